@@ -1,0 +1,33 @@
+# One Makefile for the whole tree. Each directory's local.mk adds to the lists below.
+
+AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(JSON_C_CFLAGS:-I%=-isystem %) \
+	-DSYSCONFDIR='"$(sysconfdir)"' -DLOCALSTATEDIR='"$(localstatedir)"' \
+	-DPKGLIBEXECDIR='"$(pkglibexecdir)"'
+# Position-independent and hidden throughout, since parts of lib/ are linked into the plugin.
+AM_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden $(STRICT_CFLAGS) $(SANITIZER_FLAGS)
+AM_LDFLAGS = -Wl,--as-needed $(SANITIZER_FLAGS)
+ARFLAGS = cr
+
+bin_PROGRAMS =
+pkglibexec_PROGRAMS =
+noinst_LIBRARIES =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+man_MANS =
+dist_doc_DATA = README
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+TESTS =
+
+# Fills in the installation's paths in a FILE.in: man pages, units, cron files.
+SUBSTITUTE = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) \
+	-e 's|@bindir[@]|$(bindir)|g' -e 's|@libdir[@]|$(libdir)|g' \
+	-e 's|@pkglibexecdir[@]|$(pkglibexecdir)|g' -e 's|@sysconfdir[@]|$(sysconfdir)|g' \
+	-e 's|@localstatedir[@]|$(localstatedir)|g' -e 's|@docdir[@]|$(docdir)|g' \
+	-e 's|@pkgdatadir[@]|$(pkgdatadir)|g' -e 's|@VERSION[@]|$(VERSION)|g' $< >$@.tmp && mv $@.tmp $@
+
+include lib/local.mk
+include tests/local.mk
+include docs/local.mk
+include contrib/local.mk

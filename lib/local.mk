@@ -1,0 +1,19 @@
+noinst_LIBRARIES += lib/libtriage.a
+lib_libtriage_a_SOURCES = \
+	lib/cleanup.h \
+	lib/error.c lib/error.h \
+	lib/file.c lib/file.h \
+	lib/hostlist.c lib/hostlist.h \
+	lib/json.c lib/json.h \
+	lib/macros.h \
+	lib/number.c lib/number.h \
+	lib/strbuf.c lib/strbuf.h \
+	lib/table.c lib/table.h \
+	lib/term.c lib/term.h \
+	lib/text.c lib/text.h \
+	lib/timestamp.c lib/timestamp.h \
+	lib/user.c lib/user.h \
+	lib/vector.h \
+	lib/xalloc.c lib/xalloc.h
+
+TRIAGE_LIBS = lib/libtriage.a $(JSON_C_LIBS)

@@ -1,0 +1,7 @@
+# TRIAGE_TEST_TOOLS: what only "make check" needs.
+AC_DEFUN([TRIAGE_TEST_TOOLS], [
+  PKG_CHECK_MODULES([CHECK], [check >= 0.12], [have_check=yes],
+    [have_check=no
+     TRIAGE_LOSS([the unit tests: Check is not installed.])])
+  AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+])

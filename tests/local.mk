@@ -1,0 +1,24 @@
+# Unit tests are Check programs named *-test; command tests are bats files. Both speak TAP.
+TEST_EXTENSIONS = .bats
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+BATS_LOG_DRIVER = $(LOG_DRIVER)
+BATS_LOG_COMPILER = $(top_srcdir)/tests/harness/run-bats
+
+TEST_ENVIRONMENT = BUILD_DIR='$(abs_top_builddir)' SLURM_PREFIX="$${SLURM_PREFIX:-$(SLURM_PREFIX)}" \
+	SANITIZER_FLAGS='$(SANITIZER_FLAGS)'
+AM_TESTS_ENVIRONMENT = export $(TEST_ENVIRONMENT);
+
+EXTRA_DIST += tests/harness/cluster.bash tests/harness/common.bash tests/harness/isolated \
+	tests/harness/run-bats
+
+TESTS += tests/harness/cluster.live.bats
+EXTRA_DIST += tests/harness/cluster.live.bats
+
+check_LIBRARIES =
+UNIT_LIBS = tests/harness/libunit.a $(TRIAGE_LIBS) $(CHECK_LIBS)
+if HAVE_CHECK
+check_LIBRARIES += tests/harness/libunit.a
+tests_harness_libunit_a_SOURCES = tests/harness/unit.c tests/harness/unit.h
+endif
+
+include tests/lib/local.mk
