@@ -21,4 +21,5 @@ check_LIBRARIES += tests/harness/libunit.a
 tests_harness_libunit_a_SOURCES = tests/harness/unit.c tests/harness/unit.h
 endif
 
+include tests/data/local.mk
 include tests/lib/local.mk
