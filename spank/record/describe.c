@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/record/describe.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "lib/number.h"
+
+void describe_job(struct strbuf *out, const struct record *record)
+{
+    if (record->array_job_id > 0 && record->array_task_id >= 0)
+        strbuf_printf(out, "%" PRId64 "_%" PRId64, record->array_job_id, record->array_task_id);
+    else if (record->het_job_id > 0 && record->het_job_offset >= 0)
+        strbuf_printf(out, "%" PRId64 "+%" PRId64, record->het_job_id, record->het_job_offset);
+    else
+        strbuf_printf(out, "%" PRId64, record->job_id);
+}
+
+const char *describe_program(const struct record *record)
+{
+    const char *path = record->script ? record->script : record->executable;
+    if (path)
+        return basename(path);
+    return record->process_name ? record->process_name : "?";
+}
+
+void describe_signal(struct strbuf *out, const struct record *record)
+{
+    if (!record->signal) {
+        if (record->exit_code >= 0)
+            strbuf_printf(out, "exit status %" PRId64, record->exit_code);
+        else
+            strbuf_puts(out, "no signal known");
+        return;
+    }
+    strbuf_puts(out, record->signal);
+    if (record->si_code && record->fault_address.known)
+        strbuf_printf(out, " (%s at 0x%" PRIx64 ")", record->si_code, record->fault_address.value);
+    else if (record->si_code && strncmp(record->si_code, "SI_", 3) != 0)
+        strbuf_printf(out, " (%s)", record->si_code);
+}
+
+void describe_frame(struct strbuf *out, const struct record_frame *frame)
+{
+    if (frame->function)
+        strbuf_puts(out, frame->function);
+    else if (frame->module && frame->offset.known)
+        strbuf_printf(out, "%s+0x%" PRIx64, basename(frame->module), frame->offset.value);
+    else if (frame->address.known)
+        strbuf_printf(out, "0x%" PRIx64, frame->address.value);
+    else
+        strbuf_puts(out, "?");
+    if (frame->file)
+        strbuf_printf(out, " at %s", basename(frame->file));
+    if (frame->file && frame->line > 0)
+        strbuf_printf(out, ":%" PRId64, frame->line);
+    if (frame->module && (frame->function || !frame->offset.known))
+        strbuf_printf(out, " (%s)", basename(frame->module));
+}
+
+const struct record_frame *describe_culprit(const struct record *record)
+{
+    if (record->frames.count == 0)
+        return NULL;
+    const bool known = (uint64_t)record->culprit_frame < record->frames.count;
+    return &record->frames.items[known ? record->culprit_frame : 0];
+}
+
+void describe_core(struct strbuf *out, const struct record *record, enum core_status status)
+{
+    const struct record_core *core = &record->core;
+    const char *path = core->path ? core->path : "the file";
+    switch (status) {
+    case CORE_PRESENT:
+        strbuf_printf(out, "%s (%s)", path, number_format_size((uint64_t)MAX(core->bytes, 0)).text);
+        if (core->temporary)
+            strbuf_puts(out, ", which Slurm deletes when the job ends");
+        return;
+    case CORE_REMOTE:
+        strbuf_printf(out, "%s on %s's own disk", path, record->node);
+        return;
+    case CORE_TRUNCATED:
+    case CORE_OVERWRITTEN:
+    case CORE_INACCESSIBLE:
+        strbuf_printf(out, "%s is %s", path, record_core_status_names[status]);
+        break;
+    case CORE_MISSING:
+        strbuf_printf(out, core->path ? "%s is gone" : "missing", path);
+        if (core->temporary)
+            strbuf_puts(out, ": Slurm deleted it when the job ended");
+        break;
+    default:
+        strbuf_puts(out, record_core_status_names[status]);
+    }
+    if (core->reason && status == core->status)
+        strbuf_printf(out, ": %s", core->reason);
+}

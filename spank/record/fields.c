@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/record/fields.h"
+
+#include <string.h>
+
+#include "spank/record/record.h"
+
+#define MEMBER(structure, member, ...)                                                   \
+    {                                                                                    \
+        .name = #member, .offset = offsetof(struct structure, member),                   \
+        .size = sizeof(__typeof__(((struct structure *)0)->member)), .type = __VA_ARGS__ \
+    }
+#define ENUM_OF(table) .names = (table), .most = ARRAY_SIZE(table)
+
+const char *const record_cause_names[CAUSE_COUNT] = {
+    [CAUSE_UNKNOWN] = "unknown",
+    [CAUSE_NULL_POINTER] = "null-pointer",
+    [CAUSE_INVALID_ADDRESS] = "invalid-address",
+    [CAUSE_PROTECTION_FAULT] = "protection-fault",
+    [CAUSE_STACK_OVERFLOW] = "stack-overflow",
+    [CAUSE_CALL_INTO_UNMAPPED] = "call-into-unmapped",
+    [CAUSE_HEAP_CORRUPTION] = "heap-corruption",
+    [CAUSE_ASSERTION] = "assertion",
+    [CAUSE_UNCAUGHT_EXCEPTION] = "uncaught-exception",
+    [CAUSE_ABORT] = "abort",
+    [CAUSE_ILLEGAL_INSTRUCTION] = "illegal-instruction",
+    [CAUSE_ARITHMETIC] = "arithmetic",
+    [CAUSE_BUS_ERROR] = "bus-error",
+    [CAUSE_OUT_OF_MEMORY] = "out-of-memory",
+    [CAUSE_KILLED] = "killed",
+};
+
+const char *const record_layer_names[LAYER_COUNT] = {
+    [LAYER_EXIT] = "exit",
+    [LAYER_CONNECTOR] = "connector",
+    [LAYER_BPF] = "bpf",
+};
+
+const char *const record_core_status_names[CORE_STATUS_COUNT] = {
+    [CORE_NONE] = "none",           [CORE_PRESENT] = "present",
+    [CORE_TRUNCATED] = "truncated", [CORE_OVERWRITTEN] = "overwritten",
+    [CORE_MISSING] = "missing",     [CORE_PIPED] = "piped",
+    [CORE_REMOTE] = "remote",       [CORE_INACCESSIBLE] = "inaccessible",
+};
+
+static const struct field frame_fields[] = {
+    MEMBER(record_frame, function, FIELD_TEXT),   MEMBER(record_frame, module, FIELD_TEXT),
+    MEMBER(record_frame, file, FIELD_TEXT),       MEMBER(record_frame, line, FIELD_INT),
+    MEMBER(record_frame, address, FIELD_ADDRESS), MEMBER(record_frame, offset, FIELD_ADDRESS),
+    MEMBER(record_frame, inlined, FIELD_BOOL),    {0},
+};
+
+static const struct field module_fields[] = {
+    MEMBER(record_module, path, FIELD_PATH),
+    MEMBER(record_module, build_id, FIELD_TEXT),
+    MEMBER(record_module, copy, FIELD_PATH),
+    {0},
+};
+
+static const struct field core_fields[] = {
+    MEMBER(record_core, status, FIELD_ENUM, ENUM_OF(record_core_status_names)),
+    MEMBER(record_core, path, FIELD_PATH),
+    MEMBER(record_core, reason, FIELD_TEXT),
+    MEMBER(record_core, advice, FIELD_TEXT),
+    MEMBER(record_core, command, FIELD_TEXT),
+    MEMBER(record_core, bytes, FIELD_INT),
+    MEMBER(record_core, inode, FIELD_INT),
+    MEMBER(record_core, mtime, FIELD_INT),
+    MEMBER(record_core, node_local, FIELD_BOOL),
+    MEMBER(record_core, temporary, FIELD_BOOL),
+    {0},
+};
+
+static const struct field limit_fields[] = {
+    MEMBER(record_limits, core, FIELD_INT),          MEMBER(record_limits, stack, FIELD_INT),
+    MEMBER(record_limits, address_space, FIELD_INT), MEMBER(record_limits, data, FIELD_INT),
+    MEMBER(record_limits, cgroup_memory, FIELD_INT), {0},
+};
+
+static const struct field sender_fields[] = {
+    MEMBER(record_sender, pid, FIELD_INT),
+    MEMBER(record_sender, user_id, FIELD_INT),
+    MEMBER(record_sender, name, FIELD_TEXT),
+    {0},
+};
+
+static const struct field text_element = {.type = FIELD_TEXT, .size = sizeof(char *)};
+static const struct field frame_element = {
+    .type = FIELD_OBJECT, .size = sizeof(struct record_frame), .inner = frame_fields};
+static const struct field module_element = {
+    .type = FIELD_OBJECT, .size = sizeof(struct record_module), .inner = module_fields};
+
+static const struct field record_fields[] = {
+    MEMBER(record, time_us, FIELD_INT, FIELD_IDENTITY | FIELD_HEAD),
+    MEMBER(record, cluster, FIELD_TEXT, FIELD_IDENTITY | FIELD_HEAD),
+    MEMBER(record, job_id, FIELD_INT, FIELD_IDENTITY | FIELD_HEAD),
+    MEMBER(record, array_job_id, FIELD_INT, FIELD_IDENTITY | FIELD_HEAD),
+    MEMBER(record, array_task_id, FIELD_INT, FIELD_IDENTITY | FIELD_HEAD),
+    MEMBER(record, het_job_id, FIELD_INT, FIELD_IDENTITY | FIELD_HEAD),
+    MEMBER(record, het_job_offset, FIELD_INT, FIELD_IDENTITY | FIELD_HEAD),
+    MEMBER(record, restart_count, FIELD_INT, FIELD_IDENTITY),
+    MEMBER(record, job_start_time, FIELD_INT, FIELD_IDENTITY),
+    MEMBER(record, job_name, FIELD_TEXT, FIELD_IDENTITY),
+    MEMBER(record, step_id, FIELD_TEXT, FIELD_IDENTITY | FIELD_HEAD),
+    MEMBER(record, step_start_time, FIELD_INT, FIELD_IDENTITY),
+    MEMBER(record, user_id, FIELD_INT, FIELD_IDENTITY | FIELD_HEAD),
+    MEMBER(record, node, FIELD_TEXT, FIELD_IDENTITY | FIELD_HEAD),
+    MEMBER(record, host, FIELD_TEXT, FIELD_IDENTITY | FIELD_HEAD),
+    MEMBER(record, node_index, FIELD_INT, FIELD_IDENTITY),
+    MEMBER(record, pid, FIELD_INT, FIELD_IDENTITY),
+    MEMBER(record, layer, FIELD_ENUM, FIELD_IDENTITY, ENUM_OF(record_layer_names)),
+    MEMBER(record, count, FIELD_INT, FIELD_IDENTITY | FIELD_HEAD),
+    MEMBER(record, rank, FIELD_INT),
+    MEMBER(record, thread_id, FIELD_INT),
+    MEMBER(record, process_name, FIELD_TEXT, FIELD_HEAD),
+    MEMBER(record, executable, FIELD_PATH, FIELD_HEAD),
+    MEMBER(record, script, FIELD_TEXT, FIELD_HEAD),
+    MEMBER(record, directory, FIELD_PATH),
+    MEMBER(record, signal, FIELD_TEXT, FIELD_HEAD),
+    MEMBER(record, final_signal, FIELD_TEXT),
+    MEMBER(record, si_code, FIELD_TEXT),
+    MEMBER(record, fault_address, FIELD_ADDRESS),
+    MEMBER(record, exit_code, FIELD_INT),
+    MEMBER(record, sender, FIELD_OBJECT, .inner = sender_fields),
+    MEMBER(record, cause, FIELD_ENUM, FIELD_HEAD, ENUM_OF(record_cause_names)),
+    MEMBER(record, message, FIELD_TEXT),
+    MEMBER(record, evidence, FIELD_TEXT),
+    MEMBER(record, advice, FIELD_TEXT),
+    MEMBER(record, signature, FIELD_TEXT, FIELD_HEAD),
+    MEMBER(record, culprit_frame, FIELD_INT),
+    MEMBER(record, core, FIELD_OBJECT, FIELD_HEAD, .inner = core_fields),
+    MEMBER(record, limits, FIELD_OBJECT, .inner = limit_fields),
+    MEMBER(record, peak_memory, FIELD_INT),
+    MEMBER(record, peak_address_space, FIELD_INT),
+    MEMBER(record, cpu_model, FIELD_TEXT),
+    MEMBER(record, dropped, FIELD_LIST, .inner = &text_element, .most = RECORD_MAX_LIST),
+    MEMBER(record, environment, FIELD_LIST, .inner = &text_element, .most = RECORD_MAX_LIST),
+    MEMBER(record, frames, FIELD_LIST, .inner = &frame_element, .most = RECORD_MAX_FRAMES),
+    MEMBER(record, modules, FIELD_LIST, .inner = &module_element, .most = RECORD_MAX_MODULES),
+    {0},
+};
+
+const struct field field_record = {
+    .name = "record", .type = FIELD_OBJECT, .size = sizeof(struct record), .inner = record_fields};
+
+void field_init(const struct field *field, void *value)
+{
+    memset(value, 0, field->size);
+    if (field->type == FIELD_INT)
+        *(int64_t *)value = RECORD_UNKNOWN;
+    if (field->type == FIELD_OBJECT)
+        for (const struct field *member = field->inner; member->name; member++)
+            field_init(member, (char *)value + member->offset);
+}
+
+void field_free(const struct field *field, void *value)
+{
+    if (field->type == FIELD_TEXT || field->type == FIELD_PATH) {
+        free(TAKE(*(char **)value, NULL));
+    } else if (field->type == FIELD_OBJECT) {
+        for (const struct field *member = field->inner; member->name; member++)
+            field_free(member, (char *)value + member->offset);
+    } else if (field->type == FIELD_LIST) {
+        struct field_list *list = value;
+        for (size_t i = 0; i < list->count; i++)
+            field_free(field->inner, list->items + i * field->inner->size);
+        VECTOR_FREE(list);
+    }
+}

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/record/group.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "lib/hostlist.h"
+#include "lib/text.h"
+#include "spank/record/describe.h"
+
+enum {
+    LONGEST_LIST = 60 // characters
+};
+
+struct keyed {
+    char *key;
+    const struct record *record;
+};
+
+static char *stack_key(const struct record *record)
+{
+    struct strbuf key = {0};
+    strbuf_printf(&key, "%s\n%d\n%s", describe_program(record), record->cause,
+                  record->signal ? record->signal : "");
+    // Where a runaway recursion happened to be when the stack ran out is chance.
+    if (record->cause == CAUSE_STACK_OVERFLOW && record->signature) {
+        strbuf_printf(&key, "\n%s", record->signature);
+        return strbuf_take(&key);
+    }
+    VECTOR_FOREACH(frame, &record->frames) {
+        strbuf_putc(&key, '\n');
+        group_frame_key(&key, frame);
+    }
+    return strbuf_take(&key);
+}
+
+void group_frame_key(struct strbuf *out, const struct record_frame *frame)
+{
+    // Addresses are randomised, and each rank may give a library that it compiles its own name.
+    struct record_frame stable = *frame;
+    stable.address.known = false;
+    if (stable.function)
+        stable.module = NULL;
+    describe_frame(out, &stable);
+}
+
+static int compare_keyed(const void *left, const void *right)
+{
+    const struct keyed *a = left;
+    const struct keyed *b = right;
+    const int order = strcmp(a->key, b->key);
+    return order ? order : record_compare_times(a->record, b->record);
+}
+
+static int compare_groups(const void *left, const void *right)
+{
+    return record_compare_times(((const struct group *)left)->members.items[0],
+                                ((const struct group *)right)->members.items[0]);
+}
+
+struct groups groups_by_stack(const struct record *records, size_t count)
+{
+    VECTOR(struct keyed) sorted = {0};
+    for (size_t i = 0; i < count; i++)
+        VECTOR_PUSH(&sorted, (struct keyed){stack_key(&records[i]), &records[i]});
+    VECTOR_SORT(&sorted, compare_keyed);
+    struct groups groups = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || strcmp(sorted.items[i].key, sorted.items[i - 1].key) != 0)
+            VECTOR_PUSH(&groups, (struct group){0});
+        struct group *group = &groups.items[groups.count - 1];
+        VECTOR_PUSH(&group->members, sorted.items[i].record);
+        group->crashes += sorted.items[i].record->count;
+    }
+    VECTOR_FOREACH(keyed, &sorted)
+        free(keyed->key);
+    VECTOR_FREE(&sorted);
+    VECTOR_SORT(&groups, compare_groups);
+    return groups;
+}
+
+void groups_free(struct groups *groups)
+{
+    VECTOR_FOREACH(group, groups)
+        VECTOR_FREE(&group->members);
+    VECTOR_FREE(groups);
+}
+
+static int compare_numbers(const void *left, const void *right)
+{
+    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+size_t group_fold(struct strbuf *out, const struct group *group, enum group_number which)
+{
+    VECTOR(int64_t) numbers = {0};
+    VECTOR_FOREACH(member, &group->members) {
+        const int64_t number = which == GROUP_RANKS ? (*member)->rank : (*member)->array_task_id;
+        if (number >= 0)
+            VECTOR_PUSH(&numbers, number);
+    }
+    VECTOR_SORT(&numbers, compare_numbers);
+    size_t distinct = 0;
+    for (size_t first = 0, last; first < numbers.count; first = last + 1) {
+        for (last = first;
+             last + 1 < numbers.count && numbers.items[last + 1] - numbers.items[last] <= 1;)
+            last++;
+        strbuf_printf(out, "%s%" PRId64, first ? "," : "", numbers.items[first]);
+        if (numbers.items[last] != numbers.items[first])
+            strbuf_printf(out, "-%" PRId64, numbers.items[last]);
+        distinct += (size_t)(numbers.items[last] - numbers.items[first]) + 1;
+    }
+    VECTOR_FREE(&numbers);
+    return distinct;
+}
+
+void group_fold_nodes(struct strbuf *out, const struct group *group)
+{
+    VECTOR(const char *) nodes = {0};
+    VECTOR_FOREACH(member, &group->members)
+        if ((*member)->node)
+            VECTOR_PUSH(&nodes, (*member)->node);
+    hostlist_compress(out, nodes.items, nodes.count);
+    VECTOR_FREE(&nodes);
+}
+
+static void add_list(struct strbuf *out, const char *list, size_t count)
+{
+    const char *cut = strlen(list) > LONGEST_LIST ? memrchr(list, ',', LONGEST_LIST) : NULL;
+    if (cut)
+        strbuf_printf(out, "%.*s,... (%zu in all)", (int)(cut - list), list, count);
+    else
+        strbuf_puts(out, list);
+}
+
+void group_describe(struct strbuf *out, const struct group *group)
+{
+    AUTO_STRBUF struct strbuf list = {0};
+    const char *noun = "array task";
+    size_t count = group_fold(&list, group, GROUP_ARRAY_TASKS);
+    if (count <= 1) {
+        strbuf_truncate(&list, 0);
+        noun = "rank";
+        count = group_fold(&list, group, GROUP_RANKS);
+    }
+    if ((int64_t)count != group->crashes)
+        strbuf_printf(out, "%" PRId64 " process%s%s", group->crashes,
+                      group->crashes == 1 ? "" : "es", count ? " of " : "");
+    if (count) {
+        strbuf_printf(out, "%s%s ", noun, text_plural(count));
+        add_list(out, list.data, count);
+    }
+
+    strbuf_truncate(&list, 0);
+    group_fold_nodes(&list, group);
+    if (list.length) {
+        hostlist_count(list.data, &count, NULL);
+        strbuf_puts(out, " on ");
+        add_list(out, list.data, count);
+    }
+}
