@@ -29,6 +29,7 @@ SUBSTITUTE = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) \
 
 include lib/local.mk
 include spank/record/local.mk
+include validator/local.mk
 include tests/local.mk
 include docs/local.mk
 include contrib/local.mk

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// A job's record, as far as checks, reports and repairs read it. Strings may be null.
+#pragma once
+
+#include "validator/format/binding.h"
+#include "validator/format/job_constants.h"
+#include "validator/format/release.h"
+#include "validator/format/wire.h"
+
+struct gres {
+    uint32_t plugin_id;
+    uint32_t node_cnt;
+    uint16_t cpus_per_gres;
+    uint64_t gres_per_job;
+    uint64_t gres_per_node;
+    uint64_t gres_per_socket;
+    uint64_t gres_per_task;
+    uint64_t mem_per_gres;
+    const char *type_name;
+    struct wire_array node_counts;
+    LIST_OF(struct wire_bitmap) devices; // one for each node, or none
+};
+
+struct step {
+    uint32_t step_number;
+    uint32_t step_het_comp;
+    uint32_t flags;
+    uint16_t step_state;
+    uint16_t start_protocol_ver;
+    uint16_t cyclic_alloc;
+    uint8_t no_kill;
+    const char *name;
+    struct wire_array cpu_alloc_reps;
+    struct wire_array cpu_alloc_values;
+    struct wire_array memory_allocated;
+    struct wire_bitmap core_bitmap;
+    uint32_t switch_plugin;
+    struct {
+        bool present;
+        uint32_t node_cnt;
+        const char *node_list;
+        const char *net_credential;
+    } layout;
+};
+
+struct job_resources {
+    bool present;
+    uint32_t nhosts;
+    const char *nodes;
+    struct wire_array cpu_array_reps;
+    struct wire_array cpu_array_value;
+    struct wire_array cpus;
+    struct wire_array cpus_used;
+    struct wire_array memory_allocated;
+    struct wire_array memory_used;
+    struct wire_array sockets_per_node;
+    struct wire_array cores_per_socket;
+    struct wire_array sock_core_rep_count;
+    struct wire_array node_ranks;
+    struct wire_bitmap core_bitmap;
+    struct wire_bitmap core_bitmap_used;
+};
+
+struct job_details {
+    bool present;
+    bool has_multi_core;
+    uint8_t overcommit;
+    uint8_t prolog_running;
+    uint16_t contiguous;
+    uint16_t requeue;
+    uint32_t min_nodes;
+    uint32_t num_tasks;
+    uint32_t task_dist;
+    int64_t submit_time;
+    const char *req_nodes;
+    const char *exc_nodes;
+};
+
+struct job {
+    enum release release; // that wrote it
+    uint64_t offset;      // of the record in its file
+    size_t length;
+
+    uint64_t sluid;
+    uint32_t job_id;
+    uint32_t user_id;
+    uint32_t job_state;
+    uint32_t next_step_id;
+    uint32_t select_plugin;
+    uint16_t batch_flag;
+    uint16_t kill_on_node_fail;
+    uint16_t start_protocol_ver;
+    const char *name;
+    const char *user_name;
+    const char *partition;
+    const char *container;
+    const char *nodes;
+    const char *nodes_completing;
+    const char *nodes_in_prolog;
+    const char *nodes_resizing;
+
+    uint32_t array_job_id; // 0 outside an array
+    uint32_t array_task_id;
+    struct { // the array's head record has this
+        bool present;
+        uint32_t task_id_size;
+        uint32_t max_run_tasks;
+        const char *task_ids;
+    } array;
+
+    uint32_t het_job_id; // 0 outside a heterogeneous job
+    uint32_t het_job_offset;
+    const char *het_job_id_set;
+
+    struct job_resources resources;
+    struct job_details details;
+    // Through 20.11 one list holds both, and both members have it.
+    LIST_OF(struct gres) gres_requested;
+    LIST_OF(struct gres) gres_allocated;
+    LIST_OF(struct step) steps;
+};
+
+extern const struct view job_view;
+
+// Call after decoding through job_view, to fill in what the record's bytes do not say.
+void job_complete(struct job *job, enum release release, uint64_t offset, size_t length);
+
+static inline enum job_base_state job_base_state(const struct job *job)
+{
+    return (enum job_base_state)(job->job_state & JOB_BASE_STATE_MASK);
+}
+
+static inline bool job_is_completing(const struct job *job)
+{
+    return job->job_state & JOB_FLAG_COMPLETING;
+}
+
+static inline bool job_is_finished(const struct job *job)
+{
+    return job_base_state(job) > JOB_SUSPENDED;
+}
+
+// Running or suspended.
+static inline bool job_is_active(const struct job *job)
+{
+    return job_base_state(job) == JOB_RUNNING || job_base_state(job) == JOB_SUSPENDED;
+}
+
+// A job that slurmctld was about to forget. Its loader skips such a record.
+static inline bool job_is_unlinked(const struct job *job)
+{
+    return job->job_id == NO_VAL;
+}
+
+// The array tasks that wait in this record; no bitmap if it stands for one job.
+struct wire_bitmap job_waiting_tasks(const struct job *job);
+
+enum step_kind {
+    STEP_ORDINARY,
+    STEP_BATCH,
+    STEP_EXTERN,
+    STEP_INTERACTIVE,
+    STEP_PENDING,
+};
+
+enum step_kind step_kind(const struct step *step, enum release release);

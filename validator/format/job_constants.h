@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The numbers that Slurm stores in job and step records.
+#pragma once
+
+#include <stdint.h>
+
+// The low byte of job_state.
+enum job_base_state {
+    JOB_PENDING,
+    JOB_RUNNING,
+    JOB_SUSPENDED,
+    JOB_COMPLETE,
+    JOB_CANCELLED,
+    JOB_FAILED,
+    JOB_TIMEOUT,
+    JOB_NODE_FAIL,
+    JOB_PREEMPTED,
+    JOB_BOOT_FAIL,
+    JOB_DEADLINE,
+    JOB_OUT_OF_MEMORY,
+    JOB_BASE_STATE_COUNT,
+};
+
+// The rest of job_state.
+enum job_state_bits {
+    JOB_BASE_STATE_MASK = 0xff,
+    JOB_FLAG_REQUEUE = 1 << 10,
+    JOB_FLAG_REQUEUE_HOLD = 1 << 11,
+    JOB_FLAG_SPECIAL_EXIT = 1 << 12,
+    JOB_FLAG_RESIZING = 1 << 13,
+    JOB_FLAG_CONFIGURING = 1 << 14,
+    JOB_FLAG_COMPLETING = 1 << 15,
+    JOB_FLAG_STOPPED = 1 << 16,
+    JOB_FLAG_REVOKED = 1 << 19,
+    JOB_FLAG_REQUEUE_FED = 1 << 20,
+    JOB_FLAG_RESV_DEL_HOLD = 1 << 21,
+    JOB_FLAG_SIGNALING = 1 << 22,
+    JOB_FLAG_STAGE_OUT = 1 << 23,
+};
+
+// state_reason. Most of its values moved in 20.02.
+enum {
+    REASON_PROLOG_SINCE_20_02 = 36
+};
+
+enum select_plugin {
+    SELECT_CONS_RES = 101,
+    SELECT_LINEAR = 102,
+    SELECT_ALPS = 104,
+    SELECT_SERIAL = 106,
+    SELECT_CRAY_LINEAR = 107,
+    SELECT_CRAY_CONS_RES = 108,
+    SELECT_CONS_TRES = 109,
+    SELECT_CRAY_CONS_TRES = 110,
+};
+
+enum switch_plugin {
+    SWITCH_NONE = 100,
+    SWITCH_GENERIC = 101,
+    SWITCH_CRAY = 102,
+    SWITCH_NRT = 103,
+    SWITCH_SLINGSHOT = 104,
+    SWITCH_NVIDIA_IMEX = 105,
+};
+
+enum {
+    DETAILS_MARKER = 0xdddd,
+    STEP_MARKER = 0xbbbb,
+    GRES_MAGIC = 0x438a34d4
+};
+
+// Step numbers from here up are not ordinary steps.
+#define FIRST_SPECIAL_STEP UINT32_C(0xfffffff0)

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "validator/format/job_reader.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "validator/format/salvage.h"
+
+// In a federation, the bits above these name the cluster.
+enum {
+    LOCAL_JOB_ID_MASK = 0x03ffffff
+};
+
+int job_reader_open(struct job_reader *reader, struct state_file *file, struct error *error)
+{
+    static const struct binding sequence[] = {{"job_id_sequence", 0, sizeof(uint32_t), NULL},
+                                              BIND_END};
+    static const struct view sequence_view = {sizeof(uint32_t), sequence};
+    *reader = (struct job_reader){
+        .file = file,
+        .decoder = decoder_new(file->kind->record, file->release, &job_view),
+        .next = file->records_start,
+    };
+    return state_file_header(file, &sequence_view, &reader->job_id_sequence, error);
+}
+
+void job_reader_close(struct job_reader *reader)
+{
+    decoder_release(&reader->decoder);
+}
+
+const struct tree *job_reader_tree(struct job_reader *reader)
+{
+    struct fault unused;
+    return decoder_tree(reader->decoder, reader->record.bytes, reader->record.length, &unused);
+}
+
+static enum read_result read_job(struct job_reader *reader, uint64_t offset, struct error *error)
+{
+    struct fault *fault = &reader->gap.fault;
+    const enum read_result result = window_decode(&reader->file->window, reader->decoder, offset,
+                                                  &reader->job, &reader->record, fault, error);
+    if (result == READ_FAILED)
+        error_prefix(error, "%s", reader->file->name);
+    if (result != READ_OK)
+        return result;
+    job_complete(&reader->job, reader->file->release, offset, reader->record.length);
+    if (reader->job.job_id)
+        return READ_OK;
+    // From 25.05 a run of zeroes has the shape of a record.
+    const struct node *id = node_find(job_reader_tree(reader)->nodes.items, "job_id");
+    *fault = (struct fault){.offset = offset + id->start, .field = "job_id", .reason = "it is 0"};
+    return READ_DAMAGED;
+}
+
+enum job_event job_reader_next(struct job_reader *reader, struct error *error)
+{
+    if (reader->next >= reader->file->window.file_size)
+        return JOB_READ_END;
+    const enum read_result result = read_job(reader, reader->next, error);
+    if (result == READ_FAILED)
+        return JOB_READ_FAILED;
+    if (result == READ_OK) {
+        reader->next += reader->record.length;
+        return JOB_READ_JOB;
+    }
+    reader->gap.start = reader->next;
+    reader->gap.job_id = reader->job.job_id;
+    if (salvage_find_record(reader->file, reader->gap.start + 1, &reader->gap.end, error) < 0)
+        return JOB_READ_FAILED;
+    reader->next = reader->gap.end;
+    return JOB_READ_GAP;
+}
+
+int job_reader_reread(struct job_reader *reader, uint64_t offset, struct error *error)
+{
+    const enum read_result result = read_job(reader, offset, error);
+    if (result != READ_DAMAGED)
+        return result == READ_OK ? 0 : -1;
+    errno = ESTALE;
+    return error_sys(error, "%s changed at offset %" PRIu64, reader->file->name, offset);
+}
+
+bool job_reader_had_issued(const struct job_reader *reader, uint32_t job_id)
+{
+    // The sequence is the last id given out through 20.11, and the next one from 21.08.
+    const uint32_t local_id = job_id & LOCAL_JOB_ID_MASK;
+    return reader->file->release <= R20_11 ? local_id <= reader->job_id_sequence
+                                           : local_id < reader->job_id_sequence;
+}

@@ -1,0 +1,22 @@
+validator_libstatecheck_a_SOURCES += \
+	validator/format/allocation_layout.c \
+	validator/format/binding.h \
+	validator/format/decoder.c validator/format/decoder.h \
+	validator/format/job.c validator/format/job.h \
+	validator/format/job_constants.h \
+	validator/format/job_details_layout.c \
+	validator/format/job_layout.c validator/format/job_layouts.h \
+	validator/format/job_names.c validator/format/job_names.h \
+	validator/format/job_reader.c validator/format/job_reader.h \
+	validator/format/layout.c validator/format/layout.h \
+	validator/format/plugin_layout.c \
+	validator/format/program.c validator/format/program.h \
+	validator/format/release.c validator/format/release.h \
+	validator/format/salvage.c validator/format/salvage.h \
+	validator/format/state_file.c validator/format/state_file.h \
+	validator/format/state_kind.c validator/format/state_kind.h \
+	validator/format/step_layout.c \
+	validator/format/step_request_layout.c \
+	validator/format/tree.c validator/format/tree.h \
+	validator/format/window.c validator/format/window.h \
+	validator/format/wire.c validator/format/wire.h

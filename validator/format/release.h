@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Slurm's releases and versions.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "lib/error.h"
+
+// A release's value is the high byte of its protocol number.
+enum release {
+    RELEASE_NONE = 0,
+    R14_03 = 0x1b,
+    R14_11,
+    R15_08,
+    R16_05,
+    R17_02,
+    R17_11,
+    R18_08,
+    R19_05,
+    R20_02,
+    R20_11,
+    R21_08,
+    R22_05,
+    R23_02,
+    R23_11,
+    R24_05,
+    R24_11,
+    R25_05,
+    R25_11,
+    R26_05,
+    RELEASE_OLDEST = R18_08, // the oldest and newest that have layouts
+    RELEASE_NEWEST = R26_05,
+};
+
+// A release and a patch level, as one number that sorts.
+typedef uint32_t slurm_version;
+enum {
+    LAST_PATCH = 0xff
+};
+#define SLURM_VERSION(release, patch) ((slurm_version)(release) << 8 | (patch))
+
+// The controller whose start is predicted: one version, or every patch level of one release.
+struct target {
+    enum release release;
+    slurm_version first;
+    slurm_version last;
+};
+
+struct version_text {
+    char text[24];
+};
+
+static inline enum release release_from_protocol(uint64_t protocol)
+{
+    return (enum release)(protocol >> 8 & 0xff);
+}
+
+static inline bool release_has_layouts(enum release release)
+{
+    return release >= RELEASE_OLDEST && release <= RELEASE_NEWEST;
+}
+
+// "22.05"; for a release with no name here, "newer than 26.05" or "older than 14.03".
+const char *release_name(enum release release);
+
+// The oldest release whose state, and whose running jobs, a controller of `release` takes over.
+enum release release_oldest_loaded(enum release release);
+
+struct target target_any_patch(enum release release);
+
+// Reads "24.05" or "24.05.8", also as `slurmctld -V` or a package prints it.
+int target_parse(const char *text, struct target *target, struct error *error);
+
+// "24.05.8", or "24.05" if the patch level is open.
+struct version_text target_name(const struct target *target);

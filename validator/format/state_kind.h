@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The kinds of file in a state directory.
+#pragma once
+
+#include "validator/format/layout.h"
+
+// How a file says which release wrote it.
+enum preamble {
+    PREAMBLE_NAMED,  // the string "PROTOCOL_VERSION", then u16 protocol
+    PREAMBLE_NUMBER, // u16 protocol
+    PREAMBLE_NONE,
+};
+
+struct state_kind {
+    const char *name;
+    enum preamble preamble;
+    const struct field *header; // follows the preamble; a field named "saved" dates the file
+    const struct field *record; // repeated to the end of the file; null if the header is all
+    const char *records_name;   // "jobs"
+};
+
+extern const struct state_kind kind_job_state;
+
+// Every kind, ended by null.
+extern const struct state_kind *const state_kinds[];
+
+// The kind whose name is within a file's own, as in "ticket.job_state.bak". Null if none is.
+const struct state_kind *state_kind_from_name(const char *path);
