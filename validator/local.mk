@@ -4,3 +4,4 @@ validator_libstatecheck_a_SOURCES =
 STATECHECK_LIBS = validator/libstatecheck.a $(TRIAGE_LIBS) -pthread
 
 include validator/format/local.mk
+include validator/site/local.mk

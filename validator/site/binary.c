@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "validator/site/binary.h"
+
+#include <ctype.h>
+#include <elf.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "lib/cleanup.h"
+#include "lib/file.h"
+#include "lib/timestamp.h"
+#include "lib/xalloc.h"
+
+enum {
+    CHUNK_SIZE = 64 << 10,
+    LONGEST_VERSION = 48,
+    RUN_TIMEOUT_MS = 5000,
+};
+
+// The length of the "YY.MM.PATCH" that starts at `text`, or 0.
+static size_t version_length(const char *text)
+{
+    static const char shape[] = "00.00.0";
+    for (size_t i = 0; shape[i]; i++)
+        if (shape[i] == '0' ? !isdigit((unsigned char)text[i]) : text[i] != '.')
+            return 0;
+    return strlen("00.00.") + strspn(text + strlen("00.00."), "0123456789");
+}
+
+// The first version that starts a word or a string and ends one, perhaps after a "-2" or "-0rc1".
+// Looks at those that start in text[1] to text[count - 1]; a NUL must come somewhere after them.
+static char *find_version(const char *text, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        const size_t length = text[i - 1] && text[i - 1] != ' ' ? 0 : version_length(text + i);
+        if (length && strchr("-\n", text[i + length]))
+            return xstrndup(text + i, length);
+    }
+    return NULL;
+}
+
+char *binary_embedded_version(const char *path, struct error *error)
+{
+    struct stat status;
+    AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, path, 0, &status, error);
+    if (fd < 0)
+        return NULL;
+    AUTO_FREE char *chunk = xcalloc(CHUNK_SIZE + LONGEST_VERSION + 1, 1);
+    for (off_t offset = 0; offset < status.st_size; offset += CHUNK_SIZE - 1) {
+        const ssize_t length = file_pread_all(fd, chunk, CHUNK_SIZE + LONGEST_VERSION, offset);
+        if (length <= 0 || (offset == 0 && memcmp(chunk, ELFMAG, SELFMAG) != 0))
+            break;
+        chunk[length] = '\0';
+        char *version = find_version(chunk, MIN((size_t)length, CHUNK_SIZE));
+        if (version)
+            return version;
+    }
+    error_set(error, "%s: holds no Slurm version", path);
+    return NULL;
+}
+
+// `path` has no links in it. In a sticky directory, others cannot replace what is not theirs.
+static int check_trusted(const char *path, struct error *error)
+{
+    AUTO_FREE char *prefix = xstrdup(path);
+    for (char *slash; (slash = strrchr(prefix, '/')); *slash = '\0') {
+        struct stat status;
+        if (lstat(prefix, &status) < 0)
+            return error_sys(error, "%s", prefix);
+        const bool sticky = S_ISDIR(status.st_mode) && (status.st_mode & S_ISVTX);
+        if ((status.st_uid != 0 && status.st_uid != geteuid()) ||
+            ((status.st_mode & (S_IWGRP | S_IWOTH)) && !sticky))
+            return error_set(error, "%s was not run, as another user can change %s", path, prefix);
+    }
+    // Somebody's link could lead to any of root's programs.
+    if (!strstr(strrchr(path, '/'), "slurmctld"))
+        return error_set(error, "%s was not run, as it is not named slurmctld", path);
+    return 0;
+}
+
+// Starts "path -V" in a process group of its own. Returns 0 or an errno.
+static int spawn_version(char *path, int output, pid_t *child)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+    char option[] = "-V";
+    const int result =
+        posix_spawn(child, path, &actions, &attributes, (char *[]){path, option, NULL}, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return result;
+}
+
+// Reads until the end of the output, of the buffer or of our patience. Returns the length.
+static size_t read_briefly(int fd, char *buffer, size_t size)
+{
+    const int64_t deadline = timestamp_monotonic_ms() + RUN_TIMEOUT_MS;
+    size_t length = 0;
+    for (int64_t left; length < size && (left = deadline - timestamp_monotonic_ms()) > 0;) {
+        if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, (int)left) <= 0)
+            continue;
+        const ssize_t count = read(fd, buffer + length, size - length);
+        if (count <= 0)
+            break;
+        length += (size_t)count;
+    }
+    return length;
+}
+
+static char *printed_version(char *path, struct error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0) {
+        error_sys(error, "%s -V", path);
+        return NULL;
+    }
+    AUTO_CLOSE int reading = ends[0];
+    pid_t child;
+    const int failure = spawn_version(path, ends[1], &child);
+    close(ends[1]);
+    if (failure) {
+        error_set(error, "%s -V: %s", path, strerror(failure));
+        return NULL;
+    }
+    char output[256] = "";
+    const size_t length = read_briefly(reading, output, sizeof(output) - 1);
+    kill(-child, SIGKILL);
+    waitpid(child, NULL, 0);
+
+    char *version = find_version(output, length);
+    if (!version)
+        error_set(error, "%s -V printed no version", path);
+    return version;
+}
+
+char *binary_version(const char *path, struct error *error)
+{
+    char *version = binary_embedded_version(path, error);
+    if (version)
+        return version;
+    AUTO_FREE char *resolved = realpath(path, NULL);
+    if (!resolved || check_trusted(resolved, error) < 0)
+        return NULL;
+    return printed_version(resolved, error);
+}

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "validator/site/conf_syntax.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "lib/text.h"
+
+#define SPACES " \t\n\v\f\r"
+
+// Quotes do not protect a '#'; only a backslash does.
+static size_t length_before_comment(const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] == '#')
+            return i;
+        if (text[i] == '\\')
+            i++;
+    }
+    return length;
+}
+
+// An odd run of backslashes continues a line, even with spaces or a comment after it.
+static bool strip_continuation(const char *text, size_t *length)
+{
+    size_t end = *length;
+    while (end > 0 && isspace((unsigned char)text[end - 1]))
+        end--;
+    size_t backslashes = 0;
+    while (backslashes < end && text[end - 1 - backslashes] == '\\')
+        backslashes++;
+    if (backslashes % 2 == 0)
+        return false;
+    *length = end - 1;
+    return true;
+}
+
+static void append_unescaped(struct strbuf *line, const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] == '\\' && i + 1 < length)
+            i++;
+        strbuf_putc(line, text[i]);
+    }
+}
+
+bool conf_next_line(struct conf_lines *lines, struct strbuf *line, unsigned *number)
+{
+    if (!*lines->rest)
+        return false;
+    strbuf_truncate(line, 0);
+    *number = lines->lines_read + 1;
+    bool continued = true;
+    while (continued && *lines->rest) {
+        const char *text = lines->rest;
+        const size_t whole = strcspn(text, "\n");
+        lines->rest += whole + (text[whole] == '\n');
+        lines->lines_read++;
+
+        size_t length = length_before_comment(text, whole);
+        continued = strip_continuation(text, &length);
+        append_unescaped(line, text, length);
+    }
+    return true;
+}
+
+static char *skip_spaces(char *text)
+{
+    return text + strspn(text, SPACES);
+}
+
+static int refuse(const char *text, struct error *error)
+{
+    if (text_starts_with(text, "\xef\xbb\xbf"))
+        return error_set(error, "slurmctld does not accept a byte-order mark; remove it");
+    if (!strncasecmp(text, "include", strlen("include")))
+        return error_set(error, "Include must start its line, and be followed by one file name");
+    return error_set(error, "expected Key=Value, found \"%.*s\"", (int)MIN(strcspn(text, "\r"), 60),
+                     text);
+}
+
+// Quotes count only when they enclose the whole value. Otherwise they are part of it.
+static char *cut_value(char *text, char **rest)
+{
+    char *end = *text == '"' ? strchr(text + 1, '"') : NULL;
+    if (end && (!end[1] || isspace((unsigned char)end[1])))
+        text++;
+    else
+        end = text + strcspn(text, SPACES);
+    *rest = *end ? end + 1 : end;
+    *end = '\0';
+    return text;
+}
+
+int conf_next_pair(char **cursor, struct conf_pair *pair, struct error *error)
+{
+    char *key = skip_spaces(*cursor);
+    if (!*key)
+        return 0;
+    char *key_end = key;
+    while (isalnum((unsigned char)*key_end) || *key_end == '_' || *key_end == '.')
+        key_end++;
+    char *sign = skip_spaces(key_end);
+    // Slurm accepts "+=" and its like here, and treats them as "=".
+    if (*sign && strchr("-*+/", *sign))
+        sign++;
+    if (key_end == key || *sign != '=')
+        return refuse(key, error);
+
+    char *value = skip_spaces(sign + 1);
+    *key_end = '\0';
+    if (!*value)
+        return error_set(error, "%s has no value", key);
+    *pair = (struct conf_pair){key, cut_value(value, cursor)};
+    return 1;
+}
+
+int conf_include(char *line, const char **name, struct error *error)
+{
+    const size_t keyword = strlen("include");
+    if (strncasecmp(line, "include", keyword) != 0 || !isspace((unsigned char)line[keyword]))
+        return 0;
+    char *start = skip_spaces(line + keyword);
+    char *end = start + strcspn(start, SPACES);
+    if (end == start || *skip_spaces(end))
+        return refuse(line, error);
+    *end = '\0';
+    if (strchr(start, '*'))
+        return error_set(error, "slurmctld does not expand the wildcard in Include %s", start);
+    *name = start;
+    return 1;
+}
+
+int conf_number(const struct conf_pair *pair, uint32_t most, uint32_t *number, struct error *error)
+{
+    if (!strcasecmp(pair->value, "UNLIMITED") || !strcasecmp(pair->value, "INFINITE")) {
+        *number = most;
+        return 0;
+    }
+    // Base 0, as in Slurm: "010" is eight.
+    char *end;
+    unsigned long long value = strtoull(pair->value, &end, 0);
+    if (most == UINT32_MAX && value <= most && tolower((unsigned char)*end) == 'k') {
+        value *= 1024;
+        end++;
+    }
+    if (*end || pair->value[0] == '-' || value > most)
+        return error_set(error, "%s=%s is not a number from 0 to %u", pair->key, pair->value, most);
+    *number = (uint32_t)value;
+    return 0;
+}

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The syntax of slurm.conf: comments, escapes, continued lines, Key=Value pairs and numbers.
+// Nothing here knows what a key means.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "lib/error.h"
+#include "lib/strbuf.h"
+
+struct conf_lines {
+    const char *rest;    // the text that is still to be read
+    unsigned lines_read; // physical lines
+};
+
+// Puts the next logical line in `line`, without its comment and escapes, and the number of its
+// first physical line in *number. Returns false at the end of the text.
+bool conf_next_line(struct conf_lines *lines, struct strbuf *line, unsigned *number);
+
+struct conf_pair {
+    const char *key;
+    const char *value;
+};
+
+// Cuts the next pair out of the line at *cursor, in place. Returns 1 for a pair, 0 at the end of
+// the line, and -1 if something else follows.
+int conf_next_pair(char **cursor, struct conf_pair *pair, struct error *error);
+
+// If the line is an Include, cuts its file name out in place and returns 1. Returns 0 for any
+// other line, and -1 for an Include that slurmctld would not accept.
+int conf_include(char *line, const char **name, struct error *error);
+
+// Reads a value as Slurm reads a 16-bit or a 32-bit number; `most` says which.
+int conf_number(const struct conf_pair *pair, uint32_t most, uint32_t *number, struct error *error);

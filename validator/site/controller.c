@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "validator/site/controller.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "lib/file.h"
+#include "lib/hostlist.h"
+#include "lib/number.h"
+#include "lib/text.h"
+#include "lib/user.h"
+#include "validator/site/binary.h"
+#include "validator/site/startup.h"
+
+enum {
+    MAX_PROC_FILE = 64 << 10
+};
+
+// Slurm's own test is the lock: the file outlives a crash.
+static int test_lock(const char *pid_file, struct controller *controller, struct error *error)
+{
+    AUTO_CLOSE int fd = open(pid_file, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0)
+        return errno == ENOENT || errno == ENOTDIR ? 0 : error_sys(error, "%s", pid_file);
+    // Asking for a read lock finds only writers: any user could hold a read lock.
+    struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
+    if (fcntl(fd, F_GETLK, &lock) < 0)
+        return error_sys(error, "%s: cannot test its lock", pid_file);
+    if (lock.l_type != F_UNLCK)
+        *controller = (struct controller){.running = true, .pid = MAX(lock.l_pid, 0)};
+    return 0;
+}
+
+// A file of NUL-ended strings under /proc/PID.
+struct strings {
+    char bytes[MAX_PROC_FILE];
+    VECTOR(char *) list;
+};
+
+static void free_strings(struct strings **strings)
+{
+    VECTOR_FREE(&(*strings)->list);
+    free(*strings);
+}
+
+static struct strings *read_strings(int process, const char *name)
+{
+    struct strings *strings = xcalloc(1, sizeof(*strings));
+    AUTO_CLOSE int fd = openat(process, name, O_RDONLY | O_CLOEXEC);
+    const ssize_t length = fd < 0 ? 0 : file_pread_all(fd, strings->bytes, MAX_PROC_FILE - 1, 0);
+    for (char *item = strings->bytes; item < strings->bytes + length; item += strlen(item) + 1)
+        VECTOR_PUSH(&strings->list, item);
+    return strings;
+}
+
+// Unlike cmdline, comm can be read without waiting for a process that hangs.
+static bool is_named_slurmctld(int process)
+{
+    char name[32] = "";
+    AUTO_CLOSE int fd = openat(process, "comm", O_RDONLY | O_CLOEXEC);
+    return fd >= 0 && read(fd, name, sizeof(name) - 1) > 0 && text_starts_with(name, "slurmctld");
+}
+
+// A controller that names no slurm.conf, or one that cannot be read, is taken to be ours.
+static bool uses_other_state(const char *its_path, const struct conf *conf)
+{
+    AUTO_CONF struct conf *its = its_path ? conf_read(its_path, RELEASE_NONE, NULL) : NULL;
+    return its && strcmp(its->state_save_location, conf->state_save_location) != 0;
+}
+
+static bool is_systemd_controller(int process, const struct conf *conf)
+{
+    struct stat status;
+    uid_t slurm_user = 0;
+    if (!is_named_slurmctld(process) || fstat(process, &status) < 0)
+        return false;
+    user_parse(conf->slurm_user, &slurm_user, NULL);
+    if (status.st_uid != 0 && status.st_uid != slurm_user)
+        return false;
+
+    AUTO(free_strings) struct strings *words = read_strings(process, "cmdline");
+    AUTO(free_strings) struct strings *environment = read_strings(process, "environ");
+    struct startup_options options = startup_parse_options(words->list.items, words->list.count);
+    VECTOR_FOREACH(variable, &environment->list)
+        if (!options.conf_path && text_starts_with(*variable, "SLURM_CONF="))
+            options.conf_path = strchr(*variable, '=') + 1;
+    return options.under_systemd && !uses_other_state(options.conf_path, conf);
+}
+
+static void search_processes(const struct conf *conf, struct controller *controller)
+{
+    AUTO_CLOSEDIR DIR *proc = opendir("/proc");
+    for (const struct dirent *entry; proc && !controller->running && (entry = readdir(proc));) {
+        uint64_t pid;
+        if (!number_parse(entry->d_name, INT_MAX, &pid))
+            continue;
+        AUTO_CLOSE int process = openat(dirfd(proc), entry->d_name, O_PATH | O_CLOEXEC);
+        if (process >= 0 && is_systemd_controller(process, conf))
+            *controller = (struct controller){.running = true, .pid = (pid_t)pid};
+    }
+}
+
+int controller_find(const struct conf *conf, struct controller *controller, struct error *error)
+{
+    *controller = (struct controller){0};
+    const int result = test_lock(conf->pid_file, controller, error);
+    search_processes(conf, controller);
+    return controller->running ? 0 : result;
+}
+
+char *controller_version(const struct controller *controller)
+{
+    AUTO_FREE char *path = xasprintf("/proc/%d/exe", (int)controller->pid);
+    return controller->pid ? binary_embedded_version(path, NULL) : NULL;
+}
+
+int controller_index(const struct conf *conf)
+{
+    char full[HOST_NAME_MAX + 1] = "";
+    gethostname(full, sizeof(full) - 1);
+    AUTO_FREE char *brief = xstrndup(full, strcspn(full, "."));
+    // A line may list the hosts that share one address.
+    VECTOR_FOREACH(controller, &conf->controllers)
+        if (!strcasecmp(controller->host, "localhost") ||
+            hostlist_contains(controller->host, brief) || hostlist_contains(controller->host, full))
+            return (int)(controller - conf->controllers.items);
+    return -1;
+}
