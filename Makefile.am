@@ -5,7 +5,7 @@ AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(JSON_C_CFLAGS:-I%=-isystem %) 
 	-DPKGLIBEXECDIR='"$(pkglibexecdir)"'
 # Position-independent and hidden throughout, since parts of lib/ are linked into the plugin.
 AM_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden $(STRICT_CFLAGS) $(SANITIZER_FLAGS)
-AM_LDFLAGS = -Wl,--as-needed $(SANITIZER_FLAGS)
+AM_LDFLAGS = -pthread -Wl,--as-needed $(SANITIZER_FLAGS)
 ARFLAGS = cr
 
 bin_PROGRAMS =

@@ -4,9 +4,11 @@ lib_libtriage_a_SOURCES = \
 	lib/error.c lib/error.h \
 	lib/file.c lib/file.h \
 	lib/hostlist.c lib/hostlist.h \
+	lib/hostset.c lib/hostset.h \
 	lib/json.c lib/json.h \
 	lib/macros.h \
 	lib/number.c lib/number.h \
+	lib/parallel.c lib/parallel.h \
 	lib/strbuf.c lib/strbuf.h \
 	lib/table.c lib/table.h \
 	lib/term.c lib/term.h \

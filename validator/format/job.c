@@ -109,8 +109,10 @@ static const struct binding job_bindings[] = {
 };
 const struct view job_view = {sizeof(struct job), job_bindings};
 
-void job_complete(struct job *job, enum release release, uint64_t offset, size_t length)
+void job_complete(struct job *job, const char *file, enum release release, uint64_t offset,
+                  size_t length)
 {
+    job->file = file;
     job->release = release;
     job->offset = offset;
     job->length = length;
@@ -135,4 +137,15 @@ enum step_kind step_kind(const struct step *step, enum release release)
     if (step->step_number == (is_renumbered ? 0xfffffffc : 0xffffffff))
         return STEP_EXTERN;
     return is_renumbered && step->step_number == 0xfffffffa ? STEP_INTERACTIVE : STEP_ORDINARY;
+}
+
+bool step_has_started(const struct step *step, enum release release)
+{
+    return step->step_state != JOB_PENDING && step_kind(step, release) != STEP_PENDING;
+}
+
+bool step_uses_job_cpus(const struct step *step, enum release release)
+{
+    const bool is_launcher = release >= R23_11 && (step->flags & STEP_FLAG_EXTERNAL_LAUNCHER);
+    return step_kind(step, release) == STEP_ORDINARY && !is_launcher;
 }

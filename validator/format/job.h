@@ -77,8 +77,9 @@ struct job_details {
 };
 
 struct job {
+    const char *file;     // the name of the file that it came from
     enum release release; // that wrote it
-    uint64_t offset;      // of the record in its file
+    uint64_t offset;
     size_t length;
 
     uint64_t sluid;
@@ -123,7 +124,8 @@ struct job {
 extern const struct view job_view;
 
 // Call after decoding through job_view, to fill in what the record's bytes do not say.
-void job_complete(struct job *job, enum release release, uint64_t offset, size_t length);
+void job_complete(struct job *job, const char *file, enum release release, uint64_t offset,
+                  size_t length);
 
 static inline enum job_base_state job_base_state(const struct job *job)
 {
@@ -138,6 +140,12 @@ static inline bool job_is_completing(const struct job *job)
 static inline bool job_is_finished(const struct job *job)
 {
     return job_base_state(job) > JOB_SUSPENDED;
+}
+
+// Finished, and off its nodes.
+static inline bool job_has_ended(const struct job *job)
+{
+    return job_is_finished(job) && !job_is_completing(job);
 }
 
 // Running or suspended.
@@ -164,3 +172,9 @@ enum step_kind {
 };
 
 enum step_kind step_kind(const struct step *step, enum release release);
+
+// From 24.11, steps that wait for resources are saved too. They have no layout.
+bool step_has_started(const struct step *step, enum release release);
+
+// Whether the step takes CPUs from its job's allocation, as those of srun do.
+bool step_uses_job_cpus(const struct step *step, enum release release);

@@ -69,5 +69,9 @@ enum {
     GRES_MAGIC = 0x438a34d4
 };
 
+enum {
+    STEP_FLAG_EXTERNAL_LAUNCHER = 1 << 8
+};
+
 // Step numbers from here up are not ordinary steps.
 #define FIRST_SPECIAL_STEP UINT32_C(0xfffffff0)

@@ -45,7 +45,8 @@ static enum read_result read_job(struct job_reader *reader, uint64_t offset, str
         error_prefix(error, "%s", reader->file->name);
     if (result != READ_OK)
         return result;
-    job_complete(&reader->job, reader->file->release, offset, reader->record.length);
+    job_complete(&reader->job, reader->file->name, reader->file->release, offset,
+                 reader->record.length);
     if (reader->job.job_id)
         return READ_OK;
     // From 25.05 a run of zeroes has the shape of a record.

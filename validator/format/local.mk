@@ -5,9 +5,11 @@ validator_libstatecheck_a_SOURCES += \
 	validator/format/job.c validator/format/job.h \
 	validator/format/job_constants.h \
 	validator/format/job_details_layout.c \
+	validator/format/job_directories.c validator/format/job_directories.h \
 	validator/format/job_layout.c validator/format/job_layouts.h \
 	validator/format/job_names.c validator/format/job_names.h \
 	validator/format/job_reader.c validator/format/job_reader.h \
+	validator/format/job_selection.c validator/format/job_selection.h \
 	validator/format/layout.c validator/format/layout.h \
 	validator/format/plugin_layout.c \
 	validator/format/program.c validator/format/program.h \

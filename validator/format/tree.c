@@ -6,8 +6,7 @@ const struct node *node_find(const struct node *parent, const char *path)
     if (!parent)
         return NULL;
     const size_t length = strcspn(path, ".");
-    NODE_FOREACH(child, parent)
-    {
+    NODE_FOREACH(child, parent) {
         const char *name = child->field->name;
         if (!child->is_element && strncmp(name, path, length) == 0 && !name[length])
             return path[length] ? node_find(child, path + length + 1) : child;

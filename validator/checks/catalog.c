@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "validator/checks/catalog.h"
+
+#include <string.h>
+
+#include "validator/checks/job_circumstances.h"
+
+const struct finding_kind catalog[FINDING_COUNT] = {
+#define FINDING(name, ...) [FINDING_##name] = {__VA_ARGS__},
+#include "validator/checks/catalog/all.def"
+#undef FINDING
+};
+
+const struct finding_kind *catalog_find(const char *code)
+{
+    for (size_t i = 0; i < FINDING_COUNT; i++)
+        if (strcmp(catalog[i].code, code) == 0)
+            return &catalog[i];
+    return NULL;
+}
+
+const struct rule *catalog_rule(const struct finding_kind *kind, const struct target *target,
+                                unsigned circumstances)
+{
+    const struct rule *worst = NULL;
+    for (const struct rule *rule = kind->rules; rule->outcome; rule++) {
+        const bool holds =
+            rule->first <= target->last && (!rule->last || rule->last >= target->first) &&
+            (circumstances & rule->when) == rule->when && !(circumstances & rule->unless);
+        if (holds && (!worst || rule->effect > worst->effect))
+            worst = rule;
+    }
+    return worst;
+}
+
+const char *effect_name(enum effect effect)
+{
+    static const char *const names[] = {
+        [EFFECT_NONE] = "none",
+        [EFFECT_DEGRADED] = "degraded",
+        [EFFECT_UNKNOWN] = "unknown",
+        [EFFECT_REQUEUES] = "requeues-jobs",
+        [EFFECT_KILLS] = "kills-jobs",
+        [EFFECT_LOSES] = "loses-jobs",
+        [EFFECT_REFUSES] = "refuses-to-start",
+        [EFFECT_CRASHES] = "crashes",
+    };
+    return names[effect];
+}
+
+enum verdict effect_verdict(enum effect effect)
+{
+    switch (effect) {
+    case EFFECT_NONE:
+        return VERDICT_OK;
+    case EFFECT_DEGRADED:
+        return VERDICT_WARNING;
+    case EFFECT_UNKNOWN:
+        return VERDICT_UNKNOWN;
+    default:
+        return VERDICT_CRITICAL;
+    }
+}
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {"ok", "warning", "critical", "unknown"};
+    return names[verdict];
+}
+
+const char *severity_name(enum effect effect)
+{
+    return effect == EFFECT_NONE ? "note" : verdict_name(effect_verdict(effect));
+}

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The table of findings: for each, its code, what it means, what to do, and its effect in each
+// range of Slurm versions. The entries are in catalog/, one file for each family of checks.
+#pragma once
+
+#include <stddef.h>
+
+#include "validator/format/release.h"
+
+// From mildest to worst.
+enum effect {
+    EFFECT_NONE,
+    EFFECT_DEGRADED, // something is wrong, but slurmctld starts and keeps every job
+    EFFECT_UNKNOWN,  // the check could not be made
+    EFFECT_REQUEUES,
+    EFFECT_KILLS,
+    EFFECT_LOSES, // records of jobs are dropped for good
+    EFFECT_REFUSES,
+    EFFECT_CRASHES,
+};
+
+// A finding's severity, and the verdict of a whole check. Each is also its exit status.
+enum verdict {
+    VERDICT_OK,
+    VERDICT_WARNING,
+    VERDICT_CRITICAL,
+    VERDICT_UNKNOWN,
+};
+
+// What a rule may depend on, besides the version.
+enum circumstance {
+    // Of the start. The check adds these to every finding.
+    WITH_IGNORE = 1 << 0, // slurmctld -i
+    WITH_GANG = 1 << 1,   // PreemptMode has GANG
+
+    // Of the job. check_report_job() adds these.
+    WITH_RUNNING = 1 << 4,
+    WITH_SUSPENDED = 1 << 5,
+    WITH_COMPLETING = 1 << 6,
+    WITH_ENDED = 1 << 7,   // finished, and not completing
+    WITH_REQUEUE = 1 << 8, // a running or suspended batch job that may be requeued
+
+    // From here up, each family of checks gives the bits its own meanings.
+    FIRST_OWN_CIRCUMSTANCE = 1 << 16,
+};
+
+struct rule {
+    enum effect effect;
+    const char *outcome; // what slurmctld will do, as sentences; null ends a list of rules
+    slurm_version first; // 0 for no lower bound
+    slurm_version last;  // 0 for no upper bound
+    unsigned when;       // circumstances that must all hold
+    unsigned unless;     // circumstances of which none may hold
+};
+
+struct finding_kind {
+    const char *code;
+    const char *explanation;
+    // "{job}" stands for the job's id. The second is for a controller that is still running.
+    const char *remedy;
+    const char *live_remedy;
+    const struct rule *rules;
+};
+
+// clang-format off
+// For the entries: FINDING(NAME, "code", "explanation", "remedy", "live remedy", RULES(RULE(...), ...)).
+#define RULES(...)            ((const struct rule[]){__VA_ARGS__, {.outcome = NULL}})
+#define RULE(what, text, ...) {.effect = (what), .outcome = (text), __VA_ARGS__}
+#define FROM(release, patch)  .first = SLURM_VERSION(release, patch)
+#define TO(release, patch)    .last = SLURM_VERSION(release, patch)
+#define TO_END_OF(release)    TO(release, LAST_PATCH)
+#define ONLY_IN(release)      FROM(release, 0), TO_END_OF(release)
+// The two rules of a fault at which slurmctld exits unless it is given -i.
+#define REFUSES_UNLESS_IGNORED(effect_if_ignored, outcome_if_ignored, ...)                        \
+    RULE(EFFECT_REFUSES, "slurmctld refuses to start. With -i it starts, but " outcome_if_ignored, \
+         .unless = WITH_IGNORE, __VA_ARGS__),                                                     \
+    RULE(effect_if_ignored, "slurmctld starts, because of -i, but " outcome_if_ignored,           \
+         .when = WITH_IGNORE, __VA_ARGS__)
+// clang-format on
+
+enum finding_id {
+#define FINDING(name, ...) FINDING_##name,
+#include "validator/checks/catalog/all.def"
+#undef FINDING
+    FINDING_COUNT
+};
+
+extern const struct finding_kind catalog[FINDING_COUNT];
+
+// Null for an unknown code.
+const struct finding_kind *catalog_find(const char *code);
+
+// The worst rule that holds for any version of the target, and of equals the first. Null if none
+// holds: then there is nothing to report.
+const struct rule *catalog_rule(const struct finding_kind *kind, const struct target *target,
+                                unsigned circumstances);
+
+// "crashes", "refuses-to-start", "loses-jobs" and so on.
+const char *effect_name(enum effect effect);
+enum verdict effect_verdict(enum effect effect);
+
+// "ok", "warning", "critical", "unknown"; as a finding's severity, "ok" is "note".
+const char *verdict_name(enum verdict verdict);
+const char *severity_name(enum effect effect);

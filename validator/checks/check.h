@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// One run of the checks: what is being checked, and what was found. Each family of checks reads
+// the first and adds to the second.
+#pragma once
+
+#include "validator/checks/finding.h"
+#include "validator/checks/subject.h"
+
+struct check {
+    const struct subject *subject;
+    struct target target; // the subject's, or else any patch level of the release that saved it
+    unsigned circumstances;
+
+    // From job_state's header; without one, the release is the newest that any file names.
+    enum release release;
+    int64_t saved;
+    size_t job_count;
+    size_t step_count;
+
+    VECTOR(struct finding) findings; // sorted when the run ends
+    VECTOR(char *) not_checked;      // what this run had no way to judge; no part of the verdict
+    bool saw_stale_file;             // a file was replaced on NFS while it was being read
+};
+
+// Each of these adds a finding, unless none of its rules holds for the target. `circumstances` are
+// those that the framework cannot know. The message is one or more sentences.
+
+void check_report(struct check *check, enum finding_id id, unsigned circumstances, const char *file,
+                  uint64_t offset, const char *format, ...) PRINTF_LIKE(6);
+
+void check_report_job(struct check *check, enum finding_id id, unsigned circumstances,
+                      const struct job *job, const char *format, ...) PRINTF_LIKE(5);
+
+// For a job whose record cannot be read.
+void check_report_job_id(struct check *check, enum finding_id id, unsigned circumstances,
+                         const char *file, uint64_t offset, uint32_t job_id, const char *format,
+                         ...) PRINTF_LIKE(7);
+
+// Says that a failure of the system kept `file` from being checked.
+void check_report_failure(struct check *check, const char *file, const struct error *error);
+
+// Notes something that was not checked, as a phrase: "associations and QOS in slurmdbd".
+void check_skip(struct check *check, const char *format, ...) PRINTF_LIKE(2);
+
+// The worst effect among the findings that are not ignored.
+enum effect check_worst_effect(const struct check *check);
+enum verdict check_verdict(const struct check *check);
+
+void check_free(struct check *check);

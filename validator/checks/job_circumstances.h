@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The circumstances that the rules on job records and job files depend on.
+#pragma once
+
+#include "validator/checks/catalog.h"
+
+enum {
+    WITH_NODES = FIRST_OWN_CIRCUMSTANCE,
+    WITH_STEP = FIRST_OWN_CIRCUMSTANCE << 1,          // a started step with a layout
+    WITH_ORDINARY_STEP = FIRST_OWN_CIRCUMSTANCE << 2, // of those, one that srun started
+    WITH_NO_KILL = FIRST_OWN_CIRCUMSTANCE << 3,  // on several nodes, and outlives their failure
+    WITH_FALLBACK = FIRST_OWN_CIRCUMSTANCE << 4, // job_state.old can be opened
+    WITH_NO_LAYOUT = FIRST_OWN_CIRCUMSTANCE << 5,
+    WITH_NO_LEADER = FIRST_OWN_CIRCUMSTANCE << 6,
+};

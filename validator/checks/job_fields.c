@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Checks of single fields of a job: the loader's range checks, and what the target no longer has.
+#include <inttypes.h>
+
+#include "lib/hostset.h"
+#include "validator/checks/job_state.h"
+
+enum {
+    MOST_BATCH_FLAG = 5,
+    MOST_PROLOGS_RUNNING = 4,
+    DISTRIBUTION_MASK = 0xffff,
+    DISTRIBUTION_ARBITRARY = 3,
+};
+
+static void require_at_most(struct check *check, const struct job *job, const char *field,
+                            uint32_t value, uint32_t most)
+{
+    if (value > most)
+        check_report_job(check, FINDING_JOB_FIELD_INVALID, 0, job,
+                         "Field %s is %" PRIu32 "; slurmctld accepts at most %" PRIu32 ".", field,
+                         value, most);
+}
+
+static void check_ranges(struct check *check, const struct job *job)
+{
+    const enum release target = check->target.release;
+    if (!job->partition)
+        check_report_job(check, FINDING_JOB_FIELD_INVALID, 0, job, "Field partition is empty.");
+    require_at_most(check, job, "job_state", job_base_state(job), JOB_BASE_STATE_COUNT - 1);
+    require_at_most(check, job, "kill_on_node_fail", job->kill_on_node_fail, 1);
+    if (target <= R22_05)
+        require_at_most(check, job, "batch_flag", job->batch_flag, MOST_BATCH_FLAG);
+    require_at_most(check, job, "details.contiguous", job->details.contiguous, 1);
+    require_at_most(check, job, "details.requeue", job->details.requeue, 1);
+    require_at_most(check, job, "details.overcommit", job->details.overcommit, 1);
+    require_at_most(check, job, "details.prolog_running", job->details.prolog_running,
+                    MOST_PROLOGS_RUNNING);
+    if (job->steps.count)
+        require_at_most(check, job, "next_step_id", job->next_step_id, FIRST_SPECIAL_STEP - 1);
+    for (size_t i = 0; i < job->steps.count; i++) {
+        if (target <= R20_02)
+            require_at_most(check, job, "steps.no_kill", job->steps.items[i].no_kill, 1);
+        if (target <= R25_11)
+            require_at_most(check, job, "steps.cyclic_alloc", job->steps.items[i].cyclic_alloc, 1);
+    }
+}
+
+// With --distribution=arbitrary, the required nodes are listed once for each task.
+static void check_arbitrary_distribution(struct check *check, const struct job *job)
+{
+    if (check->target.release < R23_11 ||
+        (job->details.task_dist & DISTRIBUTION_MASK) != DISTRIBUTION_ARBITRARY)
+        return;
+    AUTO(hostset_free) struct hostset nodes = {0};
+    if (hostset_parse(&nodes, job->details.req_nodes, NULL) < 0)
+        return;
+    const bool tasks_differ =
+        check->target.release >= R25_11 && nodes.mentions != job->details.num_tasks;
+    if (MAX(nodes.count, 1) != job->details.min_nodes || tasks_differ)
+        check_report_job(
+            check, FINDING_JOB_FIELD_INVALID, 0, job,
+            "Field details.req_nodes places %zu tasks on %zu nodes, but the job has %" PRIu32
+            " tasks on %" PRIu32 " nodes.",
+            nodes.mentions, nodes.count, job->details.num_tasks, job->details.min_nodes);
+}
+
+struct removed_plugin {
+    uint32_t id;
+    const char *name;
+    slurm_version unreadable_from;
+};
+
+static void require_plugin(struct check *check, const struct job *job, uint32_t id,
+                           const struct removed_plugin *removed)
+{
+    for (; removed->name; removed++)
+        if (removed->id == id && check->target.last >= removed->unreadable_from)
+            check_report_job(check, FINDING_JOB_PLUGIN_REMOVED, 0, job,
+                             "The record holds data of %s, which Slurm %s does not have.",
+                             removed->name, release_name(check->target.release));
+}
+
+static void check_plugins(struct check *check, const struct job *job)
+{
+    static const struct removed_plugin selects[] = {
+        {SELECT_ALPS, "select/alps", SLURM_VERSION(R19_05, 0)},
+        {SELECT_SERIAL, "select/serial", SLURM_VERSION(R19_05, 0)},
+        {SELECT_CRAY_CONS_RES, "select/cray_aries", SLURM_VERSION(R24_05, 0)},
+        {SELECT_CRAY_LINEAR, "select/cray_aries", SLURM_VERSION(R24_05, 0)},
+        {SELECT_CRAY_CONS_TRES, "select/cray_aries", SLURM_VERSION(R24_05, 0)},
+        {0},
+    };
+    static const struct removed_plugin switches[] = {
+        {SWITCH_NRT, "switch/nrt", SLURM_VERSION(R19_05, 0)},
+        {SWITCH_GENERIC, "switch/generic", SLURM_VERSION(R20_11, 0)},
+        {SWITCH_CRAY, "switch/cray_aries", SLURM_VERSION(R24_05, 0)},
+        {0},
+    };
+    if (check->target.release <= job->release)
+        return;
+    require_plugin(check, job, job->select_plugin, selects);
+    for (size_t i = 0; i < job->steps.count; i++)
+        require_plugin(check, job, job->steps.items[i].switch_plugin, switches);
+    // Later versions take cons_res's id for cons_tres's.
+    if (job->select_plugin == SELECT_CONS_RES && check->target.first == SLURM_VERSION(R23_11, 0))
+        check_report_job(check, FINDING_JOB_PLUGIN_REMOVED, 0, job,
+                         "The record holds data of select/cons_res, which Slurm 23.11.0 cannot "
+                         "read; 23.11.1 can.");
+}
+
+// A job speaks the protocol of the release that submitted it, or of its oldest slurmd.
+static void check_start_protocol(struct check *check, const struct job *job)
+{
+    const enum release oldest = release_oldest_loaded(check->target.release);
+    if (job_has_ended(job) || job->release < oldest)
+        return; // a file that is too old has a finding of its own
+    enum release started_by = release_from_protocol(job->start_protocol_ver);
+    for (size_t i = 0; i < job->steps.count; i++)
+        if (step_has_started(&job->steps.items[i], job->release))
+            started_by =
+                MIN(started_by, release_from_protocol(job->steps.items[i].start_protocol_ver));
+    if (started_by < oldest)
+        check_report_job(
+            check, FINDING_JOB_PROTOCOL_TOO_OLD, 0, job,
+            "The job speaks the protocol of Slurm %s; Slurm %s speaks those back to %s.",
+            release_name(started_by), release_name(check->target.release), release_name(oldest));
+}
+
+void check_job_fields(struct check *check, const struct job *job)
+{
+    check_ranges(check, job);
+    check_arbitrary_distribution(check, job);
+    check_plugins(check, job);
+    check_start_protocol(check, job);
+}

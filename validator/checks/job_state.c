@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "validator/checks/job_state.h"
+
+#include <inttypes.h>
+
+#include "lib/text.h"
+#include "lib/timestamp.h"
+#include "validator/checks/job_circumstances.h"
+#include "validator/format/job_directories.h"
+
+static const char old_name[] = "job_state.old";
+
+// Past this many, gaps are only counted: a file of noise must not bury the report.
+enum {
+    MOST_GAPS_REPORTED = 1000
+};
+
+const struct job *job_pass_reread(struct job_pass *pass, uint64_t offset)
+{
+    struct error error;
+    if (job_reader_reread(&pass->reader, offset, &error) == 0)
+        return &pass->reader.job;
+    check_report_failure(pass->check, pass->reader.file->name, &error);
+    return NULL;
+}
+
+static void report_gap(struct job_pass *pass)
+{
+    const struct gap *gap = &pass->reader.gap;
+    const struct state_file *file = pass->reader.file;
+    check_report_job_id(
+        pass->check, FINDING_JOB_RECORD_UNREADABLE, 0, file->name, gap->fault.offset, gap->job_id,
+        "The record at offset %" PRIu64 ", after %zu readable job%s, breaks at offset %" PRIu64
+        " in field %s: %s. %" PRIu64 " bytes cannot be read, up to %s.",
+        gap->start, pass->check->job_count, text_plural(pass->check->job_count), gap->fault.offset,
+        gap->fault.field, gap->fault.reason, gap->end - gap->start,
+        gap->end < file->window.file_size ? "the next whole record" : "the end of the file");
+}
+
+static void check_job(struct job_pass *pass, const struct job *job)
+{
+    struct check *check = pass->check;
+    if (job_is_unlinked(job)) {
+        check_report_job(check, FINDING_JOB_UNLINKED, 0, job,
+                         "The record is of a job that was being purged.");
+        return;
+    }
+    check->job_count++;
+    check->step_count += job->steps.count;
+    check_job_fields(check, job);
+    check_job_allocation(check, job);
+    check_job_steps(check, job);
+    check_job_identity(pass, job);
+}
+
+static int read_jobs(struct job_pass *pass, struct error *error)
+{
+    size_t gaps = 0;
+    for (enum job_event event; (event = job_reader_next(&pass->reader, error)) != JOB_READ_END;) {
+        if (event == JOB_READ_FAILED)
+            return -1;
+        if (event == JOB_READ_JOB)
+            check_job(pass, &pass->reader.job);
+        else if (gaps++ < MOST_GAPS_REPORTED)
+            report_gap(pass);
+    }
+    if (gaps > MOST_GAPS_REPORTED)
+        check_skip(pass->check, "%zu more unreadable stretches of job_state",
+                   gaps - MOST_GAPS_REPORTED);
+    pass->has_gaps = gaps > 0;
+    return 0;
+}
+
+static void job_pass_free(struct job_pass *pass)
+{
+    job_reader_close(&pass->reader);
+    job_index_free(&pass->index);
+    VECTOR_FREE(&pass->sluids);
+}
+
+static void check_jobs(struct check *check, struct state_file *file)
+{
+    struct error error;
+    AUTO(job_pass_free) struct job_pass pass = {.check = check};
+    check->release = file->release;
+    check->saved = file->saved;
+    if (job_reader_open(&pass.reader, file, &error) < 0 || read_jobs(&pass, &error) < 0) {
+        check_report_failure(check, file->name, &error);
+        return;
+    }
+    check_job_relations(&pass);
+    if (!check->subject->lone_kind)
+        check_job_files(&pass);
+    if (check->subject->options.recovery == RECOVER_NOTHING && check->job_count)
+        check_report(check, FINDING_START_DISCARDS_JOBS, 0, file->name, NO_OFFSET,
+                     "slurmctld is set to start with -c, and %zu job%s saved.", check->job_count,
+                     check->job_count == 1 ? " is" : "s are");
+}
+
+// Checks a job_state that slurmctld would open, or says why it cannot be read.
+static void check_opened(struct check *check, struct state_file *file, enum open_result result,
+                         const struct error *error)
+{
+    if (result == OPEN_OK)
+        check_jobs(check, file);
+    else if (result == OPEN_DAMAGED)
+        check_report(check, FINDING_JOB_STATE_FOREIGN, 0, file->name, file->fault.offset, "%s.",
+                     error->text);
+    else
+        check_report_failure(check, file->name, error);
+}
+
+static bool has_job_directories(const struct check *check)
+{
+    AUTO(job_ids_free) job_ids ids = {0};
+    job_directories_list(check->subject->directory, &ids, NULL);
+    return ids.count > 0;
+}
+
+// slurmctld takes an empty file, or a directory, for a missing file.
+static void check_without_job_state(struct check *check, const char *name, enum open_result result,
+                                    const struct error *absence)
+{
+    struct error error;
+    AUTO(state_file_close) struct state_file old = STATE_FILE_INIT;
+    const enum open_result old_result =
+        check->subject->lone_kind
+            ? OPEN_MISSING
+            : state_file_open(&old, check->subject->directory, old_name, &kind_job_state, &error);
+    const bool has_old =
+        old_result != OPEN_MISSING && old_result != OPEN_EMPTY && old_result != OPEN_NOT_A_FILE;
+    if (result == OPEN_MISSING && old_result == OPEN_MISSING && !check->subject->lone_kind &&
+        !has_job_directories(check)) {
+        check_skip(check, "jobs: there is no job_state and no job directory, as at a first start");
+        return;
+    }
+
+    AUTO_STRBUF struct strbuf detail = {0};
+    if (old_result == OPEN_OK)
+        strbuf_printf(&detail, " %s was saved at %s.", old_name, timestamp_format(old.saved).text);
+    else if (!check->subject->lone_kind)
+        strbuf_printf(&detail, " There is no usable %s.", old_name);
+    check_report(check, FINDING_JOB_STATE_MISSING, has_old ? WITH_FALLBACK : 0, name, NO_OFFSET,
+                 "%s.%s", absence->text, strbuf_text(&detail));
+    if (has_old && check->target.release <= R24_11)
+        check_opened(check, &old, old_result, &error);
+}
+
+void check_job_state(struct check *check)
+{
+    struct error error;
+    const char *name = subject_file(check->subject, &kind_job_state);
+    AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
+    const enum open_result result =
+        state_file_open(&file, subject_directory(check->subject), name, &kind_job_state, &error);
+    if (result == OPEN_NOT_A_FILE && S_ISFIFO(file.status.st_mode))
+        check_report(check, FINDING_STATE_FILE_BLOCKS, 0, name, NO_OFFSET, "%s.", error.text);
+    else if (result == OPEN_MISSING || result == OPEN_EMPTY || result == OPEN_NOT_A_FILE)
+        check_without_job_state(check, name, result, &error);
+    else
+        check_opened(check, &file, result, &error);
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Checks of a job's steps, each against itself and against its job.
+#include <inttypes.h>
+
+#include "lib/hostset.h"
+#include "validator/checks/job_circumstances.h"
+#include "validator/checks/job_state.h"
+#include "validator/format/job_names.h"
+
+static int compare_keys(const void *left, const void *right)
+{
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+static void check_duplicates(struct check *check, const struct job *job)
+{
+    VECTOR(uint64_t) keys = {0};
+    for (size_t i = 0; i < job->steps.count; i++) {
+        const struct step *step = &job->steps.items[i];
+        if (step_kind(step, job->release) != STEP_PENDING)
+            VECTOR_PUSH(&keys, (uint64_t)step->step_number << 32 | step->step_het_comp);
+    }
+    VECTOR_SORT(&keys, compare_keys);
+    for (size_t i = 1; i < keys.count; i++) {
+        const struct step step = {.step_number = (uint32_t)(keys.items[i] >> 32),
+                                  .step_het_comp = (uint32_t)keys.items[i]};
+        if (keys.items[i] == keys.items[i - 1])
+            check_report_job(check, FINDING_STEP_ID_DUPLICATE, 0, job, "Two steps are numbered %s.",
+                             step_name(&step, job->release).text);
+    }
+    VECTOR_FREE(&keys);
+}
+
+struct stray_search {
+    const struct hostset *job_nodes;
+    char stray[HOSTLIST_MAX_NAME + 1];
+};
+
+static bool until_stray(const char *host, void *context)
+{
+    struct stray_search *search = context;
+    if (!hostset_has(search->job_nodes, host))
+        snprintf(search->stray, sizeof search->stray, "%s", host);
+    return !search->stray[0];
+}
+
+// `job_nodes` is filled when a step first needs it: most steps' lists are the job's own.
+static void check_nodes(struct check *check, const struct job *job, const struct step *step,
+                        struct hostset *job_nodes)
+{
+    const struct step_name name = step_name(step, job->release);
+    size_t count;
+    if (hostlist_count(step->layout.node_list, &count, NULL) < 0 || !count) {
+        check_report_job(check, FINDING_STEP_LAYOUT_MISSING, 0, job,
+                         "Step %s has no usable list of nodes.", name.text);
+        return;
+    }
+    if (!step->layout.node_cnt)
+        check_report_job(check, FINDING_STEP_ARRAYS_SHORT, 0, job,
+                         "Step %s has tasks on none of its nodes.", name.text);
+    // An extern step keeps its nodes when the job shrinks.
+    const char *held = job->resources.nodes;
+    if (!held || step_kind(step, job->release) == STEP_EXTERN ||
+        strcmp(held, step->layout.node_list) == 0)
+        return;
+    if (!job_nodes->count && hostset_parse(job_nodes, held, NULL) < 0)
+        return;
+    struct stray_search search = {.job_nodes = job_nodes};
+    hostlist_each(step->layout.node_list, until_stray, &search, NULL);
+    if (search.stray[0])
+        check_report_job(check, FINDING_STEP_OUTSIDE_JOB, 0, job,
+                         "Step %s runs on %s, which is not among the job's nodes.", name.text,
+                         search.stray);
+}
+
+static void check_arrays(struct check *check, const struct job *job, const struct step *step)
+{
+    const uint32_t nodes = step->layout.node_cnt;
+    if (step->memory_allocated.count && step->memory_allocated.count < nodes)
+        check_report_job(check, FINDING_STEP_ARRAYS_SHORT, 0, job,
+                         "Step %s has memory_allocated for %" PRIu32 " of its %" PRIu32 " nodes.",
+                         step_name(step, job->release).text, step->memory_allocated.count, nodes);
+    // Through 24.11, the CPUs of a step from before 23.11 are worked out without the arrays.
+    const bool is_exempt =
+        release_from_protocol(step->start_protocol_ver) < R23_11 && check->target.release <= R24_11;
+    if (check->target.release < R23_11 || is_exempt || !step_uses_job_cpus(step, job->release))
+        return;
+    if (step->cpu_alloc_values.count < step->cpu_alloc_reps.count ||
+        wire_array_sum(&step->cpu_alloc_reps) < nodes)
+        check_report_job(check, FINDING_STEP_ARRAYS_SHORT, 0, job,
+                         "The CPU allocation arrays of step %s do not cover its nodes.",
+                         step_name(step, job->release).text);
+}
+
+void check_job_steps(struct check *check, const struct job *job)
+{
+    if (job->steps.count > 1)
+        check_duplicates(check, job);
+    AUTO(hostset_free) struct hostset job_nodes = {0};
+    for (size_t i = 0; i < job->steps.count; i++) {
+        const struct step *step = &job->steps.items[i];
+        if (!step_has_started(step, job->release))
+            continue;
+        if (step->layout.present) {
+            check_nodes(check, job, step, &job_nodes);
+            check_arrays(check, job, step);
+            if (step->layout.net_credential)
+                check_report_job(check, FINDING_STEP_CREDENTIAL_SAVED, 0, job,
+                                 "Step %s holds a network credential.",
+                                 step_name(step, job->release).text);
+        } else if (job->release >= R20_02 || step_kind(step, job->release) == STEP_ORDINARY) {
+            check_report_job(check, FINDING_STEP_LAYOUT_MISSING, WITH_NO_LAYOUT, job,
+                             "Step %s has no layout.", step_name(step, job->release).text);
+        }
+    }
+}

@@ -1,0 +1,18 @@
+validator_libstatecheck_a_SOURCES += \
+	validator/checks/catalog.c validator/checks/catalog.h \
+	validator/checks/catalog/all.def \
+	validator/checks/catalog/job_records.def \
+	validator/checks/catalog/job_relations.def \
+	validator/checks/catalog/job_state.def \
+	validator/checks/check.c validator/checks/check.h \
+	validator/checks/finding.c validator/checks/finding.h \
+	validator/checks/job_allocation.c \
+	validator/checks/job_circumstances.h \
+	validator/checks/job_fields.c \
+	validator/checks/job_files.c \
+	validator/checks/job_index.c validator/checks/job_index.h \
+	validator/checks/job_relations.c \
+	validator/checks/job_state.c validator/checks/job_state.h \
+	validator/checks/job_steps.c \
+	validator/checks/run.c validator/checks/run.h \
+	validator/checks/subject.c validator/checks/subject.h

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What a command works on: the state, and the start of slurmctld that is to be predicted.
+#pragma once
+
+#include "validator/checks/catalog.h"
+#include "validator/format/state_kind.h"
+#include "validator/site/conf.h"
+#include "validator/site/controller.h"
+#include "validator/site/startup.h"
+
+// From the command line. Any may be null.
+struct subject_request {
+    const char *path;
+    const char *conf_path;
+    const char *target;
+    const char *slurmctld_options; // in place of the unit's
+    bool ignored[FINDING_COUNT];
+};
+
+struct subject {
+    char *path;
+    int directory; // the state directory; -1 for a lone file, or one that does not exist yet
+    const struct state_kind *lone_kind; // if the path is a lone file, its kind; else null
+
+    // Whether this is slurm.conf's StateSaveLocation. Anything else is a copy, whose owner, age
+    // and disk say nothing, and to which this machine's Slurm does not apply.
+    bool is_live;
+    struct conf *conf;              // or null
+    struct startup startup;         // this machine's
+    struct startup_options options; // of the start
+    struct controller controller;   // if live
+    struct target target;           // its release is RELEASE_NONE if nothing names one
+    bool ignored[FINDING_COUNT];
+};
+
+#define SUBJECT_INIT ((struct subject){.directory = -1})
+
+// Always call subject_close().
+int subject_open(struct subject *subject, const struct subject_request *request,
+                 struct error *error);
+void subject_close(struct subject *subject);
+
+// Where a kind of file is, as state_file_open() wants it. The name is null if the subject is a
+// lone file of another kind.
+int subject_directory(const struct subject *subject);
+const char *subject_file(const struct subject *subject, const struct state_kind *kind);

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The subcommands of slurm-statecheck, and what they share.
+#pragma once
+
+#include <getopt.h>
+
+#include "validator/checks/subject.h"
+#include "validator/format/state_file.h"
+
+struct command {
+    const char *name;
+    const char *synopsis; // what follows the name
+    const char *summary;
+    const char *options_help;
+    const struct option *options; // long options only; see OPTION_ below
+    // argv[0] is the command's name. Returns the exit status.
+    int (*run)(const struct command *command, int argc, char **argv);
+};
+
+extern const struct command command_check;
+extern const struct command command_diff;
+extern const struct command command_dump;
+extern const struct command command_explain;
+
+// Ended by null.
+extern const struct command *const commands[];
+
+// The options that describe the subject. A command numbers its own from FIRST_OWN_OPTION.
+enum {
+    OPTION_HELP = 'h',
+    OPTION_VERSION = 'V',
+    OPTION_VERBOSE = 'v',
+    OPTION_CONF = 'f',
+    OPTION_JOBS = 'j',
+    OPTION_TARGET = 256,
+    OPTION_SLURMCTLD_OPTIONS,
+    OPTION_IGNORE,
+    OPTION_JSON,
+    FIRST_OWN_OPTION,
+};
+
+// clang-format off
+#define COMMON_OPTIONS                            \
+    {"help", no_argument, NULL, OPTION_HELP},     \
+    {"version", no_argument, NULL, OPTION_VERSION}
+#define SUBJECT_OPTIONS                                                     \
+    {"conf", required_argument, NULL, OPTION_CONF},                         \
+    {"target", required_argument, NULL, OPTION_TARGET},                     \
+    {"slurmctld-options", required_argument, NULL, OPTION_SLURMCTLD_OPTIONS}, \
+    {"ignore", required_argument, NULL, OPTION_IGNORE}
+#define SUBJECT_OPTIONS_HELP                                                                      \
+    "  -f, --conf FILE         the slurm.conf to start with, current or proposed\n"               \
+    "      --target VERSION    the slurmctld to start, such as 24.05 or 24.05.8\n"                \
+    "      --slurmctld-options=WORDS\n"                                                           \
+    "                          its options, such as -i or -R, in place of its unit's\n"           \
+    "      --ignore CODE[,..]  leave these findings out of the verdict\n"
+// clang-format on
+
+// Returns the next option that is the command's own, or -1 after the last. Puts the subject's in
+// *request. Exits on --help, --version and bad usage.
+int command_next_option(const struct command *command, int argc, char **argv,
+                        struct subject_request *request);
+
+// Exits unless between `fewest` and `most` operands follow the options. Returns the first, or null.
+const char *command_operands(const struct command *command, int argc, char **argv, int fewest,
+                             int most);
+
+_Noreturn void command_usage_error(const struct command *command, const char *format, ...)
+    PRINTF_LIKE(2);
+
+// Opens the subject's file of one kind, or complains. Returns the exit status so far.
+enum verdict command_open_file(const struct subject *subject, const struct state_kind *kind,
+                               struct state_file *file);

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The result of a check, for people and for programs.
+#pragma once
+
+#include <stdio.h>
+
+#include "lib/json.h"
+#include "lib/strbuf.h"
+#include "validator/checks/check.h"
+
+// Of every JSON document that slurm-statecheck prints. Fields are only ever added.
+enum {
+    STATECHECK_SCHEMA_VERSION = 1
+};
+
+// Appends what will happen, as a phrase: "slurmctld 18.08.4 would crash".
+void report_prediction(struct strbuf *out, const struct check *check);
+
+// Opens with the verdict in one line. Unless `in_full`, a long run of like findings is folded.
+void report_text(FILE *out, const struct check *check, bool in_full);
+
+void report_json(FILE *out, const struct check *check);
+
+// The "job" member of a finding. Null if only the id is known.
+json_object *report_job_json(const struct job_summary *job);

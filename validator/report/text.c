@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "lib/term.h"
+#include "lib/text.h"
+#include "lib/timestamp.h"
+#include "validator/report/report.h"
+
+enum {
+    MOST_SHOWN_IN_A_GROUP = 10,
+    LONGEST_ID_LIST = 400
+};
+
+static enum term_style style_of(enum verdict verdict)
+{
+    return verdict == VERDICT_OK         ? TERM_GREEN
+           : verdict == VERDICT_CRITICAL ? TERM_RED
+                                         : TERM_YELLOW;
+}
+
+void report_prediction(struct strbuf *out, const struct check *check)
+{
+    static const char *const predictions[] = {
+        [EFFECT_NONE] = "would start and keep every job",
+        [EFFECT_DEGRADED] = "would start and keep every job, but something is wrong",
+        [EFFECT_REQUEUES] = "would start, but kill and requeue jobs",
+        [EFFECT_KILLS] = "would start, but kill jobs",
+        [EFFECT_LOSES] = "would lose jobs",
+        [EFFECT_REFUSES] = "would refuse to start, or exit",
+        [EFFECT_CRASHES] = "would crash",
+    };
+    const enum effect worst = check_worst_effect(check);
+    if (worst == EFFECT_UNKNOWN)
+        strbuf_puts(out, "the check could not be made");
+    else if (worst == EFFECT_NONE && check->subject->lone_kind)
+        strbuf_printf(out, "slurmctld %s would load this %s", target_name(&check->target).text,
+                      check->subject->lone_kind->name);
+    else
+        strbuf_printf(out, "slurmctld %s %s", target_name(&check->target).text, predictions[worst]);
+}
+
+static void print_verdict(FILE *out, const struct check *check)
+{
+    const enum verdict verdict = check_verdict(check);
+    AUTO_STRBUF struct strbuf line = {0};
+    report_prediction(&line, check);
+    if (check->findings.count)
+        strbuf_printf(&line, " (%zu finding%s)", check->findings.count,
+                      text_plural(check->findings.count));
+    fputs(term_style(out, style_of(verdict)), out);
+    for (const char *c = verdict_name(verdict); *c; c++)
+        fputc(toupper((unsigned char)*c), out);
+    fprintf(out, "%s: %s\n", term_style(out, TERM_RESET), strbuf_text(&line));
+}
+
+static void print_subject(FILE *out, const struct check *check)
+{
+    const struct subject *subject = check->subject;
+    if (!check->release)
+        return;
+    AUTO_STRBUF struct strbuf line = {0};
+    strbuf_printf(&line, "%s%s, saved by Slurm %s", subject->path,
+                  subject->is_live ? "" : " (a copy)", release_name(check->release));
+    if (check->saved)
+        strbuf_printf(&line, " at %s: %zu job%s, %zu step%s", timestamp_format(check->saved).text,
+                      check->job_count, text_plural(check->job_count), check->step_count,
+                      text_plural(check->step_count));
+    term_paragraph(out, "State: ", strbuf_text(&line));
+    if (check->target.first != check->target.last && check_verdict(check) == VERDICT_CRITICAL)
+        fprintf(out, "The worst patch level of %s is assumed; --target names the real one.\n",
+                release_name(check->target.release));
+}
+
+static void print_job(FILE *out, const struct job_summary *job)
+{
+    AUTO_STRBUF struct strbuf line = {0};
+    AUTO_FREE char *id = xasprintf("%" PRIu32, job->job_id);
+    strbuf_puts(&line, job->display_id ? job->display_id : id);
+    if (job->display_id) {
+        if (strcmp(job->display_id, id) != 0)
+            strbuf_printf(&line, " (JobId=%s)", id);
+        strbuf_printf(&line, " \"%s\", user %s, %s, %s%s", job->name ? job->name : "",
+                      job_summary_user(job), job->state, *job->steps ? "steps " : "no steps",
+                      job->steps);
+    }
+    term_paragraph(out, "  Job:     ", strbuf_text(&line));
+}
+
+static void print_instance(FILE *out, const struct finding *finding)
+{
+    if (finding->job.job_id)
+        print_job(out, &finding->job);
+    if (finding->file && finding->offset != NO_OFFSET) {
+        AUTO_FREE char *place = xasprintf("%s, offset %" PRIu64, finding->file, finding->offset);
+        term_paragraph(out, "  Place:   ", place);
+    }
+    term_paragraph(out, "  Fault:   ", finding->message);
+}
+
+// Names the jobs of the findings that are not shown, with runs of ids folded.
+static void print_folded(FILE *out, const struct finding *rest, size_t count)
+{
+    AUTO_STRBUF struct strbuf ids = {0};
+    for (size_t first = 0, last; first < count && rest[first].job.job_id; first = last + 1) {
+        strbuf_separate(&ids, ",");
+        if (ids.length > LONGEST_ID_LIST) {
+            strbuf_puts(&ids, "...");
+            break;
+        }
+        last = first;
+        while (last + 1 < count && rest[last + 1].job.job_id == rest[last].job.job_id + 1)
+            last++;
+        strbuf_printf(&ids, "%" PRIu32, rest[first].job.job_id);
+        if (last > first)
+            strbuf_printf(&ids, "-%" PRIu32, rest[last].job.job_id);
+    }
+    AUTO_FREE char *line = xasprintf("%zu more%s%s; --verbose and --json show each", count,
+                                     ids.length ? ", in jobs " : "", strbuf_text(&ids));
+    term_paragraph(out, "  And:     ", line);
+}
+
+// Findings with one code and one outcome share an entry.
+static void print_group(FILE *out, const struct check *check, const struct finding *group,
+                        size_t count, bool in_full)
+{
+    const enum effect effect = group->rule->effect;
+    fprintf(out, "\n%s%s%s %s%s%s", term_style(out, style_of(effect_verdict(effect))),
+            severity_name(effect), term_style(out, TERM_RESET), term_style(out, TERM_BOLD),
+            group->kind->code, term_style(out, TERM_RESET));
+    if (count > 1)
+        fprintf(out, ", %zu times", count);
+    fputs(group->is_ignored ? " (ignored)\n" : "\n", out);
+    if (group->is_ignored && !in_full)
+        return;
+
+    const size_t shown = in_full ? count : MIN(count, MOST_SHOWN_IN_A_GROUP);
+    for (size_t i = 0; i < shown; i++)
+        print_instance(out, &group[i]);
+    if (shown < count)
+        print_folded(out, group + shown, count - shown);
+    if (!check->target.release)
+        return; // nothing could be opened, and the message says why
+
+    const uint32_t job_id = count == 1 ? group->job.job_id : 0;
+    AUTO_FREE char *remedy = finding_remedy(group->kind->remedy, job_id);
+    AUTO_FREE char *live_remedy = finding_remedy(group->kind->live_remedy, job_id);
+    term_paragraph(out, "  Effect:  ", group->rule->outcome);
+    term_paragraph(out, "  Remedy:  ", remedy);
+    if (effect != EFFECT_NONE && effect != EFFECT_UNKNOWN)
+        term_paragraph(out, "  If slurmctld is running: ", live_remedy);
+}
+
+void report_text(FILE *out, const struct check *check, bool in_full)
+{
+    print_verdict(out, check);
+    print_subject(out, check);
+    const struct finding *findings = check->findings.items;
+    for (size_t first = 0, end = 0; first < check->findings.count; first = end) {
+        while (end < check->findings.count && findings[end].rule == findings[first].rule)
+            end++;
+        print_group(out, check, findings + first, end - first, in_full);
+    }
+    if (check->findings.count && check->not_checked.count)
+        fputc('\n', out);
+    VECTOR_FOREACH(phrase, &check->not_checked)
+        term_paragraph(out, "Not checked: ", *phrase);
+}
