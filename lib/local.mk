@@ -7,8 +7,10 @@ lib_libtriage_a_SOURCES = \
 	lib/hostset.c lib/hostset.h \
 	lib/json.c lib/json.h \
 	lib/macros.h \
+	lib/monitoring.c lib/monitoring.h \
 	lib/number.c lib/number.h \
 	lib/parallel.c lib/parallel.h \
+	lib/prometheus.c lib/prometheus.h \
 	lib/strbuf.c lib/strbuf.h \
 	lib/table.c lib/table.h \
 	lib/term.c lib/term.h \
