@@ -2,7 +2,6 @@
 noinst_LIBRARIES += validator/libstatecheck.a
 validator_libstatecheck_a_SOURCES =
 STATECHECK_LIBS = validator/libstatecheck.a $(TRIAGE_LIBS)
-STATECHECK_LIBS = validator/libstatecheck.a $(TRIAGE_LIBS) -lpthread
 
 include validator/format/local.mk
 include validator/site/local.mk

@@ -110,7 +110,7 @@ static const struct field record_fields[] = {
     MEMBER(record, pid, FIELD_INT, FIELD_IDENTITY),
     MEMBER(record, layer, FIELD_ENUM, FIELD_IDENTITY, ENUM_OF(record_layer_names)),
     MEMBER(record, count, FIELD_INT, FIELD_IDENTITY | FIELD_HEAD),
-    MEMBER(record, rank, FIELD_INT),
+    MEMBER(record, rank, FIELD_INT, FIELD_HEAD),
     MEMBER(record, thread_id, FIELD_INT),
     MEMBER(record, process_name, FIELD_TEXT, FIELD_HEAD),
     MEMBER(record, executable, FIELD_PATH, FIELD_HEAD),

@@ -6,6 +6,7 @@
 
 #include "lib/hostlist.h"
 #include "lib/text.h"
+#include "spank/record/core.h"
 #include "spank/record/describe.h"
 
 enum {
@@ -54,8 +55,8 @@ static int compare_keyed(const void *left, const void *right)
 
 static int compare_groups(const void *left, const void *right)
 {
-    return record_compare_times(((const struct group *)left)->members.items[0],
-                                ((const struct group *)right)->members.items[0]);
+    return record_compare_times(((const struct crash_group *)left)->members.items[0],
+                                ((const struct crash_group *)right)->members.items[0]);
 }
 
 struct groups groups_by_stack(const struct record *records, size_t count)
@@ -67,8 +68,8 @@ struct groups groups_by_stack(const struct record *records, size_t count)
     struct groups groups = {0};
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || strcmp(sorted.items[i].key, sorted.items[i - 1].key) != 0)
-            VECTOR_PUSH(&groups, (struct group){0});
-        struct group *group = &groups.items[groups.count - 1];
+            VECTOR_PUSH(&groups, (struct crash_group){0});
+        struct crash_group *group = &groups.items[groups.count - 1];
         VECTOR_PUSH(&group->members, sorted.items[i].record);
         group->crashes += sorted.items[i].record->count;
     }
@@ -91,7 +92,7 @@ static int compare_numbers(const void *left, const void *right)
     return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-size_t group_fold(struct strbuf *out, const struct group *group, enum group_number which)
+size_t group_fold(struct strbuf *out, const struct crash_group *group, enum group_number which)
 {
     VECTOR(int64_t) numbers = {0};
     VECTOR_FOREACH(member, &group->members) {
@@ -114,7 +115,7 @@ size_t group_fold(struct strbuf *out, const struct group *group, enum group_numb
     return distinct;
 }
 
-void group_fold_nodes(struct strbuf *out, const struct group *group)
+void group_fold_nodes(struct strbuf *out, const struct crash_group *group)
 {
     VECTOR(const char *) nodes = {0};
     VECTOR_FOREACH(member, &group->members)
@@ -133,7 +134,7 @@ static void add_list(struct strbuf *out, const char *list, size_t count)
         strbuf_puts(out, list);
 }
 
-void group_describe(struct strbuf *out, const struct group *group)
+void group_describe(struct strbuf *out, const struct crash_group *group)
 {
     AUTO_STRBUF struct strbuf list = {0};
     const char *noun = "array task";
@@ -158,4 +159,22 @@ void group_describe(struct strbuf *out, const struct group *group)
         strbuf_puts(out, " on ");
         add_list(out, list.data, count);
     }
+}
+
+const struct record *group_best_core(const struct crash_group *group, enum core_status *status)
+{
+    static const int worth[CORE_STATUS_COUNT] = {
+        [CORE_PRESENT] = 6,      [CORE_REMOTE] = 5,  [CORE_PIPED] = 4,       [CORE_TRUNCATED] = 3,
+        [CORE_INACCESSIBLE] = 2, [CORE_MISSING] = 1, [CORE_OVERWRITTEN] = 1,
+    };
+    const struct record *best = group->members.items[0];
+    *status = core_status_now(best);
+    for (size_t i = 1; i < group->members.count && *status != CORE_PRESENT; i++) {
+        const enum core_status now = core_status_now(group->members.items[i]);
+        if (worth[now] > worth[*status]) {
+            best = group->members.items[i];
+            *status = now;
+        }
+    }
+    return best;
 }

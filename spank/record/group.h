@@ -5,13 +5,13 @@
 #include "lib/strbuf.h"
 #include "spank/record/record.h"
 
-struct group {
+struct crash_group {
     VECTOR(const struct record *) members; // earliest first; never empty
     int64_t crashes;                       // the sum of the members' counts
 };
 
 struct groups {
-    struct group *items;
+    struct crash_group *items;
     size_t count;
     size_t capacity;
 };
@@ -23,7 +23,7 @@ void groups_free(struct groups *groups);
 
 // Appends who crashed: "ranks 0-3,7 on cn[1-2]", "rank 2 on cn1", "array tasks 1-9 on cn1",
 // "3 processes on cn1". A list that would be long is cut, and says how many it has.
-void group_describe(struct strbuf *out, const struct group *group);
+void group_describe(struct strbuf *out, const struct crash_group *group);
 
 enum group_number {
     GROUP_RANKS,
@@ -31,10 +31,13 @@ enum group_number {
 };
 
 // Appends the whole list, "0-3,7", and returns how many it names.
-size_t group_fold(struct strbuf *out, const struct group *group, enum group_number which);
+size_t group_fold(struct strbuf *out, const struct crash_group *group, enum group_number which);
 
 // Appends the whole list, "cn[1-2]".
-void group_fold_nodes(struct strbuf *out, const struct group *group);
+void group_fold_nodes(struct strbuf *out, const struct crash_group *group);
 
 // Appends what two frames must have in common to count as the same.
 void group_frame_key(struct strbuf *out, const struct record_frame *frame);
+
+// The record whose core is of most use now, and that core's status. The earliest wins a tie.
+const struct record *group_best_core(const struct crash_group *group, enum core_status *status);

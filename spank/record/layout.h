@@ -4,6 +4,7 @@
 //   DIR/v1/DAY/BUCKET/FAMILY.JOB.USER.TIME.HASH.json   a record
 //   DIR/v1/DAY/BUCKET/FAMILY.SHARD/...                 those of a very wide job or array
 //   DIR/v1/DAY/BUCKET/.JOB.in.FAMILY                   empty: JOB is filed under FAMILY that day
+//   DIR/v1/DAY/BUCKET/.JOB.USER.claimed                empty: a node has taken on its AdminComment
 //
 // DAY is the crash's date in UTC. FAMILY is record_family_id(), and BUCKET its last byte.
 #pragma once
@@ -17,6 +18,7 @@
 #define LAYOUT_ROOT "v1"
 #define LAYOUT_BUCKET_FORMAT "%02" PRIx32
 #define LAYOUT_ALIAS_FORMAT ".%" PRIu32 ".in.%" PRIu32
+#define LAYOUT_CLAIM_SUFFIX ".claimed"
 #define MICROSECONDS INT64_C(1000000)
 #define DAY_SECONDS INT64_C(86400)
 

@@ -12,6 +12,7 @@ spank_record_librecord_a_SOURCES = \
 	spank/record/logline.c spank/record/logline.h \
 	spank/record/record.c spank/record/record.h \
 	spank/record/settings.c spank/record/settings.h \
+	spank/record/signals.c spank/record/signals.h \
 	spank/record/spool.c spank/record/spool.h \
 	spank/record/store.c spank/record/store.h \
 	spank/record/walk.c spank/record/walk.h

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/record/record.h"
 
+#include <string.h>
+
 #include "spank/record/fields.h"
 
 // The end of the year 9999, so that every record's day has a name of one length.
@@ -17,6 +19,13 @@ struct record record_init(void)
 void record_free(struct record *record)
 {
     field_free(&field_record, record);
+}
+
+void record_strings_free(struct record_strings *strings)
+{
+    VECTOR_FOREACH(text, strings)
+        free(*text);
+    VECTOR_FREE(strings);
 }
 
 void record_take_analysis(struct record *record, struct record *analysis)
@@ -65,4 +74,9 @@ int record_compare_times(const void *left, const void *right)
     const struct record *a = left;
     const struct record *b = right;
     return a->time_us != b->time_us ? COMPARE(a->time_us, b->time_us) : COMPARE(a->rank, b->rank);
+}
+
+bool record_is_stand_in(const struct record *record)
+{
+    return record->signature && strcmp(record->signature, RECORD_STAND_IN_SIGNATURE) == 0;
 }

@@ -24,6 +24,8 @@ enum {
 // What an int64_t member holds when its value is unknown or does not apply. It is null in JSON.
 #define RECORD_UNKNOWN INT64_C(-1)
 
+#define RECORD_STAND_IN_SIGNATURE "past-the-cap"
+
 enum crash_cause {
     CAUSE_UNKNOWN,
     CAUSE_NULL_POINTER,
@@ -173,6 +175,8 @@ struct record {
     VECTOR(struct record_module) modules; // those that the frames are in
 };
 
+void record_strings_free(struct record_strings *strings);
+
 #define AUTO_RECORD AUTO(record_free)
 
 // A record in which everything is unknown, and `count` is 1.
@@ -209,3 +213,6 @@ int64_t record_family_id(const struct record *record);
 
 // Orders by time, for qsort.
 int record_compare_times(const void *left, const void *right);
+
+// Whether it only counts crashes that met a cap, and so tells of no process.
+bool record_is_stand_in(const struct record *record);

@@ -12,7 +12,6 @@
 
 enum {
     TOP_MODE = 0755,
-    DIRECTORY_MODE = S_ISGID | 0750,
     FILE_MODE = 0640,
 };
 
@@ -47,12 +46,12 @@ static int make_top(const struct store *store, struct error *error)
 
 static int make_root(const struct store *store, int top, struct error *error)
 {
-    if (mkdirat(top, LAYOUT_ROOT, DIRECTORY_MODE) < 0)
+    if (mkdirat(top, LAYOUT_ROOT, STORE_DIRECTORY_MODE) < 0)
         return errno == EEXIST ? 0 : error_sys(error, "cannot create %s/" LAYOUT_ROOT, store->dir);
     // Otherwise the group could be inherited from a project directory, whose members would read
     // all.
     if (fchownat(top, LAYOUT_ROOT, (uid_t)-1, store->group, AT_SYMLINK_NOFOLLOW) == 0 &&
-        fchmodat(top, LAYOUT_ROOT, DIRECTORY_MODE, 0) == 0)
+        fchmodat(top, LAYOUT_ROOT, STORE_DIRECTORY_MODE, 0) == 0)
         return 0;
     error_sys(error, "cannot give %s/" LAYOUT_ROOT " to gid %u", store->dir, store->group);
     unlinkat(top, LAYOUT_ROOT, AT_REMOVEDIR);
@@ -120,7 +119,7 @@ static int make_parents(const struct store *store, const char *path, struct erro
 {
     for (const char *end = path; (end = strchr(end, '/')); end++) {
         AUTO_FREE char *parent = xstrndup(path, (size_t)(end - path));
-        if (mkdirat(store->root, parent, DIRECTORY_MODE) < 0 && errno != EEXIST)
+        if (mkdirat(store->root, parent, STORE_DIRECTORY_MODE) < 0 && errno != EEXIST)
             return error_sys(error, "cannot create %s", parent);
     }
     return 0;
@@ -179,7 +178,7 @@ bool store_claim_job(const struct store *store, const struct record *record)
     const struct layout_key key = store_key(record);
     AUTO_FREE char *bucket = bucket_path(&key, key.job_id);
     AUTO_FREE char *path =
-        xasprintf("%s/.%" PRIu32 ".%" PRIu32 ".claimed", bucket, key.job_id, key.user_id);
+        xasprintf("%s/.%" PRIu32 ".%" PRIu32 LAYOUT_CLAIM_SUFFIX, bucket, key.job_id, key.user_id);
     return make_marker(store, path, NULL) == 1;
 }
 

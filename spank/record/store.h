@@ -7,6 +7,7 @@
 
 // The group that may read a whole store, and that the privileged reader runs with.
 #define STORE_GROUP "slurm-crashlog"
+#define STORE_DIRECTORY_MODE (S_ISGID | 0750)
 
 struct store {
     const char *dir;

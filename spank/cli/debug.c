@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// slurm-crashlog debug: gdb on the right program and core.
+#include <grp.h>
+#include <inttypes.h>
+#include <pwd.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "lib/file.h"
+#include "lib/term.h"
+#include "lib/text.h"
+#include "spank/cli/absence.h"
+#include "spank/cli/commands.h"
+#include "spank/cli/present.h"
+#include "spank/record/describe.h"
+#include "spank/record/group.h"
+#include "spank/record/layout.h"
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+// The earliest crash with the most useful core, in the latest run that has one.
+static const struct record *choose_record(const struct runs *runs, enum core_status *status)
+{
+    struct crash_group candidates = {0};
+    for (size_t run = runs->list.count; run-- > 0;)
+        for (size_t i = 0; i < runs->list.items[run].count; i++)
+            VECTOR_PUSH(&candidates.members, &runs->list.items[run].records[i]);
+    const struct record *record = group_best_core(&candidates, status);
+    VECTOR_FREE(&candidates.members);
+    return record;
+}
+
+static int explain_no_core(const struct record *record, enum core_status status)
+{
+    AUTO_STRBUF struct strbuf line = {0};
+    describe_core(&line, record, status);
+    term_complain("no core to debug here: %s", line.data);
+    strbuf_truncate(&line, 0);
+    if (present_fetch_command(&line, record, status))
+        term_complain("fetch it, and then give --core=FILE: %s", line.data);
+    else if (record->core.advice)
+        term_complain("%s", record->core.advice);
+    if (record->frames.count)
+        term_complain("the stack was recorded all the same; see slurm-crashlog info %" PRId64,
+                      record->job_id);
+    return STATUS_NO;
+}
+
+// The copy that was kept beside the core is the very file that crashed.
+static const char *find_executable(const struct record *record)
+{
+    VECTOR_FOREACH(module, &record->modules)
+        if (module->copy && module->path && record->executable &&
+            strcmp(module->path, record->executable) == 0 && access(module->copy, R_OK) == 0)
+            return module->copy;
+    return record->executable;
+}
+
+static int check_file(const char *what, const char *path, struct stat *status, struct error *error)
+{
+    if (!path)
+        return error_set(error, "the record does not name the %s; give --%s=FILE", what, what);
+    AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, path, 0, status, error);
+    return fd < 0 ? error_prefix(error, "the %s is out of reach (see --%s)", what, what) : 0;
+}
+
+static void push(struct record_strings *argv, const char *option, const char *value)
+{
+    VECTOR_PUSH(argv, xasprintf("%s%s", option, value));
+}
+
+// gdb expands a leading "~", and takes a core that starts with a digit for a pid.
+static void push_path(struct record_strings *argv, const char *option, const char *path)
+{
+    VECTOR_PUSH(argv, xasprintf("%s%s%s", option, *path == '/' ? "" : "./", path));
+}
+
+// gdb's commands have no quoting that is safe for any text, so they get only plain names.
+static void push_commands(struct record_strings *argv, const struct record *record)
+{
+    VECTOR_FOREACH(module, &record->modules) {
+        if (module->copy && !module->copy[strspn(module->copy, NAME_CHARACTERS "/.+-")]) {
+            AUTO_FREE char *directory =
+                xstrndup(module->copy, (size_t)(basename(module->copy) - module->copy));
+            push(argv, "--init-eval-command=set solib-search-path ", directory);
+            break;
+        }
+    }
+    push(argv, "--eval-command=", "backtrace 30");
+    const struct record_frame *culprit = describe_culprit(record);
+    if (culprit && culprit->file && culprit->function &&
+        !culprit->function[strspn(culprit->function, NAME_CHARACTERS)])
+        push(argv, "--eval-command=frame function ", culprit->function);
+}
+
+static int start_gdb(const struct options *options, const struct record *record,
+                     bool as_another_user)
+{
+    const char *executable = options->executable ? options->executable : find_executable(record);
+    const char *core = options->core ? options->core : record->core.path;
+    struct error error;
+    struct stat status;
+    if (check_file("core", core, &status, &error) < 0 ||
+        check_file("executable", executable, &status, &error) < 0) {
+        term_complain("%s", error.text);
+        return STATUS_NO;
+    }
+    if (executable == record->executable && status.st_mtime > record->time_us / MICROSECONDS)
+        term_complain("warning: %s has changed since the crash, so gdb may mislead", executable);
+
+    AUTO(record_strings_free) struct record_strings argv = {0};
+    push(&argv, "gdb", "");
+    push(&argv, "--quiet", "");
+    if (as_another_user)
+        push(&argv, "--nx", "");
+    push_path(&argv, "--se=", executable);
+    push_path(&argv, "--core=", core);
+    push_commands(&argv, record);
+    for (char **argument = options->debugger_arguments; *argument; argument++)
+        push(&argv, *argument, "");
+    if (options->dry_run) {
+        AUTO_STRBUF struct strbuf line = {0};
+        VECTOR_FOREACH(word, &argv) {
+            strbuf_separate(&line, " ");
+            text_shell_quote(&line, *word);
+        }
+        text_print(stdout, line.data);
+        putchar('\n');
+        return STATUS_OK;
+    }
+    VECTOR_PUSH(&argv, NULL);
+    execvp("gdb", argv.items);
+    term_complain("cannot run gdb: %s", strerror(errno));
+    return STATUS_NO;
+}
+
+static int become(uid_t uid, struct error *error)
+{
+    const struct passwd *account = getpwuid(uid);
+    if (!account)
+        return error_set(error, "cannot run gdb as uid %u, which has no account here", uid);
+    // As su -c does: without the terminal as its own, the user's process cannot type into it.
+    if (setsid() < 0 || initgroups(account->pw_name, account->pw_gid) < 0 ||
+        setgid(account->pw_gid) < 0 || setuid(uid) < 0)
+        return error_sys(error, "cannot become %s", account->pw_name);
+    AUTO_FREE char *term = xstrdup(getenv("TERM"));
+    AUTO_FREE char *path = xstrdup(getenv("PATH"));
+    clearenv();
+    setenv("HOME", account->pw_dir, 1);
+    setenv("TERM", term ? term : "dumb", 1);
+    setenv("PATH", path ? path : "/usr/bin:/bin", 1);
+    return 0;
+}
+
+// A user's files can attack whoever parses them, so root has the user do it.
+static int start_gdb_as_user(const struct options *options, const struct record *record)
+{
+    struct error error;
+    const pid_t child = fork();
+    if (child < 0) {
+        error_sys(&error, "cannot start gdb");
+        return present_failure(options, &error);
+    }
+    if (child == 0)
+        return become((uid_t)record->user_id, &error) < 0 ? present_failure(options, &error)
+                                                          : start_gdb(options, record, true);
+    // The terminal's signals reach only this process now.
+    sigset_t signals;
+    sigfillset(&signals);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        const int number = sigwaitinfo(&signals, NULL);
+        if (number > 0 && number != SIGCHLD)
+            kill(child, number);
+    }
+    return WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_ERROR;
+}
+
+int debug_main(struct options *options)
+{
+    AUTO_RUNS struct runs runs = {0};
+    const int loaded = absence_load_runs(&runs, options);
+    if (loaded != STATUS_OK)
+        return loaded;
+    enum core_status status;
+    const struct record *record = choose_record(&runs, &status);
+    if (!options->core && status == CORE_TRUNCATED)
+        term_complain("warning: the core is truncated, so gdb may find no stack in it");
+    else if (!options->core && status != CORE_PRESENT)
+        return explain_no_core(record, status);
+    if (geteuid() == 0 && record->user_id != 0)
+        return start_gdb_as_user(options, record);
+    return start_gdb(options, record, false);
+}

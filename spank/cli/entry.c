@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/cli/entry.h"
+
+#include "lib/number.h"
+#include "lib/term.h"
+#include "lib/text.h"
+#include "lib/timestamp.h"
+#include "spank/cli/present.h"
+#include "spank/record/describe.h"
+#include "spank/record/layout.h"
+
+#define LABEL_FORMAT "  %-11s"
+
+enum {
+    USUAL_FRAMES = 20
+};
+
+// Prose, which is wrapped on a terminal.
+static void print_sentence(const char *label, const char *text)
+{
+    AUTO_FREE char *padded = xasprintf(LABEL_FORMAT, label);
+    if (text && *text)
+        term_paragraph(stdout, padded, text);
+}
+
+// Something to copy, which stays on one line.
+static void print_line(const char *label, const char *text)
+{
+    AUTO_FREE char *escaped = text_escaped(text);
+    if (*escaped)
+        printf(LABEL_FORMAT "%s\n", label, escaped);
+}
+
+static void print_heading(const char *heading, const struct crash_group *group)
+{
+    const struct record *first = group->members.items[0];
+    AUTO_STRBUF struct strbuf line = {0};
+    strbuf_printf(&line, "%s: %s in %s, ", heading, record_cause_names[first->cause],
+                  describe_program(first));
+    group_describe(&line, group);
+    printf("\n%s", term_style(stdout, TERM_BOLD));
+    text_print(stdout, line.data);
+    printf("%s\n", term_style(stdout, TERM_RESET));
+}
+
+static void print_first(const struct crash_group *group)
+{
+    const struct record *first = group->members.items[0];
+    AUTO_STRBUF struct strbuf line = {0};
+    strbuf_printf(&line, "%s, step ", timestamp_format(first->time_us / MICROSECONDS).text);
+    describe_job(&line, first);
+    strbuf_printf(&line, ".%s", first->step_id);
+    if (first->rank >= 0)
+        strbuf_printf(&line, ", rank %" PRId64, first->rank);
+    if (first->pid >= 0)
+        strbuf_printf(&line, ", pid %" PRId64, first->pid);
+    strbuf_printf(&line, " on %s", first->node);
+    print_line(group->crashes > 1 ? "First:" : "When:", line.data);
+}
+
+static void print_signal(const struct record *record)
+{
+    AUTO_STRBUF struct strbuf line = {0};
+    describe_signal(&line, record);
+    if (record->final_signal)
+        strbuf_printf(&line, ", then %s from a handler", record->final_signal);
+    else if (record->signal && record->exit_code >= 0)
+        strbuf_printf(&line, ", then exit status %" PRId64 " from a handler", record->exit_code);
+    if (record->sender.pid >= 0)
+        strbuf_printf(&line, ", sent by %s (pid %" PRId64 ", uid %" PRId64 ")",
+                      record->sender.name ? record->sender.name : "a process", record->sender.pid,
+                      record->sender.user_id);
+    print_line("Signal:", line.data);
+}
+
+static void print_stack(const struct record *record, bool verbose)
+{
+    const struct record_frame *culprit = describe_culprit(record);
+    const size_t usual = USUAL_FRAMES + (culprit ? (size_t)(culprit - record->frames.items) : 0);
+    const size_t shown = verbose ? record->frames.count : MIN(record->frames.count, usual);
+    for (size_t i = 0; i < shown; i++) {
+        const struct record_frame *frame = &record->frames.items[i];
+        AUTO_STRBUF struct strbuf line = {0};
+        strbuf_printf(&line, "#%-2zu ", i);
+        describe_frame(&line, frame);
+        strbuf_printf(&line, "%s%s", frame->inlined ? " [inlined]" : "",
+                      frame == culprit ? "  <--" : "");
+        print_line(i ? "" : "Stack:", line.data);
+    }
+    if (shown < record->frames.count)
+        printf(LABEL_FORMAT "... %zu more with --verbose\n", "", record->frames.count - shown);
+    if (culprit && culprit->file && culprit->line > 0) {
+        AUTO_FREE char *place = xasprintf("%s:%" PRId64, culprit->file, culprit->line);
+        print_line("Source:", place);
+    }
+}
+
+static void add_size(struct strbuf *line, const char *name, int64_t bytes, const char *otherwise)
+{
+    if (bytes < 0 && !otherwise)
+        return;
+    strbuf_separate(line, ", ");
+    strbuf_printf(line, "%s %s", name,
+                  bytes < 0 ? otherwise : number_format_size((uint64_t)bytes).text);
+}
+
+static void print_memory(const struct record *record)
+{
+    AUTO_STRBUF struct strbuf peaks = {0};
+    add_size(&peaks, "resident", record->peak_memory, NULL);
+    add_size(&peaks, "address space", record->peak_address_space, NULL);
+    print_sentence("Peak:", peaks.data);
+    AUTO_STRBUF struct strbuf limits = {0};
+    add_size(&limits, "cgroup memory", record->limits.cgroup_memory, NULL);
+    add_size(&limits, "address space", record->limits.address_space, "unlimited");
+    add_size(&limits, "data", record->limits.data, NULL);
+    add_size(&limits, "stack", record->limits.stack, "unlimited");
+    add_size(&limits, "core", record->limits.core, "unlimited");
+    print_sentence("Limits:", limits.data);
+}
+
+static void print_core(const struct crash_group *group)
+{
+    enum core_status status;
+    const struct record *record = group_best_core(group, &status);
+    AUTO_STRBUF struct strbuf line = {0};
+    describe_core(&line, record, status);
+    if (group->crashes > 1 && status != CORE_NONE && record->rank >= 0)
+        strbuf_printf(&line, ", from rank %" PRId64, record->rank);
+    print_line("Core:", line.data);
+    print_sentence("", record->core.advice);
+
+    AUTO_STRBUF struct strbuf fetch = {0};
+    const bool must_fetch = present_fetch_command(&fetch, record, status);
+    print_line("Fetch:", fetch.data);
+    if (!must_fetch && status != CORE_PRESENT)
+        return;
+    AUTO_STRBUF struct strbuf debug = {0};
+    strbuf_puts(&debug, "slurm-crashlog debug ");
+    describe_job(&debug, record);
+    strbuf_printf(&debug, ".%s", record->step_id);
+    if (record->rank >= 0)
+        strbuf_printf(&debug, " --rank=%" PRId64, record->rank);
+    strbuf_puts(&debug, must_fetch ? " --core=FILE" : "");
+    print_line("Debug:", debug.data);
+}
+
+static void print_provenance(const struct record *record)
+{
+    AUTO_STRBUF struct strbuf line = {0};
+    strbuf_printf(&line, "by the %s layer", record_layer_names[record->layer]);
+    for (size_t i = 0; i < record->dropped.count; i++)
+        strbuf_printf(&line, "%s %s", i ? "," : "; dropped:", record->dropped.items[i]);
+    print_sentence("Recorded:", line.data);
+    print_line("Signature:", record->signature);
+}
+
+static void print_surroundings(const struct record *record)
+{
+    print_line("Directory:", record->directory);
+    print_line("CPU:", record->cpu_model);
+    for (size_t i = 0; i < record->modules.count; i++) {
+        const struct record_module *module = &record->modules.items[i];
+        AUTO_FREE char *line = xasprintf("%s %s", module->path ? module->path : "?",
+                                         module->build_id ? module->build_id : "");
+        print_line(i ? "" : "Modules:", line);
+    }
+    for (size_t i = 0; i < record->environment.count; i++)
+        print_line(i ? "" : "Variables:", record->environment.items[i]);
+}
+
+void entry_print(const char *heading, const struct crash_group *group, bool verbose)
+{
+    const struct record *first = group->members.items[0];
+    print_heading(heading, group);
+    print_first(group);
+    if (record_is_stand_in(first)) {
+        print_sentence("Evidence:", first->evidence);
+        return;
+    }
+    print_line("Program:", first->executable);
+    print_line("Script:", first->script);
+    print_signal(first);
+    print_sentence("Message:", first->message);
+    print_sentence("Evidence:", first->evidence);
+    print_sentence("Advice:", first->advice);
+    print_stack(first, verbose);
+    print_memory(first);
+    print_core(group);
+    print_provenance(first);
+    if (verbose)
+        print_surroundings(first);
+}
