@@ -7,4 +7,5 @@ include validator/format/local.mk
 include validator/site/local.mk
 include validator/checks/local.mk
 include validator/report/local.mk
+include validator/watch/local.mk
 include validator/cli/local.mk
