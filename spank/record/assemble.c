@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/record/assemble.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+#include <time.h>
+
+#include "lib/text.h"
+#include "spank/record/facts.h"
+#include "spank/record/layout.h"
+
+static int64_t id_if_any(uint32_t id)
+{
+    return id == SNAPSHOT_NONE ? RECORD_UNKNOWN : id;
+}
+
+static char *name_step(uint32_t id)
+{
+    switch (id) {
+    case SNAPSHOT_STEP_BATCH:
+        return xstrdup("batch");
+    case SNAPSHOT_STEP_EXTERN:
+        return xstrdup("extern");
+    case SNAPSHOT_STEP_INTERACTIVE:
+        return xstrdup("interactive");
+    default:
+        return xasprintf("%" PRIu32, id);
+    }
+}
+
+static struct record record_of_step(const struct snapshot_step *step)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    struct record record = record_init();
+    record.cluster = *step->cluster ? xstrdup(step->cluster) : NULL;
+    record.job_id = step->job_id;
+    record.array_job_id = id_if_any(step->array_job_id);
+    record.array_task_id = id_if_any(step->array_task_id);
+    record.het_job_id = id_if_any(step->het_job_id);
+    record.het_job_offset = id_if_any(step->het_job_offset);
+    record.restart_count = id_if_any(step->restart_count);
+    record.job_start_time = step->job_start_time ? step->job_start_time : RECORD_UNKNOWN;
+    record.job_name = *step->job_name ? xstrdup(step->job_name) : NULL;
+    record.step_id = name_step(step->step_id);
+    record.step_start_time = step->start_time;
+    record.user_id = step->uid;
+    record.node = xstrdup(*step->node ? step->node : host);
+    record.host = xstrdup(host);
+    record.node_index = id_if_any(step->node_index);
+    return record;
+}
+
+// What follows the serial number on its line, or null.
+static const char *find_line(const char *analyses, uint32_t serial, const char **start)
+{
+    AUTO_FREE char *prefix = xasprintf("{\"serial\":%" PRIu32 ",", serial);
+    const size_t length = strlen(prefix);
+    for (const char *line = analyses; line; line = strchr(line, '\n'), line += line != NULL) {
+        if (strncmp(line, prefix, length) == 0) {
+            *start = line;
+            return line + length;
+        }
+    }
+    return NULL;
+}
+
+static void add_crash(struct assembly *assembly, const struct snapshot_step *step,
+                      const struct batch_crash *crash, const char *analyses)
+{
+    static const enum record_layer layers[] = {
+        [SNAPSHOT_LAYER_EXIT] = LAYER_EXIT,
+        [SNAPSHOT_LAYER_CONNECTOR] = LAYER_CONNECTOR,
+        [SNAPSHOT_LAYER_BPF] = LAYER_BPF,
+    };
+    const struct snapshot *snapshot = &crash->snapshot;
+    const char *line = NULL;
+    const char *members = find_line(analyses, snapshot->serial, &line);
+    // The user's helper may judge a process that exited, but cannot hide one that a signal ended.
+    if (members && text_starts_with(members, "\"ignore\":true") && !snapshot->fatal.number)
+        return;
+
+    struct record record = record_of_step(step);
+    record.time_us = snapshot->time_ns / 1000;
+    record.pid = snapshot->pid;
+    record.layer = snapshot->layer < ARRAY_SIZE(layers) ? layers[snapshot->layer] : LAYER_EXIT;
+    AUTO_RECORD struct record analysis = record_init();
+    if (line && record_parse(&analysis, line, strcspn(line, "\n"), NULL) == 0 &&
+        !record_is_stand_in(&analysis)) {
+        record_take_analysis(&record, &analysis);
+    } else {
+        facts_from_snapshot(&record, crash);
+        record.cause = snapshot->kind == SNAPSHOT_OOM_KILLED ? CAUSE_OUT_OF_MEMORY : CAUSE_UNKNOWN;
+        record.core.reason = xstrdup("none was looked for, because the analysis did not finish");
+        VECTOR_PUSH(&record.dropped, xstrdup("analysis"));
+    }
+    VECTOR_PUSH(&assembly->records, record);
+    VECTOR_PUSH(&assembly->for_syslog, !(snapshot->flags & SNAPSHOT_NO_SYSLOG));
+}
+
+static void add_stand_in(struct assembly *assembly, const struct snapshot_step *step)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    struct record record = record_of_step(step);
+    record.time_us = now.tv_sec * MICROSECONDS + now.tv_nsec / 1000;
+    record.count = step->omitted;
+    record.signature = xstrdup(RECORD_STAND_IN_SIGNATURE);
+    record.evidence = xstrdup("These crashes met a cap on records, and were only counted.");
+    VECTOR_PUSH(&record.dropped, xstrdup("everything but the count"));
+    VECTOR_PUSH(&assembly->records, record);
+    VECTOR_PUSH(&assembly->for_syslog, false);
+}
+
+struct assembly assemble(const struct batch *batch, const char *analyses)
+{
+    struct assembly assembly = {0};
+    for (size_t i = 0; i < batch->step.count; i++)
+        add_crash(&assembly, &batch->step, &batch->crashes[i], analyses);
+    if (batch->step.omitted)
+        add_stand_in(&assembly, &batch->step);
+    return assembly;
+}
+
+void assembly_free(struct assembly *assembly)
+{
+    VECTOR_FOREACH(record, &assembly->records)
+        record_free(record);
+    VECTOR_FREE(&assembly->records);
+    VECTOR_FREE(&assembly->for_syslog);
+}

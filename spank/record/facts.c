@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/record/facts.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "spank/record/signals.h"
+
+// The kernel's names for si_code 1, 2, ... of each signal that has codes of its own.
+static const char *const code_names[][10] = {
+    [SIGILL] = {"ILL_ILLOPC", "ILL_ILLOPN", "ILL_ILLADR", "ILL_ILLTRP", "ILL_PRVOPC", "ILL_PRVREG",
+                "ILL_COPROC", "ILL_BADSTK"},
+    [SIGTRAP] = {"TRAP_BRKPT", "TRAP_TRACE", "TRAP_BRANCH", "TRAP_HWBKPT"},
+    [SIGBUS] = {"BUS_ADRALN", "BUS_ADRERR", "BUS_OBJERR", "BUS_MCEERR_AR", "BUS_MCEERR_AO"},
+    [SIGFPE] = {"FPE_INTDIV", "FPE_INTOVF", "FPE_FLTDIV", "FPE_FLTOVF", "FPE_FLTUND", "FPE_FLTRES",
+                "FPE_FLTINV", "FPE_FLTSUB"},
+    [SIGSEGV] = {"SEGV_MAPERR", "SEGV_ACCERR", "SEGV_BNDERR", "SEGV_PKUERR", "SEGV_ACCADI",
+                 "SEGV_ADIDERR", "SEGV_ADIPERR", "SEGV_MTEAERR", "SEGV_MTESERR", "SEGV_CPERR"},
+    [SIGSYS] = {"SYS_SECCOMP"},
+};
+
+static char *name_code(int number, int code)
+{
+    static const struct {
+        int code;
+        const char *name;
+    } common[] = {{SI_USER, "SI_USER"},
+                  {SI_KERNEL, "SI_KERNEL"},
+                  {SI_QUEUE, "SI_QUEUE"},
+                  {SI_TIMER, "SI_TIMER"},
+                  {SI_TKILL, "SI_TKILL"}};
+    for (size_t i = 0; i < ARRAY_SIZE(common); i++)
+        if (common[i].code == code)
+            return xstrdup(common[i].name);
+    if ((size_t)number < ARRAY_SIZE(code_names) && code > 0 &&
+        (size_t)code <= ARRAY_SIZE(code_names[0]) && code_names[number][code - 1])
+        return xstrdup(code_names[number][code - 1]);
+    return xasprintf("%d", code);
+}
+
+bool facts_is_fault(const struct snapshot_signal *signal)
+{
+    const int number = signal->number;
+    return (signal->flags & SNAPSHOT_HAS_CODE) && signal->code > 0 &&
+           (number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+            number == SIGTRAP);
+}
+
+void facts_set_signal(struct record *record, const struct snapshot_signal *signal)
+{
+    const bool has_code = signal->number && (signal->flags & SNAPSHOT_HAS_CODE);
+    free(record->signal);
+    free(record->si_code);
+    record->signal = signal->number ? signals_name(signal->number) : NULL;
+    record->si_code = has_code ? name_code(signal->number, signal->code) : NULL;
+    record->fault_address = (struct record_address){0};
+    if (facts_is_fault(signal) && signal->code != SI_KERNEL &&
+        (signal->flags & SNAPSHOT_HAS_ADDRESS))
+        record->fault_address = RECORD_ADDRESS(signal->address);
+}
+
+static char *text_if_any(const char *text)
+{
+    return *text ? xstrdup(text) : NULL;
+}
+
+static int64_t limit(uint64_t bytes)
+{
+    return bytes > INT64_MAX ? RECORD_UNKNOWN : (int64_t)bytes;
+}
+
+static int64_t unless_zero(uint64_t value)
+{
+    return value ? limit(value) : RECORD_UNKNOWN;
+}
+
+static void take_memory(struct record *record, const struct snapshot *snapshot)
+{
+    record->limits = (struct record_limits){
+        .core = limit(snapshot->limits.core),
+        .stack = limit(snapshot->limits.stack),
+        .address_space = limit(snapshot->limits.address_space),
+        .data = limit(snapshot->limits.data),
+        .cgroup_memory = unless_zero(snapshot->cgroup_limit),
+    };
+    record->peak_memory = unless_zero(snapshot->peak_resident);
+    record->peak_address_space = unless_zero(MAX(snapshot->peak_virtual, snapshot->virtual_size));
+}
+
+static void take_drops(struct record *record, uint32_t dropped)
+{
+    static const struct {
+        enum snapshot_drop flag;
+        const char *words;
+    } drops[] = {
+        {SNAPSHOT_DROP_STACK, "stack"},
+        {SNAPSHOT_DROP_MAPPINGS, "mappings"},
+        {SNAPSHOT_DROP_ENVIRONMENT, "environment"},
+        {SNAPSHOT_DROP_PRIVATE, "registers and memory of a non-dumpable process"},
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(drops); i++)
+        if (dropped & drops[i].flag)
+            VECTOR_PUSH(&record->dropped, xstrdup(drops[i].words));
+}
+
+void facts_from_snapshot(struct record *record, const struct batch_crash *crash)
+{
+    const struct snapshot *snapshot = &crash->snapshot;
+    record->rank = snapshot->rank == SNAPSHOT_NONE ? RECORD_UNKNOWN : snapshot->rank;
+    record->thread_id = unless_zero(snapshot->own_tid);
+    record->process_name = text_if_any(snapshot->name);
+    record->executable = text_if_any(crash->executable.path);
+    record->directory = text_if_any(crash->directory.path);
+    facts_set_signal(record, snapshot->fault.number ? &snapshot->fault : &snapshot->fatal);
+    if ((snapshot->flags & SNAPSHOT_HAS_STATUS) && WIFEXITED(snapshot->wait_status))
+        record->exit_code = WEXITSTATUS(snapshot->wait_status);
+    if (snapshot->sender.origin > SNAPSHOT_FROM_SELF)
+        record->sender = (struct record_sender){.pid = snapshot->sender.pid,
+                                                .user_id = snapshot->sender.uid,
+                                                .name = text_if_any(snapshot->sender.name)};
+    take_memory(record, snapshot);
+    take_drops(record, snapshot->dropped);
+}

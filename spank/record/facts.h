@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What a snapshot says outright, put into a record. Opens no file.
+#pragma once
+
+#include "spank/capture/batch.h"
+#include "spank/record/record.h"
+
+// Fills in the process's names, its signal, the sender, its limits and what was dropped.
+void facts_from_snapshot(struct record *record, const struct batch_crash *crash);
+
+// Replaces the record's signal, si_code and fault address.
+void facts_set_signal(struct record *record, const struct snapshot_signal *signal);
+
+// Whether the processor raised the signal, as opposed to a process or a limit.
+bool facts_is_fault(const struct snapshot_signal *signal);
