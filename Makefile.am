@@ -30,6 +30,7 @@ SUBSTITUTE = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) \
 include lib/local.mk
 include spank/local.mk
 include spank/record/local.mk
+include spank/analyze/local.mk
 include spank/cli/local.mk
 include validator/local.mk
 include tests/local.mk

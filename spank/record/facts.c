@@ -47,11 +47,16 @@ bool facts_is_fault(const struct snapshot_signal *signal)
             number == SIGTRAP);
 }
 
-void facts_set_signal(struct record *record, const struct snapshot_signal *signal)
+void facts_set_signal(struct record *record, const struct snapshot *snapshot,
+                      const struct snapshot_signal *signal)
 {
     const bool has_code = signal->number && (signal->flags & SNAPSHOT_HAS_CODE);
     free(record->signal);
     free(record->si_code);
+    free(record->final_signal);
+    record->final_signal = snapshot->fatal.number && snapshot->fatal.number != signal->number
+                               ? signals_name(snapshot->fatal.number)
+                               : NULL;
     record->signal = signal->number ? signals_name(signal->number) : NULL;
     record->si_code = has_code ? name_code(signal->number, signal->code) : NULL;
     record->fault_address = (struct record_address){0};
@@ -112,7 +117,8 @@ void facts_from_snapshot(struct record *record, const struct batch_crash *crash)
     record->process_name = text_if_any(snapshot->name);
     record->executable = text_if_any(crash->executable.path);
     record->directory = text_if_any(crash->directory.path);
-    facts_set_signal(record, snapshot->fault.number ? &snapshot->fault : &snapshot->fatal);
+    facts_set_signal(record, snapshot,
+                     snapshot->fault.number ? &snapshot->fault : &snapshot->fatal);
     if ((snapshot->flags & SNAPSHOT_HAS_STATUS) && WIFEXITED(snapshot->wait_status))
         record->exit_code = WEXITSTATUS(snapshot->wait_status);
     if (snapshot->sender.origin > SNAPSHOT_FROM_SELF)

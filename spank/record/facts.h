@@ -8,8 +8,10 @@
 // Fills in the process's names, its signal, the sender, its limits and what was dropped.
 void facts_from_snapshot(struct record *record, const struct batch_crash *crash);
 
-// Replaces the record's signal, si_code and fault address.
-void facts_set_signal(struct record *record, const struct snapshot_signal *signal);
+// Makes `signal` the one with which the crash began: replaces the record's signal, si_code, fault
+// address and final signal.
+void facts_set_signal(struct record *record, const struct snapshot *snapshot,
+                      const struct snapshot_signal *signal);
 
 // Whether the processor raised the signal, as opposed to a process or a limit.
 bool facts_is_fault(const struct snapshot_signal *signal);

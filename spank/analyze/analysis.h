@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Turns the snapshots of one batch into explained crashes.
+#pragma once
+
+#include "spank/analyze/core-pattern.h"
+#include "spank/analyze/image.h"
+#include "spank/analyze/machine.h"
+#include "spank/record/record.h"
+
+// What a batch's crashes share.
+struct analysis {
+    const struct snapshot_step *step;
+    const struct machine *machine;
+    struct core_pattern pattern;
+    char *cpu_model;
+    struct images images;
+};
+
+// Reads this host's settings. `step` must outlive the result.
+struct analysis analysis_begin(const struct snapshot_step *step);
+void analysis_end(struct analysis *analysis);
+
+// Fills in what happened, in a record fresh from record_init(). Returns false if it was no crash.
+bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash,
+                      struct record *record);

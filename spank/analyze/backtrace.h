@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Turns the addresses of an unwound stack into a record's frames and modules.
+#pragma once
+
+#include "spank/analyze/unwind.h"
+#include "spank/record/record.h"
+
+void backtrace_describe(struct record *record, const struct unwound *stack, struct images *images,
+                        const struct batch_crash *crash);
+
+// The record's entry for a file, added if need be, or null if there is no room. `image` may be
+// null.
+struct record_module *backtrace_module(struct record *record, const char *path,
+                                       const struct image *image);

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/analyze/cause.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+
+#include "lib/number.h"
+#include "lib/text.h"
+#include "spank/analyze/cause-rules.h"
+#include "spank/analyze/runtime.h"
+
+#define SIZE(bytes) (number_format_size(bytes).text)
+
+enum {
+    LARGE_ALLOCATION = 256 * 1024 * 1024
+};
+
+bool cause_conclude(const struct inquiry *inquiry, enum crash_cause cause, const char *advice,
+                    const char *evidence, ...)
+{
+    va_list arguments;
+    va_start(arguments, evidence);
+    inquiry->record->cause = cause;
+    inquiry->record->evidence = xvasprintf(evidence, arguments);
+    inquiry->record->advice = xstrdup(advice);
+    va_end(arguments);
+    return true;
+}
+
+bool cause_conclude_heap(const struct inquiry *inquiry, const char *noticed)
+{
+    return cause_conclude(
+        inquiry, CAUSE_HEAP_CORRUPTION,
+        "Find the earlier overrun, double free or use after free with valgrind or "
+        "-fsanitize=address, and check that no two threads share a library that is not "
+        "thread-safe.",
+        "The memory allocator %s; the stack shows where the damage was noticed, not where it was "
+        "caused.",
+        noticed);
+}
+
+bool cause_is_in_allocator(const struct record *record)
+{
+    static const char *const names[] = {
+        "malloc",    "free",        "cfree",           "realloc",        "calloc",
+        "_int_free", "_int_malloc", "malloc_printerr", "posix_memalign", NULL};
+    return runtime_was_in(record, names);
+}
+
+bool cause_is_at_address_limit(const struct snapshot *snapshot)
+{
+    const uint64_t limit = snapshot->limits.address_space;
+    const uint64_t peak = MAX(snapshot->peak_virtual, snapshot->virtual_size);
+    // The request that failed is not known, so allow room for a fairly large one.
+    const uint64_t room = MIN(limit / 4, MAX(limit / 10, LARGE_ALLOCATION));
+    return limit != SNAPSHOT_UNLIMITED && peak && peak >= limit - room;
+}
+
+static bool rule_oom_killer(const struct inquiry *inquiry)
+{
+    const struct snapshot *snapshot = inquiry->snapshot;
+    if (snapshot->kind != SNAPSHOT_OOM_KILLED)
+        return false;
+    AUTO_FREE char *peak = snapshot->peak_resident
+                               ? xasprintf(" at a peak of %s", SIZE(snapshot->peak_resident))
+                               : xstrdup("");
+    const uint64_t limit = snapshot->cgroup_limit;
+    if (limit && (!snapshot->cgroup_peak || snapshot->cgroup_peak >= limit - limit / 10))
+        return cause_conclude(
+            inquiry, CAUSE_OUT_OF_MEMORY,
+            "Ask for more with --mem or --mem-per-cpu; if its use never stops growing, look for a "
+            "leak, such as handles or buffers that are never closed.",
+            "The kernel killed it%s, when the job met its cgroup memory limit of %s.", peak,
+            SIZE(limit));
+    return cause_conclude(inquiry, CAUSE_OUT_OF_MEMORY,
+                          "Use less memory or a larger node; if this process was not the large "
+                          "one, tell an administrator.",
+                          "The kernel killed it%s, when memory ran out on the node or under a "
+                          "limit that is not the step's.",
+                          peak);
+}
+
+static bool rule_kernel_limit(const struct inquiry *inquiry)
+{
+    switch (inquiry->origin->number) {
+    case SIGXCPU:
+        return cause_conclude(inquiry, CAUSE_KILLED,
+                              "Raise `ulimit -t` where you submit: Slurm passes it on to the job.",
+                              "It used up its limit of processor time.");
+    case SIGXFSZ:
+        return cause_conclude(inquiry, CAUSE_KILLED,
+                              "Raise `ulimit -f` where you submit: Slurm passes it on to the job.",
+                              "It wrote past its limit on the size of a file.");
+    case SIGSYS:
+        return cause_conclude(inquiry, CAUSE_KILLED,
+                              "Check the seccomp profile of its container or sandbox.",
+                              "It made a system call that a filter forbids.");
+    default:
+        return false;
+    }
+}
+
+static bool rule_sent_by_another(const struct inquiry *inquiry)
+{
+    const struct snapshot_sender *sender = &inquiry->snapshot->sender;
+    // A watchdog may end a process that hangs in its handler, but the fault came first.
+    if (sender->origin <= SNAPSHOT_FROM_SELF ||
+        ((inquiry->origin->flags & SNAPSHOT_HAS_CODE) && inquiry->origin->code > 0 &&
+         inquiry->origin->number != SIGKILL))
+        return false;
+    const bool outside = sender->origin == SNAPSHOT_FROM_OUTSIDE;
+    return cause_conclude(inquiry, CAUSE_KILLED,
+                          outside && sender->uid != inquiry->snapshot->uid
+                              ? "Ask that process's owner why; the program itself did not fail."
+                              : "Find out why that process sent it; the program did not fail.",
+                          "%s was sent by %s (pid %u, uid %u), %s.", inquiry->record->signal,
+                          *sender->name ? sender->name : "a process", sender->pid, sender->uid,
+                          sender->origin == SNAPSHOT_FROM_STEP ? "a process of the same step"
+                                                               : "from outside the step");
+}
+
+// A failed allocation shows as an exit, an abort, or the use of the null that was returned.
+static bool rule_address_limit(const struct inquiry *inquiry)
+{
+    const struct snapshot *snapshot = inquiry->snapshot;
+    const struct record *record = inquiry->record;
+    const bool used_null =
+        record->fault_address.known && record->fault_address.value < CAUSE_LOWEST_PAGES;
+    const bool gave_up = !inquiry->origin->number ||
+                         (inquiry->origin->number == SIGABRT && !cause_is_in_allocator(record));
+    if (!cause_is_at_address_limit(snapshot) || !(used_null || gave_up))
+        return false;
+    return cause_conclude(
+        inquiry, CAUSE_OUT_OF_MEMORY,
+        "Raise `ulimit -v`, or --mem where the site derives it from that; if its use never stops "
+        "growing, look for a leak, such as handles or buffers that are never closed.",
+        "Its address space peaked at %s, against a limit (RLIMIT_AS) of %s, with %s resident, so "
+        "an allocation most likely failed.",
+        SIZE(MAX(snapshot->peak_virtual, snapshot->virtual_size)),
+        SIZE(snapshot->limits.address_space), SIZE(snapshot->peak_resident));
+}
+
+static bool is_allocators_message(const char *message)
+{
+    static const char *const openings[] = {
+        "free()",          "malloc",       "realloc()",      "double free",
+        "corrupted ",      "munmap_chunk", "mremap_chunk",   "invalid fastbin",
+        "break adjusted ", "int_mallinfo", "*** Error in `", "Fatal glibc error: malloc",
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(openings); i++)
+        if (text_starts_with(message, openings[i]))
+            return true;
+    return strstr(message, ": malloc.c:");
+}
+
+static bool rule_exception(const struct inquiry *inquiry)
+{
+    static const char *const allocating[] = {"operator new", "operator new[]",
+                                             "std::__throw_bad_alloc", NULL};
+    static const char *const terminating[] = {"std::terminate",
+                                              "__cxa_throw",
+                                              "__cxa_rethrow",
+                                              "std::rethrow_exception",
+                                              "_Unwind_Resume",
+                                              "__gxx_personality_v0",
+                                              NULL};
+    if (!runtime_was_in(inquiry->record, terminating))
+        return false;
+    if (runtime_was_in(inquiry->record, allocating))
+        return cause_conclude(inquiry, CAUSE_OUT_OF_MEMORY,
+                              "Check the size that it asked for, and the job's memory limits.",
+                              "An allocation failed, and nothing caught std::bad_alloc.");
+    return cause_conclude(inquiry, CAUSE_UNCAUGHT_EXCEPTION,
+                          "Look for \"terminate called\" in the job's error output, which gives "
+                          "the exception's type and text.",
+                          "The C++ runtime ended the program, as it does when nothing catches an "
+                          "exception.");
+}
+
+static bool rule_abort(const struct inquiry *inquiry)
+{
+    static const char *const asserting[] = {"__assert_fail", "__assert_perror_fail",
+                                            "std::__glibcxx_assert_fail", NULL};
+    const struct record *record = inquiry->record;
+    const char *message = record->message ? record->message : "";
+    if (inquiry->origin->number != SIGABRT)
+        return false;
+    if (is_allocators_message(message) || cause_is_in_allocator(record))
+        return cause_conclude_heap(inquiry, "found its records damaged");
+    if (strstr(message, "Assertion `") || runtime_was_in(record, asserting))
+        return cause_conclude(inquiry, CAUSE_ASSERTION,
+                              "Read the condition in the source, and see what input made it false.",
+                              "A check that the program makes on itself failed.");
+    if (text_starts_with(message, "*** "))
+        return cause_conclude(inquiry, CAUSE_ABORT,
+                              "Check the sizes of the buffers in the first function of your own, "
+                              "or build with -fsanitize=address.",
+                              "A check that the compiler added found a buffer overrun or misused.");
+    return rule_exception(inquiry) ||
+           cause_conclude(inquiry, CAUSE_ABORT,
+                          "Read the end of the job's error output: a program usually says why "
+                          "before it aborts.",
+                          record->frames.count ? "The program, or a library of it, called abort()."
+                                               : "It ended with SIGABRT, as abort() makes it.");
+}
+
+static bool rule_other_signal(const struct inquiry *inquiry)
+{
+    const char *signal = inquiry->record->signal;
+    const enum snapshot_origin from = inquiry->snapshot->sender.origin;
+    if (!signal)
+        return cause_conclude(inquiry, CAUSE_UNKNOWN, "Read the end of the job's error output.",
+                              "It exited with an error, and no signal is known.");
+    if (from == SNAPSHOT_FROM_SELF)
+        return cause_conclude(inquiry, CAUSE_KILLED, "Read the end of the job's error output.",
+                              "It sent itself %s.", signal);
+    if (from == SNAPSHOT_FROM_KERNEL)
+        return cause_conclude(inquiry, CAUSE_KILLED,
+                              "Check its timers and `ulimit -t`, and the node's kernel log.",
+                              "The kernel sent it %s.", signal);
+    return cause_conclude(inquiry, CAUSE_KILLED,
+                          "Look for what sent it: a script of the job, a watchdog, or a person.",
+                          "It was ended by %s, whose sender is not known.", signal);
+}
+
+void cause_explain(struct record *record, const struct batch_crash *crash,
+                   const struct snapshot_signal *origin)
+{
+    // The first that applies decides. The last always does.
+    static bool (*const rules[])(const struct inquiry *) = {
+        rule_oom_killer, rule_sent_by_another, rule_kernel_limit, rule_address_limit,
+        rule_abort,      cause_rule_fault,     rule_other_signal,
+    };
+    const struct inquiry inquiry = {record, crash, &crash->snapshot, origin};
+    for (size_t i = 0; i < ARRAY_SIZE(rules) && !rules[i](&inquiry); i++)
+        continue;
+}

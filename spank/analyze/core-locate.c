@@ -1,0 +1,332 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/analyze/core-locate.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/vfs.h>
+#include <sys/wait.h>
+
+#include "lib/number.h"
+#include "lib/text.h"
+#include "spank/analyze/core-search.h"
+#include "spank/analyze/paths.h"
+#include "spank/record/core.h"
+
+#define RAISE_THE_LIMIT \
+    "Run `ulimit -c unlimited` before the program or srun, and give srun --propagate=CORE."
+
+// Takes ownership of `reason`.
+static void explain(struct record_core *core, enum core_status status, char *reason,
+                    const char *advice)
+{
+    core->status = status;
+    core->reason = reason;
+    core->advice = xstrdup(advice);
+}
+
+static bool has_process(const struct snapshot *snapshot)
+{
+    return snapshot->flags & SNAPSHOT_HAS_PROCESS;
+}
+
+static int64_t seconds_of(const struct snapshot *snapshot)
+{
+    return snapshot->time_ns / 1000000000;
+}
+
+// The kernel sets this bit for a truncated core too, and clears it if writing failed.
+static bool was_dumped(const struct snapshot *snapshot)
+{
+    return (snapshot->flags & SNAPSHOT_HAS_STATUS) && WIFSIGNALED(snapshot->wait_status) &&
+           WCOREDUMP(snapshot->wait_status);
+}
+
+static bool limit_is_too_low(const struct snapshot *snapshot)
+{
+    return snapshot->limits.core < (uint64_t)getpagesize();
+}
+
+static bool signal_dumps_core(int number)
+{
+    static const int dumping[] = {SIGQUIT, SIGILL,  SIGTRAP, SIGABRT, SIGBUS,
+                                  SIGFPE,  SIGSEGV, SIGXCPU, SIGXFSZ, SIGSYS};
+    for (size_t i = 0; i < ARRAY_SIZE(dumping); i++)
+        if (dumping[i] == number)
+            return true;
+    return false;
+}
+
+static void explain_limit(struct record_core *core, const struct snapshot *snapshot)
+{
+    explain(core, CORE_NONE,
+            snapshot->limits.core ? xstrdup("the core size limit is less than one page")
+                                  : xstrdup("the core size limit is 0"),
+            RAISE_THE_LIMIT);
+}
+
+// Explains, and returns true, if the process ended in a way that leaves no core on any host.
+static bool ended_without_core(struct record_core *core, const struct snapshot *snapshot)
+{
+    if (snapshot->kind == SNAPSHOT_HANDLED_FAULT)
+        explain(
+            core, CORE_NONE, xstrdup("a signal handler caught the fault and exited"),
+            "Turn off the program's handler for this signal, or have it raise the signal again.");
+    else if (snapshot->kind == SNAPSHOT_ADDRESS_LIMIT)
+        explain(core, CORE_NONE, xstrdup("the process exited by itself"), NULL);
+    else if (!signal_dumps_core(snapshot->fatal.number))
+        explain(core, CORE_NONE, xstrdup("this signal never leaves one"), NULL);
+    else if (has_process(snapshot) && snapshot->dumpable == 0)
+        explain(core, CORE_NONE, xstrdup("the process is not dumpable"),
+                "Run a copy that is readable, is not set-id, and does not clear PR_SET_DUMPABLE.");
+    return core->reason;
+}
+
+// Apport keeps a core if the limit allows one, and otherwise only a report of a packaged program.
+static char *apport_command(const struct batch_crash *crash, uint32_t uid, uint32_t pid)
+{
+    if (!limit_is_too_low(&crash->snapshot))
+        return xasprintf("cp /var/lib/apport/coredump/core.*.%u.*.%u.* core.%u", uid, pid, pid);
+    AUTO_FREE char *name = xstrdup(crash->executable.path);
+    for (char *slash = name; (slash = strchr(slash, '/'));)
+        *slash = '_';
+    AUTO_FREE char *path = xasprintf("/var/crash/%s.%u.crash", name, uid);
+    struct strbuf command = {0};
+    strbuf_puts(&command, "apport-unpack ");
+    text_shell_quote(&command, path);
+    strbuf_printf(&command, " crash.%u", pid);
+    return strbuf_take(&command);
+}
+
+static char *retrieval_command(enum core_destination destination, const struct batch_crash *crash,
+                               uint32_t uid)
+{
+    const struct snapshot *snapshot = &crash->snapshot;
+    const uint32_t pid = has_process(snapshot) ? snapshot->host_pid : snapshot->pid;
+    switch (destination) {
+    case CORE_TO_SYSTEMD: // pids come round again, so bound the time; a dump can take long
+        return xasprintf("coredumpctl dump %u --since=@%" PRId64 " --until=@%" PRId64
+                         " --output=core.%u",
+                         pid, seconds_of(snapshot) - 3600, seconds_of(snapshot) + 3600, pid);
+    case CORE_TO_APPORT:
+        return apport_command(crash, uid, pid);
+    case CORE_TO_ABRT:
+        return xasprintf("cp /var/spool/abrt/ccpp-*-%u/coredump core.%u", pid, pid);
+    default:
+        return NULL;
+    }
+}
+
+static void locate_piped(struct record_core *core, const struct snapshot_step *step,
+                         const struct batch_crash *crash, const struct core_pattern *pattern)
+{
+    const struct snapshot *snapshot = &crash->snapshot;
+    const enum core_destination destination = core_pattern_destination(pattern);
+    AUTO_STRBUF struct strbuf where = {0};
+    core_pattern_describe(&where, pattern);
+
+    // The kernel ignores the limit for a pipe, but systemd-coredump obeys it when it is told it.
+    if (destination == CORE_TO_SYSTEMD && core_pattern_has(pattern, 'c') &&
+        limit_is_too_low(snapshot)) {
+        explain_limit(core, snapshot);
+    } else if (snapshot->limits.core == 1 && !was_dumped(snapshot)) {
+        explain(core, CORE_NONE, xstrdup("a core size limit of 1 byte turns off core handlers"),
+                RAISE_THE_LIMIT);
+    } else if ((snapshot->flags & SNAPSHOT_HAS_STATUS) && !was_dumped(snapshot)) {
+        explain(core, CORE_NONE, xasprintf("the kernel could not send it %s", where.data),
+                "Ask an administrator to check the node's core handler and core_pipe_limit.");
+    } else {
+        const bool doubtful = destination == CORE_TO_APPORT && limit_is_too_low(snapshot);
+        explain(core, CORE_PIPED,
+                xasprintf("it went %s%s", where.data,
+                          doubtful ? ", which at this limit keeps only packaged programs'" : ""),
+                doubtful ? RAISE_THE_LIMIT : NULL);
+        core->command = retrieval_command(destination, crash, step->uid);
+        core->node_local = true;
+    }
+}
+
+static struct core_values values_of(const struct snapshot_step *step,
+                                    const struct batch_crash *crash)
+{
+    const struct snapshot *snapshot = &crash->snapshot;
+    struct core_values values = {
+        .pid = snapshot->pid,
+        .tid = -1,
+        .host_pid = -1,
+        .host_tid = -1,
+        .uid = step->uid,
+        .gid = step->gid,
+        .signal = snapshot->fatal.number,
+        .dump_mode = -1,
+        .limit = snapshot->limits.core,
+        .host = *snapshot->hostname ? snapshot->hostname : NULL,
+    };
+    if (has_process(snapshot)) {
+        values.pid = snapshot->own_pid;
+        values.tid = snapshot->own_tid;
+        values.host_pid = snapshot->host_pid;
+        values.host_tid = snapshot->host_tid;
+        values.uid = snapshot->uid;
+        values.gid = snapshot->gid;
+        values.dump_mode = snapshot->dumpable;
+        values.thread_name = snapshot->thread_name;
+        if (*crash->executable.path && !crash->executable.deleted)
+            values.executable = crash->executable.path;
+    }
+    return values;
+}
+
+static bool is_on_network(int fd)
+{
+    static const uint32_t magic_numbers[] = {
+        0x00006969, // NFS, and with it VAST
+        0x0bd00bd0, // Lustre
+        0x47504653, // GPFS
+        0x19830326, // BeeGFS
+        0x00c36400, // CephFS
+        0xaad7aaea, // PanFS
+        0x18031977, // WekaFS
+        0xff534d42, // CIFS
+        0xfe534d42, // SMB2
+        0x5346414f, // AFS
+        0x01161970, // GFS2
+        0x7461636f, // OCFS2
+        0x20030528, // OrangeFS
+    };
+    struct statfs system;
+    if (fstatfs(fd, &system))
+        return false;
+    for (size_t i = 0; i < ARRAY_SIZE(magic_numbers); i++)
+        if ((uint32_t)system.f_type == magic_numbers[i])
+            return true;
+    return false;
+}
+
+// job_container/tmpfs keeps a job's /tmp in BasePath/JOBID/.JOBID. A path that leads nowhere on the
+// host is of a mount that only the job has.
+static bool goes_with_the_job(const char *path, const struct stat *status, uint32_t job_id)
+{
+    AUTO_FREE char *private_part = xasprintf("/%u/.%u/", job_id, job_id);
+    struct stat on_host;
+    if (strstr(path, private_part))
+        return true;
+    if (stat(path, &on_host))
+        return errno == ENOENT;
+    return on_host.st_dev != status->st_dev || on_host.st_ino != status->st_ino;
+}
+
+static void explain_truncation(struct record_core *core, const struct snapshot *snapshot,
+                               const struct core_found *found)
+{
+    const struct size_text whole = number_format_size(found->file.whole_size);
+    if (snapshot->limits.core < found->file.whole_size)
+        explain(core, CORE_TRUNCATED,
+                xasprintf("it needs %s and the core size limit is %s", whole.text,
+                          number_format_size(snapshot->limits.core).text),
+                RAISE_THE_LIMIT);
+    else if (snapshot->limits.file_size < found->file.whole_size)
+        explain(core, CORE_TRUNCATED,
+                xasprintf("it needs %s and the file size limit is %s", whole.text,
+                          number_format_size(snapshot->limits.file_size).text),
+                "Run `ulimit -f unlimited` before the program or srun.");
+    else
+        explain(core, CORE_TRUNCATED,
+                xstrdup("writing stopped early: no room, or the process was killed meanwhile"),
+                "Run the job in a directory with room and quota for all of the process's memory.");
+}
+
+static void take_file(struct record_core *core, const struct snapshot_step *step,
+                      const struct snapshot *snapshot, const struct core_found *found)
+{
+    core->path = paths_of(found->fd);
+    core->node_local = !is_on_network(found->fd);
+    core->temporary = core->path && goes_with_the_job(core->path, &found->status, step->job_id);
+    if (found->match == MATCH_OTHER) {
+        explain(
+            core, CORE_OVERWRITTEN, xstrdup("another process wrote a core of the same name"),
+            "Run each rank in a directory of its own, or ask for %p in the nodes' core_pattern.");
+        return;
+    }
+    core_remember(core, &found->status);
+    if (found->match == MATCH_UNREADABLE)
+        explain(core, CORE_INACCESSIBLE, xstrdup("only root may read a set-id program's core"),
+                NULL);
+    else if (found->match == MATCH_LIKELY ||
+             (uint64_t)found->status.st_size < found->file.whole_size)
+        explain_truncation(core, snapshot, found);
+    else
+        core->status = CORE_PRESENT;
+    if (core->temporary && !core->advice)
+        core->advice = xstrdup("Give srun or sbatch --crashlog-cores=DIR to keep a copy.");
+}
+
+static void explain_absence(struct record_core *core, const struct batch_crash *crash,
+                            const struct core_pattern *pattern, const struct core_found *found)
+{
+    const struct snapshot *snapshot = &crash->snapshot;
+    const bool relative = *pattern->text != '/';
+    AUTO_FREE char *place = relative && *crash->directory.path
+                                ? xasprintf("%s in %s", pattern->text, crash->directory.path)
+                                : xstrdup(pattern->text);
+    if (was_dumped(snapshot))
+        explain(core, CORE_MISSING,
+                xasprintf("the kernel wrote one, but there is no %s: %s", place,
+                          relative && !has_process(snapshot)
+                              ? "the process may have changed directory"
+                              : "it was moved or deleted"),
+                NULL);
+    else if (found->obstacle)
+        explain(core, CORE_NONE,
+                xasprintf("cannot create %s: %s", place, strerror(found->obstacle)),
+                relative ? "Run the program in a directory that you can write to."
+                         : "Create that directory, or ask an administrator to.");
+    else if (has_process(snapshot) && snapshot->dumpable == 2 && relative)
+        explain(core, CORE_NONE, xstrdup("a set-id program needs an absolute core_pattern"), NULL);
+    else
+        explain(core, CORE_NONE, xasprintf("the kernel did not write %s", place),
+                "See that the disk has room, that it keeps files' owners and modes, and that the "
+                "program does not lower its own core size limit.");
+}
+
+static int locate_file(struct record_core *core, const struct snapshot_step *step,
+                       const struct batch_crash *crash, const struct core_pattern *pattern)
+{
+    const struct snapshot *snapshot = &crash->snapshot;
+    const struct core_values values = values_of(step, crash);
+    AUTO_FREE char *name = core_pattern_expand(pattern, &values);
+    AUTO_CLOSE int start =
+        *name == '/' ? paths_find(crash, "/") : paths_find_file(crash, &crash->directory);
+    struct core_found found = {.fd = -1, .obstacle = ENOENT};
+    if (start >= 0)
+        found = core_search(start, &(struct core_wanted){name, values.pid, seconds_of(snapshot)});
+    AUTO_CLOSE int fd = found.fd;
+
+    // Another's core took this one's place only if this one could be written, and under that name.
+    const bool displaced =
+        !found.obstacle && !strchr(name, '*') && (was_dumped(snapshot) || has_process(snapshot));
+    if (found.match > MATCH_OTHER || (found.match == MATCH_OTHER && displaced))
+        take_file(core, step, snapshot, &found);
+    else
+        explain_absence(core, crash, pattern, &found);
+    return core->status == CORE_PRESENT || core->status == CORE_TRUNCATED ? TAKE(fd, -1) : -1;
+}
+
+int core_locate(struct record_core *core, const struct snapshot_step *step,
+                const struct batch_crash *crash, const struct core_pattern *pattern)
+{
+    const enum core_destination destination = core_pattern_destination(pattern);
+    if (ended_without_core(core, &crash->snapshot))
+        return -1;
+    if (destination == CORE_TO_NOWHERE)
+        explain(core, CORE_NONE, xstrdup("the node's core_pattern discards cores"),
+                "Ask an administrator to set kernel.core_pattern.");
+    else if (destination != CORE_TO_FILE)
+        locate_piped(core, step, crash, pattern);
+    // The status is the better witness: a task may have raised the limit that it started with.
+    else if (limit_is_too_low(&crash->snapshot) && !was_dumped(&crash->snapshot))
+        explain_limit(core, &crash->snapshot);
+    else
+        return locate_file(core, step, crash, pattern);
+    return -1;
+}

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/analyze/image.h"
+
+#include "lib/strbuf.h"
+#include "spank/analyze/paths.h"
+#include "spank/analyze/space.h"
+
+enum {
+    LONGEST_BUILD_ID = 64
+};
+
+static void load(struct image *image, int found)
+{
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
+    struct stat status;
+    // Separate debug files are looked for beside this path.
+    AUTO_FREE char *path = paths_of(found);
+    AUTO_CLOSE int fd = paths_reopen(found, &status);
+    // With this set, libdw would ask a server for them, and wait.
+    unsetenv("DEBUGINFOD_URLS");
+    if (fd < 0 || !path || !(image->session = dwfl_begin(&callbacks)))
+        return;
+    image->module = dwfl_report_elf(image->session, path, path, fd, 0, true);
+    if (image->module)
+        fd = -1; // libdw's now
+    dwfl_report_end(image->session, NULL, NULL);
+}
+
+static struct image *find_image(struct images *images, const struct batch_crash *crash,
+                                const struct batch_file *file)
+{
+    AUTO_CLOSE int found = paths_find_file(crash, file);
+    struct stat status;
+    if (found < 0 || fstat(found, &status))
+        return NULL;
+    struct image *image = images->first;
+    while (image && (image->device != status.st_dev || image->inode != status.st_ino))
+        image = image->next;
+    if (!image) {
+        image = xcalloc(1, sizeof *image);
+        *image =
+            (struct image){.next = images->first, .device = status.st_dev, .inode = status.st_ino};
+        images->first = image;
+        load(image, found);
+    }
+    return image->module ? image : NULL;
+}
+
+// Going by the offset in the file holds even when a segment was split into many mappings.
+static bool address_of_offset(const struct image *image, uint64_t offset, uint64_t *address)
+{
+    Dwarf_Addr bias = 0;
+    size_t count = 0;
+    Elf *elf = dwfl_module_getelf(image->module, &bias);
+    if (!elf || elf_getphdrnum(elf, &count))
+        return false;
+    for (int i = 0; (size_t)i < MIN(count, PN_XNUM); i++) {
+        GElf_Phdr segment;
+        if (gelf_getphdr(elf, i, &segment) && segment.p_type == PT_LOAD &&
+            offset - segment.p_offset < segment.p_filesz) {
+            *address = offset - segment.p_offset + segment.p_vaddr + bias;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct place images_locate(struct images *images, const struct batch_crash *crash, uint64_t address)
+{
+    struct place place = {.mapping = space_mapping(crash, address)};
+    if (!place.mapping)
+        return place;
+    place.address = address - place.mapping->start + place.mapping->offset;
+    place.image = find_image(images, crash, &place.mapping->file);
+    if (place.image && !address_of_offset(place.image, place.address, &place.address))
+        place.image = NULL;
+    return place;
+}
+
+void images_free(struct images *images)
+{
+    while (images->first) {
+        struct image *image = images->first;
+        images->first = image->next;
+        symbols_free(&image->symbols);
+        dwfl_end(image->session);
+        free(image);
+    }
+}
+
+Dwarf_Frame *image_frame(const struct image *image, uint64_t address)
+{
+    Dwarf_Frame *frame = NULL;
+    Dwarf_Addr bias = 0;
+    Dwarf_CFI *table = dwfl_module_eh_cfi(image->module, &bias);
+    if (table && !dwarf_cfi_addrframe(table, address - bias, &frame))
+        return frame;
+    table = dwfl_module_dwarf_cfi(image->module, &bias);
+    return table && !dwarf_cfi_addrframe(table, address - bias, &frame) ? frame : NULL;
+}
+
+char *image_build_id(const struct image *image)
+{
+    const unsigned char *bits = NULL;
+    GElf_Addr where = 0;
+    const int length = dwfl_module_build_id(image->module, &bits, &where);
+    struct strbuf text = {0};
+    for (int i = 0; i < MIN(length, LONGEST_BUILD_ID); i++)
+        strbuf_printf(&text, "%02x", bits[i]);
+    return text.data;
+}

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/analyze/machine.h"
+
+#include <signal.h>
+#include <string.h>
+
+#include "lib/macros.h"
+#include "spank/analyze/space.h"
+#include "spank/record/facts.h"
+
+// The layouts are the kernel's ABI, spelt out so that each can be tested on the other's host.
+
+struct frame_info {
+    int32_t number, error, code, padding;
+    uint64_t address;
+    char rest[104];
+};
+
+// The kernel fills this in only for a handler with SA_SIGINFO. Otherwise it holds old stack bytes,
+// so believe it only if it agrees with the rest of the frame.
+static void take_info(struct snapshot_signal *signal, const struct frame_info *info,
+                      uint64_t fault_address)
+{
+    struct snapshot_signal fault = *signal;
+    fault.number = info->number;
+    fault.code = info->code;
+    fault.address = info->address;
+    fault.flags |= SNAPSHOT_HAS_CODE | SNAPSHOT_HAS_ADDRESS;
+    const bool agrees =
+        info->code == SI_KERNEL
+            ? info->address == 0
+            : info->code < 16 && (info->address == fault_address || info->address == signal->pc);
+    if (facts_is_fault(&fault) && info->error == 0 && agrees)
+        *signal = fault;
+}
+
+static bool read_x86_64_frame(const struct batch_crash *crash, uint64_t sp,
+                              struct snapshot_signal *signal)
+{
+    // Where DWARF's rax rdx rcx rbx rsi rdi rbp rsp r8-r15 rip are in the context.
+    static const uint8_t order[] = {13, 12, 14, 11, 9, 8, 10, 15, 0, 1, 2, 3, 4, 5, 6, 7, 16};
+    enum {
+        USER_CODE_SEGMENT = 0x33
+    };
+    struct {
+        uint64_t flags, link, stack[3];
+        uint64_t registers[18];
+        uint16_t cs, gs, fs, ss;
+        uint64_t error, trap, old_mask, fault_address, rest[10];
+        struct frame_info info;
+    } frame;
+    if (!space_read(crash, sp, &frame, sizeof frame) || frame.cs != USER_CODE_SEGMENT)
+        return false;
+    *signal = (struct snapshot_signal){.flags = SNAPSHOT_HAS_REGISTERS};
+    for (size_t i = 0; i < ARRAY_SIZE(order); i++)
+        signal->registers[i] = frame.registers[order[i]];
+    signal->sp = signal->registers[7];
+    signal->pc = signal->registers[16];
+    take_info(signal, &frame.info, frame.fault_address);
+    return true;
+}
+
+static bool read_aarch64_frame(const struct batch_crash *crash, uint64_t sp,
+                               struct snapshot_signal *signal)
+{
+    enum {
+        FPSIMD_MAGIC = 0x46508001
+    };
+    struct {
+        struct frame_info info;
+        uint64_t flags, link, stack[3], mask[17];
+        uint64_t fault_address, registers[32], pc, state, padding;
+        uint32_t first_magic, first_size;
+    } frame;
+    if (!space_read(crash, sp, &frame, sizeof frame) || frame.first_magic != FPSIMD_MAGIC)
+        return false;
+    *signal = (struct snapshot_signal){
+        .flags = SNAPSHOT_HAS_REGISTERS, .pc = frame.pc, .sp = frame.registers[31]};
+    memcpy(signal->registers, frame.registers, sizeof frame.registers);
+    take_info(signal, &frame.info, frame.fault_address);
+    return true;
+}
+
+const struct machine machine_x86_64 = {
+    .register_count = 17,
+    .sp = 7,
+    .fp = 6,
+    .link = -1,
+    .address_mask = UINT64_MAX,
+    .read_signal_frame = read_x86_64_frame,
+};
+
+const struct machine machine_aarch64 = {
+    .register_count = 32,
+    .sp = 31,
+    .fp = 29,
+    .link = 30,
+    .address_mask = (UINT64_C(1) << 48) - 1,
+    .read_signal_frame = read_aarch64_frame,
+};
+
+const struct machine *machine_native(void)
+{
+#if defined __x86_64__
+    return &machine_x86_64;
+#elif defined __aarch64__
+    return &machine_aarch64;
+#else
+    return NULL;
+#endif
+}

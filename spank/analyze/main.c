@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// crashlog-analyze: runs as the job's user, with a batch of snapshots on stdin.
+//
+//   crashlog-analyze                     writes one line of JSON for each snapshot
+//   crashlog-analyze --report [dir=DIR]  reads such lines from descriptor 3, and writes the text
+//                                        for the job's stderr
+#include <string.h>
+
+#include "lib/file.h"
+#include "lib/term.h"
+#include "lib/text.h"
+#include "spank/analyze/analysis.h"
+#include "spank/analyze/report.h"
+#include "spank/record/assemble.h"
+
+enum {
+    LONGEST_LINE = 63 * 1024,
+    LARGEST_ANALYSES = 256 * 1024 * 1024
+};
+
+static void drop_outer_frames(struct record *record)
+{
+    for (const size_t kept = record->frames.count / 2; record->frames.count > kept;) {
+        const struct record_frame *frame = &record->frames.items[--record->frames.count];
+        free(frame->function);
+        free(frame->module);
+        free(frame->file);
+    }
+}
+
+static void write_record(uint32_t serial, struct record *record)
+{
+    for (;; drop_outer_frames(record)) {
+        AUTO_JSON json_object *document = record_to_json(record);
+        const char *text = json_text(document);
+        if (strlen(text) <= LONGEST_LINE || !record->frames.count) {
+            printf("{\"serial\":%u,%s\n", serial, text + 1);
+            return;
+        }
+    }
+}
+
+static void analyze(const struct batch *batch)
+{
+    AUTO(analysis_end) struct analysis analysis = analysis_begin(&batch->step);
+    for (size_t i = 0; i < batch->step.count; i++) {
+        const struct batch_crash *crash = &batch->crashes[i];
+        AUTO_RECORD struct record record = record_init();
+        if (analysis_explain(&analysis, crash, &record))
+            write_record(crash->snapshot.serial, &record);
+        else
+            printf("{\"serial\":%u,\"ignore\":true}\n", crash->snapshot.serial);
+        // Finished lines count even if the time limit ends this program.
+        fflush(stdout);
+    }
+}
+
+static void report(const struct batch *batch, const char *store)
+{
+    AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", BATCH_ANALYSES_FD);
+    AUTO_FREE char *analyses = file_read(AT_FDCWD, path, LARGEST_ANALYSES, NULL, NULL);
+    AUTO(assembly_free) struct assembly assembly = assemble(batch, analyses);
+    AUTO_STRBUF struct strbuf text = {0};
+    report_write(&text, &batch->step, assembly.records.items, assembly.records.count, store);
+    fputs(strbuf_text(&text), stdout);
+}
+
+int main(int argc, char **argv)
+{
+    const bool reporting = argc > 1 && !strcmp(argv[1], "--report");
+    const char *store = NULL;
+    for (int i = 2; i < argc; i++)
+        if (text_starts_with(argv[i], "dir="))
+            store = argv[i] + strlen("dir=");
+
+    struct batch batch;
+    struct error error;
+    if (argc > 1 && !reporting) {
+        term_complain("this program is run by crashlog.so; see slurm-crashlog(1)");
+        return EXIT_FAILURE;
+    }
+    if (batch_read(&batch, STDIN_FILENO, &error)) {
+        term_complain("%s", error.text);
+        return EXIT_FAILURE;
+    }
+    if (reporting)
+        report(&batch, store);
+    else
+        analyze(&batch);
+    batch_free(&batch);
+    return term_finish_output() ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Reaches the files of a process that has ended, and that may have had a root of its own.
+#pragma once
+
+#include <sys/stat.h>
+
+#include "spank/capture/batch.h"
+
+// Opens an absolute path, as the process would have written it, with O_PATH. Returns -1 on failure.
+int paths_find(const struct batch_crash *crash, const char *path);
+
+// The same for a file that the snapshot names. Refuses another file that has taken its name.
+int paths_find_file(const struct batch_crash *crash, const struct batch_file *file);
+
+// Opens for reading what an O_PATH descriptor refers to, if it is a regular file, or returns -1.
+int paths_reopen(int fd, struct stat *status);
+
+// The path that the kernel has for a descriptor, for the caller to free, or null.
+char *paths_of(int fd);
+
+// What follows the last slash.
+const char *paths_base_name(const char *path);

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/analyze/report.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "lib/number.h"
+#include "lib/text.h"
+#include "spank/analyze/runtime.h"
+#include "spank/record/describe.h"
+#include "spank/record/group.h"
+
+#define PREFIX "crashlog: "
+
+enum {
+    // No node knows whether the others crashed too, so each goes by its place in the step.
+    DETAILED_NODES = 4,
+    SPEAKING_NODES = 32,
+
+    BRIEF_GROUPS = 3,
+    BRIEF_FRAMES = 8,
+    LONGEST_FRAME = 200,
+    LONGEST_LINE = 1000,
+    ROOM = 12 * 1024 // of the 16 KiB that the plugin passes on; the rest is for the last lines
+};
+
+// Cuts users' text between characters.
+static void shorten(struct strbuf *text, size_t longest)
+{
+    if (text->length <= longest)
+        return;
+    while (longest > 0 && (text->data[longest] & 0xc0) == 0x80)
+        longest--;
+    strbuf_truncate(text, longest);
+    strbuf_puts(text, "...");
+}
+
+static void say(struct strbuf *out, const char *format, ...) PRINTF_LIKE(2);
+
+static void say(struct strbuf *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *raw = xvasprintf(format, arguments);
+    va_end(arguments);
+    AUTO_STRBUF struct strbuf line = {0};
+    text_escape(&line, raw, strlen(raw));
+    shorten(&line, LONGEST_LINE);
+    strbuf_printf(out, PREFIX "%s\n", strbuf_text(&line));
+}
+
+static void add_frame(struct strbuf *out, const struct record_frame *frame)
+{
+    AUTO_STRBUF struct strbuf name = {0};
+    struct record_frame shown = *frame;
+    if (frame->function) {
+        strbuf_puts(&name, frame->function);
+        shorten(&name, LONGEST_FRAME);
+        shown.function = name.data;
+    }
+    describe_frame(out, &shown);
+}
+
+static void add_headline(struct strbuf *line, const struct crash_group *group)
+{
+    const struct record *first = group->members.items[0];
+    AUTO_STRBUF struct strbuf program = {0};
+    strbuf_puts(&program, describe_program(first));
+    shorten(&program, 64);
+    strbuf_printf(line, "%s crashed, ", program.data);
+    group_describe(line, group);
+    strbuf_printf(line, ": %s, ", record_cause_names[first->cause]);
+    describe_signal(line, first);
+    if (first->culprit_frame >= 0 && first->frames.count) {
+        strbuf_puts(line, " in ");
+        add_frame(line, describe_culprit(first));
+    }
+}
+
+// Brief leaves out the runtime's frames at both ends, but for the one that the program called.
+static void say_frames(struct strbuf *out, const struct record *record, bool full)
+{
+    const struct record_frame *frames = record->frames.items;
+    size_t first = 0;
+    size_t end = record->frames.count;
+    if (!full) {
+        while (end > 1 && runtime_has_frame(&frames[end - 1]))
+            end--;
+        while (first + 1 < end && runtime_has_frame(&frames[first]) &&
+               runtime_has_frame(&frames[first + 1]))
+            first++;
+    }
+    const size_t stop = full ? end : MIN(end, first + BRIEF_FRAMES);
+    size_t i = first;
+    for (; i < stop && out->length < ROOM; i++) {
+        AUTO_STRBUF struct strbuf line = {0};
+        add_frame(&line, &frames[i]);
+        say(out, "    #%zu %s%s", i, line.data, frames[i].inlined ? ", inlined" : "");
+    }
+    if (i < end)
+        say(out, "    ... and %zu more", end - i);
+}
+
+static void say_core(struct strbuf *out, const struct crash_group *group)
+{
+    enum core_status status = CORE_NONE;
+    const struct record *record = group_best_core(group, &status);
+    AUTO_STRBUF struct strbuf line = {0};
+    // A job's private /tmp is closed to its user from the outside, yet the core is there.
+    describe_core(&line, record, status == CORE_INACCESSIBLE ? record->core.status : status);
+    if (record->core.path && group->members.count > 1 && record->rank >= 0)
+        say(out, "  core of rank %" PRId64 ": %s", record->rank, line.data);
+    else
+        say(out, "  core: %s", line.data);
+    if (record->core.command)
+        say(out, "    On %s, run: %s", record->node, record->core.command);
+    if (record->core.advice)
+        say(out, "    %s", record->core.advice);
+}
+
+static void say_sizes(struct strbuf *out, const struct record *record)
+{
+    const struct {
+        const char *label;
+        int64_t bytes;
+    } sizes[] = {
+        {"peak resident", record->peak_memory},
+        {"peak address space", record->peak_address_space},
+        {"cgroup limit", record->limits.cgroup_memory},
+        {"address space limit", record->limits.address_space},
+        {"stack limit", record->limits.stack},
+    };
+    AUTO_STRBUF struct strbuf line = {0};
+    for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+        if (sizes[i].bytes < 0)
+            continue;
+        strbuf_separate(&line, ", ");
+        strbuf_printf(&line, "%s %s", sizes[i].label,
+                      number_format_size((uint64_t)sizes[i].bytes).text);
+    }
+    if (line.length)
+        say(out, "  memory: %s", line.data);
+}
+
+static void say_group(struct strbuf *out, const struct crash_group *group, bool full)
+{
+    const struct record *first = group->members.items[0];
+    AUTO_STRBUF struct strbuf headline = {0};
+    add_headline(&headline, group);
+    say(out, "%s", headline.data);
+    if (first->rank >= 0 && group->members.count > 1)
+        say(out, "  first here: rank %" PRId64 ", pid %" PRId64, first->rank, first->pid);
+    if (first->message)
+        say(out, "  \"%s\"", first->message);
+    if (first->evidence)
+        say(out, "  %s", first->evidence);
+    say_frames(out, first, full);
+    if (first->advice)
+        say(out, "  %s", first->advice);
+    if (full)
+        say_sizes(out, first);
+    if (first->cause != CAUSE_OUT_OF_MEMORY && (full || first->cause != CAUSE_KILLED))
+        say_core(out, group);
+}
+
+static void add_command(struct strbuf *line, const struct record *record, const char *store)
+{
+    strbuf_puts(line, "slurm-crashlog info ");
+    describe_job(line, record);
+    if (store) {
+        strbuf_puts(line, " --dir ");
+        text_shell_quote(line, store);
+    }
+}
+
+static void write_details(struct strbuf *out, const struct snapshot_step *step,
+                          const struct groups *groups, const char *command)
+{
+    const bool full = step->report == SNAPSHOT_REPORT_FULL;
+    int64_t untold = step->crashes;
+    for (size_t i = 0; i < groups->count && (full || i < BRIEF_GROUPS) && out->length < ROOM / 2;
+         i++) {
+        say_group(out, &groups->items[i], full);
+        untold -= groups->items[i].crashes;
+    }
+    if (untold > 0)
+        say(out, "and %" PRId64 " more crash%s on %s", untold, untold == 1 ? "" : "es", step->node);
+    if (!full && step->node_count > SPEAKING_NODES)
+        say(out, "Not every node of a step this large reports here.");
+    say(out, "Details: %s", command);
+}
+
+void report_write(struct strbuf *out, const struct snapshot_step *step,
+                  const struct record *records, size_t count, const char *store)
+{
+    if (!count || step->report == SNAPSHOT_REPORT_OFF)
+        return;
+    AUTO(groups_free) struct groups groups = groups_by_stack(records, count);
+    AUTO_STRBUF struct strbuf command = {0};
+    add_command(&command, &records[0], store);
+    // A bug that hits every node tends to hit most of its tasks. A lone failure must be told.
+    const bool lone = (uint64_t)step->crashes * 4 <= step->local_tasks;
+
+    if (step->report == SNAPSHOT_REPORT_FULL || step->node_index < DETAILED_NODES ||
+        (lone && step->node_count <= SPEAKING_NODES)) {
+        write_details(out, step, &groups, command.data);
+    } else if (lone || step->node_index < SPEAKING_NODES) {
+        AUTO_STRBUF struct strbuf headline = {0};
+        add_headline(&headline, &groups.items[0]);
+        shorten(&headline, LONGEST_LINE / 2);
+        say(out, "%s. Details: %s", headline.data, command.data);
+    }
+}

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/analyze/runtime.h"
+
+#include <string.h>
+
+#include "lib/text.h"
+
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++)
+        if (text_starts_with(text, *prefixes))
+            return true;
+    return false;
+}
+
+static bool is_named(const char *function, const char *const *names)
+{
+    static const char *const internal[] = {"__GI_", "__libc_"};
+    for (size_t i = 0; i < ARRAY_SIZE(internal); i++)
+        if (text_starts_with(function, internal[i]))
+            function += strlen(internal[i]);
+    const size_t length = strcspn(function, "(");
+    for (; *names; names++)
+        if (strlen(*names) == length && !strncmp(function, *names, length))
+            return true;
+    return false;
+}
+
+bool runtime_is_c_library(const char *path)
+{
+    static const char *const names[] = {"libc.so",  "libc-2.", "libpthread.", "libpthread-2.",
+                                        "ld-linux", "ld-2.",   "ld-musl-",    NULL};
+    return starts_with_any(basename(path), names);
+}
+
+bool runtime_has_frame(const struct record_frame *frame)
+{
+    static const char *const libraries[] = {"libstdc++.", "libc++.",      "libc++abi.", "libgcc_s.",
+                                            "libunwind.", "libgfortran.", "libifcore",  "libgomp.",
+                                            "libomp.",    "libiomp5.",    "libasan.",   "libubsan.",
+                                            "libm.so",    "libm-2.",      "[vdso]",     NULL};
+    // What a static program has of the same.
+    static const char *const prefixes[] = {"__libc_",
+                                           "__pthread_kill",
+                                           "__assert_",
+                                           "_int_",
+                                           "__cxa_",
+                                           "__cxxabiv1::",
+                                           "__gnu_cxx::__verbose",
+                                           "std::__throw_",
+                                           "_gfortran_",
+                                           "_Unwind_",
+                                           NULL};
+    static const char *const functions[] = {"_start",
+                                            "raise",
+                                            "gsignal",
+                                            "abort",
+                                            "pthread_kill",
+                                            "malloc_printerr",
+                                            "malloc",
+                                            "free",
+                                            "cfree",
+                                            "calloc",
+                                            "realloc",
+                                            "unlink_chunk",
+                                            "munmap_chunk",
+                                            "malloc_consolidate",
+                                            "std::terminate",
+                                            "start_thread",
+                                            "clone",
+                                            "clone3",
+                                            NULL};
+    if (frame->module && (runtime_is_c_library(frame->module) ||
+                          starts_with_any(basename(frame->module), libraries)))
+        return true;
+    return frame->function &&
+           (starts_with_any(frame->function, prefixes) || is_named(frame->function, functions));
+}
+
+bool runtime_was_in(const struct record *record, const char *const *names)
+{
+    VECTOR_FOREACH(frame, &record->frames) {
+        if (!runtime_has_frame(frame))
+            break;
+        if (frame->function && is_named(frame->function, names))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/analyze/signature.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "spank/analyze/process.h"
+#include "spank/analyze/runtime.h"
+#include "spank/record/describe.h"
+#include "spank/record/hash.h"
+
+enum {
+    SIGNIFICANT_FRAMES = 4
+};
+
+static bool is_own(const struct record_frame *frame)
+{
+    return frame->module && !runtime_has_frame(frame);
+}
+
+// The first frame of the program's own. Under an interpreter, that is the first of an extension.
+static int64_t find_culprit(const struct record *record)
+{
+    int64_t fallback = RECORD_UNKNOWN;
+    VECTOR_FOREACH(frame, &record->frames) {
+        if (is_own(frame) && !process_is_interpreter(frame->module))
+            return frame - record->frames.items;
+        if (is_own(frame) && fallback < 0)
+            fallback = frame - record->frames.items;
+    }
+    return fallback;
+}
+
+// A function's name outlasts a rebuild. A library that is compiled at run time changes its name,
+// but not its build id.
+static char *identify(const struct record *record, const struct record_frame *frame)
+{
+    if (frame->function)
+        return xstrdup(frame->function);
+    const char *module = basename(frame->module);
+    VECTOR_FOREACH(known, &record->modules)
+        if (known->build_id && !strcmp(known->path, frame->module))
+            module = known->build_id;
+    return xasprintf("%s+%" PRIx64, module, frame->offset.value);
+}
+
+// Stops at a runtime's frame: below one, OpenMP's first thread differs from the others.
+static void add_innermost(struct strbuf *key, const struct record *record, size_t first)
+{
+    const size_t end = MIN(record->frames.count, first + SIGNIFICANT_FRAMES);
+    for (size_t i = first; i < end && is_own(&record->frames.items[i]); i++) {
+        AUTO_FREE char *name = identify(record, &record->frames.items[i]);
+        strbuf_printf(key, "\n%s", name);
+    }
+}
+
+// Where in its cycle a recursion runs out of stack is chance, so take the least of the frames that
+// repeat. Returns false if none does.
+static bool add_recursion(struct strbuf *key, const struct record *record)
+{
+    AUTO_FREE char *least = NULL;
+    VECTOR_FOREACH(frame, &record->frames) {
+        size_t repeats = 0;
+        VECTOR_FOREACH(other, &record->frames)
+            repeats += other->address.value == frame->address.value && !other->inlined;
+        if (repeats < 3 || !is_own(frame))
+            continue;
+        AUTO_FREE char *name = identify(record, frame);
+        if (!least || strcmp(name, least) < 0) {
+            free(least);
+            least = TAKE(name, NULL);
+        }
+    }
+    if (least)
+        strbuf_printf(key, "\n%s", least);
+    return least;
+}
+
+void signature_assign(struct record *record)
+{
+    AUTO_STRBUF struct strbuf key = {0};
+    record->culprit_frame = find_culprit(record);
+    strbuf_printf(&key, "%s\n%s", describe_program(record), record_cause_names[record->cause]);
+    // For these three the stack says only what the process happened to be doing.
+    const bool stack_matters = record->cause != CAUSE_OUT_OF_MEMORY &&
+                               record->cause != CAUSE_KILLED &&
+                               record->cause != CAUSE_HEAP_CORRUPTION;
+    if (record->cause == CAUSE_KILLED && record->signal)
+        strbuf_printf(&key, "\n%s", record->signal);
+    if (stack_matters && record->culprit_frame >= 0 &&
+        !(record->cause == CAUSE_STACK_OVERFLOW && add_recursion(&key, record)))
+        add_innermost(&key, record, (size_t)record->culprit_frame);
+    record->signature = xasprintf("%016" PRIx64, hash_text(key.data));
+}
