@@ -22,4 +22,5 @@ tests_harness_libunit_a_SOURCES = tests/harness/unit.c tests/harness/unit.h
 endif
 
 include tests/data/local.mk
+include tests/files/local.mk
 include tests/lib/local.mk

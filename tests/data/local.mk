@@ -1,5 +1,5 @@
 # Each archive unpacks into the directory of its own name, beside its stamp.
-DATA_ARCHIVES = tests/data/corpus.tar.xz
+DATA_ARCHIVES = tests/data/corpus.tar.xz tests/data/extras.tar.xz
 check_DATA = $(DATA_ARCHIVES:.tar.xz=.stamp)
 EXTRA_DIST += $(DATA_ARCHIVES) tests/data/README tests/harness/corpus.bash
 

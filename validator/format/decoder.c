@@ -163,7 +163,13 @@ static const uint8_t *read_bitmap(struct walk *walk, const struct op *op, const 
 static const uint8_t *read_array(struct walk *walk, const struct op *op, const uint8_t *at,
                                  char *target, uint64_t *count)
 {
-    if (!(at = read_number(walk, at, 4, count)) || !has(walk, at, *count * op->width))
+    if (op->field->framing == FRAME_REST)
+        *count = (uint64_t)(walk->end - at);
+    else if (!(at = read_number(walk, at, 4, count)))
+        return NULL;
+    if (op->field->framing == FRAME_HOST)
+        *count = htobe32((uint32_t)*count);
+    if (!has(walk, at, *count * op->width))
         return NULL;
     const struct wire_array array = {at, (uint32_t)*count, op->width};
     store(op, target, &array, sizeof array);
@@ -250,6 +256,8 @@ static const uint8_t *read_count(struct walk *walk, const struct op *op, const u
     }
     if (op->field->framing == FRAME_COUNTED)
         *count = walk->registers[op->reg];
+    else if (op->field->framing == FRAME_FIXED)
+        *count = op->field->fixed_count;
     else if (!(at = read_number(walk, at, op->width, count)))
         return NULL;
     else if (*count == NO_VAL && op->field->members != layout_of_text)

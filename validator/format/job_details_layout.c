@@ -3,7 +3,7 @@
 #include "validator/format/job_layouts.h"
 
 // clang-format off
-static const struct field dependency[] = {
+const struct field layout_dependency[] = {
     U32(array_task_id),
     U16(type),
     U16(flags),
@@ -81,7 +81,7 @@ static const struct field details_through_24_05[] = {
     TEXT(prefer, SINCE(R22_05)),
     U8(features_use, SINCE(R22_05)),
     BITMAP(job_size_bitmap, SINCE(R23_02)),
-    LIST(dependencies, dependency, COUNT32, SINCE(R20_02)),
+    LIST(dependencies, layout_dependency, COUNT32, SINCE(R20_02)),
     STRING(dependency),
     STRING(orig_dependency),
     TEXT(std_err),
@@ -155,7 +155,7 @@ static const struct field details_since_24_11[] = {
     TEXT(features),
     TEXT(prefer),
     U8(features_use),
-    LIST(dependencies, dependency, COUNT32),
+    LIST(dependencies, layout_dependency, COUNT32),
     STRING(orig_dependency),
     TEXT(std_err),
     TEXT(std_in),

@@ -10,6 +10,7 @@ extern const struct field layout_job[];
 // Its parts.
 extern const struct field layout_job_details[];
 extern const struct field layout_job_resources[];
+extern const struct field layout_dependency[];
 extern const struct field layout_job_gres[];
 extern const struct field layout_step[];
 extern const struct field layout_step_gres[];

@@ -30,6 +30,9 @@ enum framing {
     FRAME_SENTINEL, // a group whose first u32 is NO_VAL, and stands alone, if it is absent
     FRAME_COUNT,    // a count of `width` bytes; NO_VAL means no list
     FRAME_COUNTED,  // as many elements as the earlier field `counter` says
+    FRAME_FIXED,    // always `fixed_count` elements
+    FRAME_HOST,     // bytes whose length is in the byte order of the machine that wrote them
+    FRAME_REST,     // bytes of text with no length: all that are left of the file
 };
 
 struct value_set {
@@ -64,9 +67,11 @@ struct field {
     const struct field *members;
     enum framing framing;
     uint16_t marker;
+    uint16_t fixed_count;
     const char *counter;
 };
 
+extern const struct field layout_of_string[];
 extern const struct field layout_of_text[];
 extern const struct field layout_of_bitmap[];
 
@@ -81,6 +86,7 @@ extern const struct field layout_of_bitmap[];
 #define STRING(id, ...)  {.name = #id, .wire = WIRE_STRING, __VA_ARGS__}
 #define TEXT(id, ...)    {.name = #id, .wire = WIRE_STRING, .is_private = true, __VA_ARGS__}
 #define BYTES(id, ...)   {.name = #id, .wire = WIRE_BYTES, .is_private = true, __VA_ARGS__}
+#define REST(id)         {.name = #id, .wire = WIRE_BYTES, .framing = FRAME_REST}
 #define BITMAP(id, ...)  {.name = #id, .wire = WIRE_BITMAP, __VA_ARGS__}
 #define ARRAY16(id, ...) {.name = #id, .wire = WIRE_ARRAY, .width = 2, __VA_ARGS__}
 #define ARRAY32(id, ...) {.name = #id, .wire = WIRE_ARRAY, .width = 4, __VA_ARGS__}
@@ -112,6 +118,8 @@ extern const struct field layout_of_bitmap[];
 #define COUNT16        .framing = FRAME_COUNT, .width = 2
 #define COUNT32        .framing = FRAME_COUNT, .width = 4
 #define COUNTED_BY(id) .framing = FRAME_COUNTED, .counter = #id
+#define FIXED(count)   .framing = FRAME_FIXED, .fixed_count = (count)
+#define HOST_COUNT     .framing = FRAME_HOST
 // clang-format on
 
 static inline bool field_is_in(const struct field *field, enum release release)

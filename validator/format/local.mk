@@ -1,7 +1,12 @@
 validator_libstatecheck_a_SOURCES += \
+	validator/format/accounting_layout.c \
 	validator/format/allocation_layout.c \
 	validator/format/binding.h \
+	validator/format/controller_layout.c \
 	validator/format/decoder.c validator/format/decoder.h \
+	validator/format/federation_layout.c \
+	validator/format/file_layouts.h \
+	validator/format/inventory.c validator/format/inventory.h \
 	validator/format/job.c validator/format/job.h \
 	validator/format/job_constants.h \
 	validator/format/job_details_layout.c \
@@ -11,8 +16,10 @@ validator_libstatecheck_a_SOURCES += \
 	validator/format/job_reader.c validator/format/job_reader.h \
 	validator/format/job_selection.c validator/format/job_selection.h \
 	validator/format/layout.c validator/format/layout.h \
+	validator/format/node_layout.c \
 	validator/format/plugin_layout.c \
 	validator/format/program.c validator/format/program.h \
+	validator/format/record_reader.c validator/format/record_reader.h \
 	validator/format/release.c validator/format/release.h \
 	validator/format/salvage.c validator/format/salvage.h \
 	validator/format/state_file.c validator/format/state_file.h \

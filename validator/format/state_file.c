@@ -127,6 +127,17 @@ enum open_result state_file_open(struct state_file *file, int directory, const c
     return header == READ_OK ? OPEN_OK : header == READ_DAMAGED ? OPEN_DAMAGED : OPEN_FAILED;
 }
 
+enum open_result state_file_open_as_loaded(struct state_file *file, int directory,
+                                           const struct state_kind *kind, enum release target,
+                                           struct error *error)
+{
+    const enum open_result result = state_file_open(file, directory, kind->name, kind, error);
+    if (!open_result_is_absent(result) || !kind->fallback || target > R24_11)
+        return result;
+    state_file_close(file);
+    return state_file_open(file, directory, kind->fallback, kind, error);
+}
+
 void state_file_close(struct state_file *file)
 {
     cleanup_close(&file->window.fd);

@@ -17,6 +17,12 @@ enum open_result {
     OPEN_FAILED,        // no access, or an I/O error
 };
 
+// Whether slurmctld takes the file for missing.
+static inline bool open_result_is_absent(enum open_result result)
+{
+    return result == OPEN_MISSING || result == OPEN_EMPTY || result == OPEN_NOT_A_FILE;
+}
+
 struct state_file {
     const struct state_kind *kind;
     const char *name; // as given to state_file_open()
@@ -35,6 +41,13 @@ struct state_file {
 // for an instant each time it saves; that instant is waited out. Always call state_file_close().
 enum open_result state_file_open(struct state_file *file, int directory, const char *name,
                                  const struct state_kind *kind, struct error *error);
+
+// Opens the file that a slurmctld of `target` would load: the kind's own, or where that is absent
+// and the release falls back, NAME.old. file->name says which.
+enum open_result state_file_open_as_loaded(struct state_file *file, int directory,
+                                           const struct state_kind *kind, enum release target,
+                                           struct error *error);
+
 void state_file_close(struct state_file *file);
 
 // Decodes the header into `target`, a struct of the view's type.

@@ -17,9 +17,24 @@ struct state_kind {
     const struct field *header; // follows the preamble; a field named "saved" dates the file
     const struct field *record; // repeated to the end of the file; null if the header is all
     const char *records_name;   // "jobs"
+    const char *fallback;       // what slurmctld reads through 24.11 if the file is absent; or null
 };
 
 extern const struct state_kind kind_job_state;
+extern const struct state_kind kind_node_state;
+extern const struct state_kind kind_part_state;
+extern const struct state_kind kind_resv_state;
+extern const struct state_kind kind_trigger_state;
+extern const struct state_kind kind_last_config_lite;
+extern const struct state_kind kind_last_tres;
+extern const struct state_kind kind_assoc_mgr_state;
+extern const struct state_kind kind_assoc_usage;
+extern const struct state_kind kind_qos_usage;
+extern const struct state_kind kind_fed_mgr_state;
+extern const struct state_kind kind_last_decay;
+extern const struct state_kind kind_dbd_messages;
+extern const struct state_kind kind_clustername;
+extern const struct state_kind kind_heartbeat;
 
 // Every kind, ended by null.
 extern const struct state_kind *const state_kinds[];

@@ -30,7 +30,7 @@ struct wire_array tree_array(const struct tree *tree, const struct node *node)
     if (!node)
         return (struct wire_array){0};
     return (struct wire_array){
-        .bytes = tree->bytes + node->start + 4,
+        .bytes = tree->bytes + node->start + (node->field->framing == FRAME_REST ? 0 : 4),
         .count = (uint32_t)node->number,
         .width = MAX(node->field->width, 1),
     };

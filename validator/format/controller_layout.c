@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The controller's small files: partitions, reservations, triggers, and those of a single record.
+#include "validator/format/file_layouts.h"
+#include "validator/format/job_layouts.h"
+
+const struct field layout_date_header[] = {
+    TIME(saved),
+    END,
+};
+
+const struct field layout_partition[] = {
+    U32(cpu_bind),
+    STRING(name),
+    U32(grace_time),
+    U32(max_time),
+    U32(default_time),
+    U32(max_cpus_per_node),
+    U32(max_cpus_per_socket, SINCE(R23_02)),
+    U32(max_nodes),
+    U32(min_nodes),
+    U16(flags, THROUGH(R23_11)),
+    U32(flags, SINCE(R24_05)),
+    U16(max_share),
+    U16(over_time_limit),
+    U16(preempt_mode),
+    U16(priority_job_factor),
+    U16(priority_tier),
+    U16(state_up, ONE_OF(0, 1, 2, 3)),
+    U16(select_parameters),
+    TEXT(allow_accounts),
+    TEXT(allow_groups),
+    STRING(allow_qos),
+    STRING(qos),
+    STRING(allow_alloc_nodes),
+    STRING(alternate),
+    TEXT(deny_accounts),
+    STRING(deny_qos),
+    STRING(nodes),
+    STRING(topology, SINCE(R25_05)),
+    END,
+};
+
+const struct field layout_reservation_header[] = {
+    TIME(saved),
+    U32(id_sequence),
+    END,
+};
+
+const struct field layout_reservation[] = {
+    TEXT(accounts),
+    TEXT(burst_buffer),
+    TEXT(comment, SINCE(R23_02)),
+    U32(core_count),
+    TIME(end_time),
+    STRING(features),
+    U64(flags),
+    STRING(licenses),
+    U32(max_start_delay, SINCE(R20_02)),
+    STRING(name),
+    U32(node_count),
+    STRING(nodes),
+    STRING(partition),
+    U32(purge_comp_time, SINCE(R20_02)),
+    U32(watts, THROUGH(R25_05)),
+    TIME(first_start_time),
+    STRING(tres_text),
+    TEXT(users),
+    TEXT(groups, SINCE(R20_11)),
+    STRING(qos, SINCE(R25_11)),
+    STRING(allowed_partitions, SINCE(R25_11)),
+    U8(account_not, THROUGH(R20_02)),
+    STRING(associations),
+    U32(boot_time),
+    GROUP(cores, layout_job_resources, UNLESS_NO_VAL),
+    U32(duration),
+    U8(full_nodes, THROUGH(R20_02)),
+    U32(id),
+    TIME(previous_start_time),
+    TIME(start_time),
+    TIME(idle_start_time, SINCE(R20_02)),
+    STRING(tres),
+    U8(user_not, THROUGH(R20_02)),
+    U32(controller_flags, SINCE(R20_11)),
+    LIST(gres, layout_job_gres, COUNT16, SINCE(R23_11)),
+    END,
+};
+
+const struct field layout_trigger[] = {
+    U8(controller_failed),
+    U8(backup_failed),
+    U8(slurmdbd_failed),
+    U8(database_failed),
+    U16(flags),
+    U32(id),
+    U16(resource_type, ONE_OF(1, 2, 3, 4, 5, 6, 7)),
+    STRING(resource),
+    U32(events),
+    TIME(time),
+    U32(user_id),
+    U32(group_id),
+    TEXT(program),
+    U8(progress, ONE_OF(0, 1, 2)),
+    END,
+};
+
+const struct field layout_last_config[] = {
+    TIME(saved),
+    STRING(accounting_storage_type),
+    END,
+};
+
+const struct field layout_last_decay[] = {
+    TIME(last_ran),
+    TIME(last_reset),
+    END,
+};
+
+// From 24.11, "NAME|ID".
+const struct field layout_cluster_name[] = {
+    REST(name),
+    END,
+};
+
+const struct field layout_heartbeat[] = {
+    TIME(saved),
+    U64(controller_index),
+    END,
+};
