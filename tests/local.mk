@@ -24,3 +24,4 @@ endif
 include tests/data/local.mk
 include tests/files/local.mk
 include tests/lib/local.mk
+include tests/site/local.mk

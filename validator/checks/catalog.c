@@ -3,7 +3,9 @@
 
 #include <string.h>
 
+#include "validator/checks/config.h"
 #include "validator/checks/job_circumstances.h"
+#include "validator/checks/surroundings.h"
 
 const struct finding_kind catalog[FINDING_COUNT] = {
 #define FINDING(name, ...) [FINDING_##name] = {__VA_ARGS__},

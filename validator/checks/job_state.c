@@ -51,6 +51,7 @@ static void check_job(struct job_pass *pass, const struct job *job)
     check_job_allocation(check, job);
     check_job_steps(check, job);
     check_job_identity(pass, job);
+    check_job_config(&pass->config, job);
 }
 
 static int read_jobs(struct job_pass *pass, struct error *error)
@@ -75,6 +76,7 @@ static void job_pass_free(struct job_pass *pass)
 {
     job_reader_close(&pass->reader);
     job_index_free(&pass->index);
+    config_pass_free(&pass->config);
     VECTOR_FREE(&pass->sluids);
 }
 
@@ -84,10 +86,12 @@ static void check_jobs(struct check *check, struct state_file *file)
     AUTO(job_pass_free) struct job_pass pass = {.check = check};
     check->release = file->release;
     check->saved = file->saved;
+    config_pass_begin(&pass.config, check);
     if (job_reader_open(&pass.reader, file, &error) < 0 || read_jobs(&pass, &error) < 0) {
         check_report_failure(check, file->name, &error);
         return;
     }
+    config_pass_end(&pass.config);
     check_job_relations(&pass);
     if (!check->subject->lone_kind)
         check_job_files(&pass);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "validator/checks/check.h"
+#include "validator/checks/config.h"
 #include "validator/checks/job_index.h"
 #include "validator/format/job_reader.h"
 
@@ -24,6 +25,7 @@ struct job_pass {
     struct check *check;
     struct job_reader reader;
     struct job_index index;
+    struct config_pass config;
     VECTOR(struct sluid_use) sluids;
     bool has_gaps; // then a job that seems to be absent may lie in one
 };

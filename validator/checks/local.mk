@@ -1,10 +1,18 @@
 validator_libstatecheck_a_SOURCES += \
 	validator/checks/catalog.c validator/checks/catalog.h \
 	validator/checks/catalog/all.def \
+	validator/checks/catalog/config.def \
+	validator/checks/catalog/surroundings.def \
 	validator/checks/catalog/job_records.def \
 	validator/checks/catalog/job_relations.def \
 	validator/checks/catalog/job_state.def \
 	validator/checks/check.c validator/checks/check.h \
+	validator/checks/config.c validator/checks/config.h \
+	validator/checks/config_jobs.c \
+	validator/checks/config_nodes.c \
+	validator/checks/surroundings.c validator/checks/surroundings.h \
+	validator/checks/surroundings_access.c \
+	validator/checks/surroundings_disk.c \
 	validator/checks/finding.c validator/checks/finding.h \
 	validator/checks/job_allocation.c \
 	validator/checks/job_circumstances.h \

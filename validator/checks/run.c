@@ -2,7 +2,9 @@
 #include "validator/checks/run.h"
 
 #include "lib/timestamp.h"
+#include "validator/checks/config.h"
 #include "validator/checks/job_state.h"
+#include "validator/checks/surroundings.h"
 
 enum {
     ATTEMPTS_ON_STALE_FILES = 8,
@@ -49,6 +51,8 @@ static void run_once(struct check *check, const struct subject *subject)
 
     if (has_state && subject_file(subject, &kind_job_state))
         check_job_state(check);
+    check_config(check);
+    check_surroundings(check);
     if (!subject->conf)
         check_skip(check, "nodes, partitions and limits, for want of a slurm.conf (see --conf)");
 }

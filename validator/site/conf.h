@@ -66,6 +66,7 @@ struct conf {
     const char *slurm_user;
     uint32_t max_job_count; // lowered to the number of job ids, as slurmctld lowers it
     uint32_t max_job_id;
+    uint32_t max_node_count; // 0 if not given
     uint32_t slurmctld_port; // the first of a range
     uint32_t slurmctld_timeout;
     VECTOR(struct conf_controller) controllers; // the primary first

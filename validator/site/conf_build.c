@@ -216,6 +216,7 @@ static int read_numbers(struct conf *conf, struct error *error)
     if (read_number(conf, "FirstJobId", UINT32_MAX, &first_job_id, error) < 0 ||
         read_number(conf, "MaxJobCount", UINT32_MAX, &conf->max_job_count, error) < 0 ||
         read_number(conf, "MaxJobId", UINT32_MAX, &conf->max_job_id, error) < 0 ||
+        read_number(conf, "MaxNodeCount", UINT32_MAX, &conf->max_node_count, error) < 0 ||
         read_number(conf, "SlurmctldTimeout", UINT16_MAX, &conf->slurmctld_timeout, error) < 0)
         return -1;
     conf->max_job_id = MIN(conf->max_job_id, HIGHEST_JOB_ID);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 
 #include "lib/file.h"
 #include "lib/hostlist.h"
@@ -26,8 +27,10 @@ static int test_lock(const char *pid_file, struct controller *controller, struct
     struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
     if (fcntl(fd, F_GETLK, &lock) < 0)
         return error_sys(error, "%s: cannot test its lock", pid_file);
+    struct stat status;
     if (lock.l_type != F_UNLCK)
-        *controller = (struct controller){.running = true, .pid = MAX(lock.l_pid, 0)};
+        *controller = (struct controller){true, MAX(lock.l_pid, 0),
+                                          fstat(fd, &status) == 0 ? status.st_mtime : 0};
     return 0;
 }
 
@@ -87,6 +90,20 @@ static bool is_systemd_controller(int process, const struct conf *conf)
     return options.under_systemd && !uses_other_state(options.conf_path, conf);
 }
 
+// Field 22 of stat, in ticks since boot. The fields are counted from the end of the second, the
+// name.
+static int64_t start_time(int process)
+{
+    AUTO(free_strings) struct strings *stat = read_strings(process, "stat");
+    const char *field = strrchr(stat->bytes, ')');
+    for (int number = 2; field && number < 22; number++)
+        field = strchr(field + 1, ' ');
+    struct timespec uptime;
+    if (!field || clock_gettime(CLOCK_BOOTTIME, &uptime) < 0)
+        return 0;
+    return time(NULL) - uptime.tv_sec + strtoll(field, NULL, 10) / sysconf(_SC_CLK_TCK);
+}
+
 static void search_processes(const struct conf *conf, struct controller *controller)
 {
     AUTO_CLOSEDIR DIR *proc = opendir("/proc");
@@ -96,7 +113,7 @@ static void search_processes(const struct conf *conf, struct controller *control
             continue;
         AUTO_CLOSE int process = openat(dirfd(proc), entry->d_name, O_PATH | O_CLOEXEC);
         if (process >= 0 && is_systemd_controller(process, conf))
-            *controller = (struct controller){.running = true, .pid = (pid_t)pid};
+            *controller = (struct controller){true, (pid_t)pid, start_time(process)};
     }
 }
 

@@ -10,7 +10,8 @@
 
 struct controller {
     bool running;
-    pid_t pid; // 0 if it is in another pid namespace
+    pid_t pid;       // 0 if it is in another pid namespace
+    int64_t started; // or 0 if that is not known
 };
 
 // Finds the controller of `conf` by its lock on the pid file. One started with --systemd, as from

@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// config.live.bats has the real slurmctld confirm this reading of the syntax.
+#include <string.h>
+
+#include "lib/file.h"
+#include "tests/harness/unit.h"
+#include "validator/site/conf.h"
+#include "validator/site/hardware.h"
+
+static void put(const char *path, const char *text)
+{
+    ck_assert_int_eq(file_replace(AT_FDCWD, path, text, strlen(text), 0600, false, NULL), 0);
+}
+
+static struct conf *parse(const char *text, enum release release, struct error *error)
+{
+    put("slurm.conf", text);
+    return conf_read("slurm.conf", release, error);
+}
+
+static struct conf *must_parse(const char *text, enum release release)
+{
+    struct error error = {0};
+    struct conf *conf = parse(text, release, &error);
+    ck_assert_msg(conf, "%s", error.text);
+    return conf;
+}
+
+static void enter_scratch(void)
+{
+    ck_assert_int_eq(chdir(unit_scratch_directory()), 0);
+}
+
+static const struct {
+    const char *text;
+    const char *value;
+} spellings[] = {
+    {"Key=a", "a"},
+    {"\t kEY = a \r\n", "a"},
+    {"Key=b\nKey=a\n", "a"},
+    {"Key+=a\n", "a"},
+    {"Key=a#b\n", "a"},
+    {"Key=a\\#b\n", "a#b"},
+    {"Key=a\\\\#b\n", "a\\"},
+    {"Key=\"a b\"\n", "a b"},
+    {"Key=\"\"\n", ""},
+    {"Key=\"a\"b\n", "\"a\"b"},
+    {"Key='a'\n", "'a'"},
+    {"Key=a=b,c\n", "a=b,c"},
+    {"Key=a,\\\nb\n", "a,b"},
+    {"Key=a,\\ # why\r\nb\r\n", "a,b"},
+    {"# comment \\\nKey=a\n", "a"},
+    {"Key=a\\", "a"},
+    {"DownNodes=n1 State=DOWN Reason=\"no fan\"\nKey=a\n", "a"},
+};
+
+START_TEST(reads_each_spelling)
+{
+    AUTO_CONF struct conf *conf = must_parse(spellings[_i].text, R24_05);
+    ck_assert_str_eq(conf_value(conf, "key", "unset"), spellings[_i].value);
+}
+END_TEST
+
+static const struct {
+    const char *text;
+    const char *message;
+} faults[] = {
+    {"A=1\\\n\n\nB\n", "slurm.conf:4: expected Key=Value, found \"B\""},
+    {"A=\n", "slurm.conf:1: A has no value"},
+    {"A=1 B=2\n", "B may not share a line with A"},
+    {"A=a, b\n", "after A=a,: expected Key=Value"},
+    {"\xef\xbb\xbf# comment\n", "slurm.conf:1: slurmctld does not accept a byte-order mark"},
+    {"\nMaxJobCount=many\n", "slurm.conf:2: MaxJobCount=many is not a number"},
+    {"NodeName=n CPUs=65536\n", "CPUs=65536 is not a number from 0 to 65535"},
+    {"NodeName=n[1-\n", "slurm.conf:1: NodeName: "},
+    {"PartitionName=p Nodes=n[2-1]\n", "slurm.conf:1: Nodes: "},
+    {"SlurmctldHost=a(b\n", "is not HOST or HOST(ADDRESS)"},
+    {" Include other\n", "Include must start its line"},
+    {"Include a b\n", "one file name"},
+    {"Include *.conf\n", "wildcard"},
+    {"Include %c.conf\n", "before ClusterName"},
+    {"\nInclude absent.conf\n", "absent.conf: No such file"},
+    {"Include slurm.conf\n", "must be including itself"},
+};
+
+START_TEST(names_each_fault)
+{
+    struct error error;
+    ck_assert_ptr_null(parse(faults[_i].text, R24_05, &error));
+    ck_assert_msg(strstr(error.text, faults[_i].message), "%s", error.text);
+}
+END_TEST
+
+START_TEST(applies_defaults)
+{
+    AUTO_CONF struct conf *conf = must_parse("", R24_05);
+    ck_assert_ptr_null(conf->cluster_name);
+    ck_assert_str_eq(conf->state_save_location, "/var/spool");
+    ck_assert_str_eq(conf->slurm_user, "root");
+    ck_assert_uint_eq(conf->max_job_count, 10000);
+    ck_assert_uint_eq(conf->slurmctld_port, 6817);
+    ck_assert_str_eq(conf_select_plugin(conf, R23_02), "linear");
+    ck_assert_str_eq(conf_select_plugin(conf, R23_11), "cons_tres");
+}
+END_TEST
+
+START_TEST(reads_settings)
+{
+    AUTO_CONF struct conf *conf =
+        must_parse("ClusterName=Big\nMaxJobCount=2k\nSlurmctldPort=7000-7003\n"
+                   "PreemptMode=suspend,GANG\nControlMachine=ignored\n"
+                   "SlurmctldHost=one(10.0.0.1)\nSlurmctldHost=two\n",
+                   R24_05);
+    ck_assert_str_eq(conf->cluster_name, "big");
+    ck_assert_uint_eq(conf->max_job_count, 2048);
+    ck_assert_uint_eq(conf->slurmctld_port, 7000);
+    ck_assert(conf_has_word(conf, "preemptmode", "gang"));
+    ck_assert(!conf_has_word(conf, "preemptmode", "gan"));
+    ck_assert_uint_eq(conf->controllers.count, 2);
+    ck_assert_str_eq(conf->controllers.items[0].host, "one");
+    ck_assert_str_eq(conf->controllers.items[0].address, "10.0.0.1");
+    ck_assert_str_eq(conf->controllers.items[1].address, "two");
+}
+END_TEST
+
+START_TEST(reads_old_controller_keys_and_caps_the_job_count)
+{
+    AUTO_CONF struct conf *conf = must_parse(
+        "ControlMachine=one\nBackupController=two\nBackupAddr=b\nFirstJobId=11\nMaxJobId=20\n",
+        R18_08);
+    ck_assert_uint_eq(conf->controllers.count, 2);
+    ck_assert_str_eq(conf->controllers.items[1].address, "b");
+    ck_assert_uint_eq(conf->max_job_count, 10);
+}
+END_TEST
+
+START_TEST(default_lines_add_up_and_name_nothing)
+{
+    AUTO_CONF struct conf *conf =
+        must_parse("NodeName=first\nNodeName=default Sockets=2 Gres=gpu:1\n"
+                   "NodeName=DEFAULT CoresPerSocket=4\nNodeName=r[1-2]n[00001-50000]\n"
+                   "NodeName=own Sockets=3\nPartitionName=Default Nodes=set\nPartitionName=p\n"
+                   "NodeSet=set Nodes=own\n",
+                   R24_05);
+    ck_assert_uint_eq(conf->nodes.count, 100002);
+    ck_assert_uint_eq(hardware_cores(conf_node(conf, "first")->hardware, R24_05), 1);
+    ck_assert_uint_eq(hardware_cores(conf_node(conf, "r2n00007")->hardware, R24_05), 8);
+    ck_assert_uint_eq(hardware_cores(conf_node(conf, "own")->hardware, R24_05), 12);
+    ck_assert_str_eq(conf_node(conf, "own")->hardware->gres, "gpu:1");
+    ck_assert_uint_eq(conf_node(conf, "own")->hardware->place.line, 5);
+    ck_assert_ptr_null(conf_node(conf, "OWN"));
+    ck_assert_ptr_null(conf_node(conf, "r2n7"));
+    ck_assert_uint_eq(conf->partitions.count, 1);
+    ck_assert_str_eq(conf_partition(conf, "p")->nodes, "set");
+    ck_assert_str_eq(conf_node_set(conf, "set")->nodes, "own");
+}
+END_TEST
+
+START_TEST(nested_includes_follow_the_release)
+{
+    const char *const text = "ClusterName=Big\ninclude %c/outer\nAfter=yes\n";
+    ck_assert_int_eq(mkdir("big", 0700), 0);
+    put("big/outer", "INCLUDE inner\n");
+    put("big/inner", "Key=beside-includer\n");
+    AUTO_CONF struct conf *lenient = must_parse(text, RELEASE_NONE);
+    ck_assert_str_eq(conf_value(lenient, "Key", ""), "beside-includer");
+
+    put("inner", "Key=beside-slurm.conf\n");
+    AUTO_CONF struct conf *old = must_parse(text, R22_05);
+    AUTO_CONF struct conf *new = must_parse(text, R23_02);
+    ck_assert_str_eq(conf_setting(old, "Key")->place.file, "big/inner");
+    ck_assert_str_eq(conf_value(new, "Key", ""), "beside-slurm.conf");
+    ck_assert_uint_eq(conf_setting(new, "After")->place.line, 3);
+}
+END_TEST
+
+// The counts are those that `scontrol show node` gave under each release.
+static const struct {
+    const char *line;
+    uint32_t in_19_05, in_20_02, in_20_11;
+} geometries[] = {
+    {"CPUs=16", 16, 16, 16},
+    {"Procs=16 ThreadsPerCore=2", 8, 8, 8},
+    {"CPUs=16 Sockets=2", 16, 2, 2},
+    {"CPUs=20 CoresPerSocket=8", 16, 16, 8},
+    {"Boards=2 Sockets=2 CoresPerSocket=4", 16, 16, 8},
+    {"Boards=2 SocketsPerBoard=2 Sockets=9", 4, 4, 4},
+    {"Boards=1 CPUs=16", 1, 1, 16},
+    {"Sockets=0 CoresPerSocket=010", 8, 8, 8},
+};
+
+START_TEST(infers_cores_as_each_release_does)
+{
+    AUTO_FREE char *text = xasprintf("NodeName=n %s\n", geometries[_i].line);
+    AUTO_CONF struct conf *conf = must_parse(text, R24_05);
+    const struct conf_hardware *hardware = conf_node(conf, "n")->hardware;
+    ck_assert_uint_eq(hardware_cores(hardware, R19_05), geometries[_i].in_19_05);
+    ck_assert_uint_eq(hardware_cores(hardware, R20_02), geometries[_i].in_20_02);
+    ck_assert_uint_eq(hardware_cores(hardware, R20_11), geometries[_i].in_20_11);
+}
+END_TEST
+
+START_TEST(reads_gres)
+{
+    const char *const gres = "gpumem:4G,gpu:a100:2(S:0,1),nic,gpu:t4,bw:lustre:no_consume:1K";
+    ck_assert_uint_eq(hardware_gres_count(gres, "gpu"), 3);
+    ck_assert_uint_eq(hardware_gres_count(gres, "nic"), 1);
+    ck_assert_uint_eq(hardware_gres_count(gres, "bw"), 1024);
+    ck_assert_uint_eq(hardware_gres_count(NULL, "gpu"), 0);
+    ck_assert(hardware_gres_has_type(gres, "gpu", "t4"));
+    ck_assert(!hardware_gres_has_type(gres, "gpu", "lustre"));
+
+    AUTO_FREE char *name = hardware_gres_name("nic,gpu", 7696487);
+    ck_assert_str_eq(name, "gpu");
+    ck_assert_ptr_null(hardware_gres_name("nic", 7696487));
+}
+END_TEST
+
+void unit_add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, enter_scratch, NULL);
+    tcase_add_loop_test(tests, reads_each_spelling, 0, ARRAY_SIZE(spellings));
+    tcase_add_loop_test(tests, names_each_fault, 0, ARRAY_SIZE(faults));
+    tcase_add_test(tests, applies_defaults);
+    tcase_add_test(tests, reads_settings);
+    tcase_add_test(tests, reads_old_controller_keys_and_caps_the_job_count);
+    tcase_add_test(tests, default_lines_add_up_and_name_nothing);
+    tcase_add_test(tests, nested_includes_follow_the_release);
+    tcase_add_loop_test(tests, infers_cores_as_each_release_does, 0, ARRAY_SIZE(geometries));
+    tcase_add_test(tests, reads_gres);
+}

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The state against slurm.conf.
+#pragma once
+
+#include "lib/strbuf.h"
+#include "validator/checks/check.h"
+#include "validator/site/cluster.h"
+
+// The circumstances that the rules in catalog/config.def depend on.
+enum {
+    WITH_SECOND_CHANCE = FIRST_OWN_CIRCUMSTANCE, // from 22.05, the job would be requeued
+    WITH_STEP_ON_LOST_NODE = FIRST_OWN_CIRCUMSTANCE << 1,
+    WITH_OTHER_PARTITION = FIRST_OWN_CIRCUMSTANCE << 2, // that the job can go on with
+    WITH_CONS_RES_TO_TRES = FIRST_OWN_CIRCUMSTANCE << 3,
+};
+
+// What does not depend on jobs: the clustername file, and faults in slurm.conf that stop the start.
+void check_config(struct check *check);
+
+// What the pass over job_state keeps for the checks of jobs against slurm.conf.
+struct config_pass {
+    struct check *check; // null if there is nothing to compare
+    struct cluster cluster;
+    const char *select_plugin;
+    bool compares_cores;
+    bool may_lag; // node_state may be a moment behind job_state
+    bool saw_other_select;
+    uint64_t loaded_jobs; // as MaxJobCount counts them
+};
+
+void config_pass_begin(struct config_pass *pass, struct check *check);
+void check_job_config(struct config_pass *pass, const struct job *job);
+void config_pass_end(struct config_pass *pass);
+void config_pass_free(struct config_pass *pass);
+
+// The parts of check_job_config() that concern nodes. `circumstances` are the job's.
+
+// Whether the list has a node that the target would miss.
+bool config_misses_node(struct config_pass *pass, const char *list);
+void check_job_nodes(struct config_pass *pass, const struct job *job, unsigned circumstances);
+
+// Puts in `missing`, as a host list, the nodes of `list` that slurmctld will not have.
+void config_missing_nodes(const struct cluster *cluster, const char *list, struct strbuf *missing);

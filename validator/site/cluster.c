@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "validator/site/cluster.h"
+
+#include <string.h>
+
+#include "validator/site/hardware.h"
+
+static bool ranks_nodes(const struct conf *conf)
+{
+    const char *plugin = conf_plugin(conf, "TopologyPlugin", "none");
+    return !strcmp(plugin, "3d_torus") || !strcmp(plugin, "node_rank") ||
+           !strcmp(plugin, "hypercube") ||
+           strcasestr(conf_value(conf, "TopologyParam", ""), "AsNodeRank");
+}
+
+static const struct saved_node *find_first_without_room(const struct cluster *cluster)
+{
+    size_t count = 0;
+    VECTOR_FOREACH(node, &cluster->saved.nodes)
+        if (saved_node_is_dynamic(node) && !conf_node(cluster->conf, node->name) &&
+            ++count > cluster->dynamic_room)
+            return node;
+    return NULL;
+}
+
+void cluster_open(struct cluster *cluster, const struct conf *conf, int directory,
+                  enum release release, enum startup_recovery recovery)
+{
+    const bool keeps_all = recovery == RECOVER_EVERYTHING;
+    const bool has_room = release >= R22_05 && conf->max_node_count > conf->nodes.count;
+    *cluster = (struct cluster){
+        .conf = conf,
+        .release = release,
+        .keeps_cores = (keeps_all && release >= R22_05) ||
+                       (release <= R19_05 && conf_has_word(conf, "FastSchedule", "0")),
+        .keeps_gres = keeps_all,
+        .keeps_partitions = keeps_all || (release >= R23_11 &&
+                                          conf_has_word(conf, "ReconfigFlags", "KeepPartInfo")),
+        .has_ranked_nodes = ranks_nodes(conf),
+        .dynamic_room = has_room ? conf->max_node_count - conf->nodes.count : 0,
+    };
+    if (directory >= 0 && (cluster->keeps_cores || cluster->keeps_partitions || has_room))
+        inventory_read(&cluster->saved, directory, release);
+    cluster->first_without_room = find_first_without_room(cluster);
+}
+
+void cluster_close(struct cluster *cluster)
+{
+    inventory_free(&cluster->saved);
+}
+
+static bool is_restored(const struct cluster *cluster, const struct saved_node *saved)
+{
+    return saved && saved_node_is_dynamic(saved) &&
+           (!cluster->first_without_room || saved < cluster->first_without_room);
+}
+
+bool cluster_node(const struct cluster *cluster, const char *name, struct cluster_node *node)
+{
+    const struct conf_node *configured = conf_node(cluster->conf, name);
+    const struct saved_node *saved = inventory_node(&cluster->saved, name);
+    if (!configured && !is_restored(cluster, saved))
+        return false;
+    if (!node)
+        return true;
+
+    if (configured) {
+        const struct conf_hardware *hardware = configured->hardware;
+        *node = (struct cluster_node){configured->name, hardware_cores(hardware, cluster->release),
+                                      hardware->gres, &hardware->place};
+    } else {
+        *node = (struct cluster_node){.name = saved->name};
+    }
+    if (saved && (!configured || cluster->keeps_cores))
+        node->cores = (uint32_t)saved->sockets * saved->cores_per_socket;
+    if (saved && saved->gres && (!configured || cluster->keeps_gres))
+        node->gres = saved->gres;
+    return true;
+}
+
+bool cluster_has_partition(const struct cluster *cluster, const char *name)
+{
+    return conf_partition(cluster->conf, name) ||
+           (cluster->keeps_partitions && inventory_partition(&cluster->saved, name));
+}
