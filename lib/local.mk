@@ -3,6 +3,7 @@ lib_libtriage_a_SOURCES = \
 	lib/cleanup.h \
 	lib/error.c lib/error.h \
 	lib/file.c lib/file.h \
+	lib/hash.h \
 	lib/hostlist.c lib/hostlist.h \
 	lib/hostset.c lib/hostset.h \
 	lib/json.c lib/json.h \

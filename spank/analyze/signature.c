@@ -4,10 +4,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/hash.h"
 #include "spank/analyze/process.h"
 #include "spank/analyze/runtime.h"
 #include "spank/record/describe.h"
-#include "spank/record/hash.h"
 
 enum {
     SIGNIFICANT_FRAMES = 4

@@ -6,10 +6,10 @@
 #include <time.h>
 
 #include "lib/file.h"
+#include "lib/hash.h"
 #include "lib/text.h"
 #include "lib/timestamp.h"
 #include "spank/record/comment.h"
-#include "spank/record/hash.h"
 #include "spank/record/store.h"
 
 #define QUEUE_PREFIX "queue-"

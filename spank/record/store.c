@@ -7,8 +7,8 @@
 #include <sys/fsuid.h>
 
 #include "lib/file.h"
+#include "lib/hash.h"
 #include "lib/user.h"
-#include "spank/record/hash.h"
 
 enum {
     TOP_MODE = 0755,
