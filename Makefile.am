@@ -33,6 +33,7 @@ include spank/record/local.mk
 include spank/analyze/local.mk
 include spank/cli/local.mk
 include validator/local.mk
+include etc/local.mk
 include tests/local.mk
 include docs/local.mk
 include contrib/local.mk

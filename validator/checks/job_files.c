@@ -186,17 +186,12 @@ static int rule_out_races(struct job_pass *pass, struct mismatches *found, struc
     return 0;
 }
 
-static int compare_ids(const void *left, const void *right)
-{
-    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
 // One finding for jobs that the start does not touch.
 static void report_together(struct check *check, enum finding_id id, job_ids *ids, const char *what)
 {
     if (!ids->count)
         return;
-    VECTOR_SORT(ids, compare_ids);
+    job_ids_sort(ids);
     AUTO_STRBUF struct strbuf list = {0};
     for (size_t i = 0; i < MIN(ids->count, MOST_IDS_NAMED); i++)
         strbuf_printf(&list, "%s%" PRIu32, i ? "," : "", ids->items[i]);

@@ -93,7 +93,9 @@ static void check_jobs(struct check *check, struct state_file *file)
     }
     config_pass_end(&pass.config);
     check_job_relations(&pass);
-    if (!check->subject->lone_kind)
+    if (check->subject->is_snapshot)
+        check_skip(check, "jobs' scripts and environments, which a snapshot does not hold");
+    else if (!check->subject->lone_kind)
         check_job_files(&pass);
     if (check->subject->options.recovery == RECOVER_NOTHING && check->job_count)
         check_report(check, FINDING_START_DISCARDS_JOBS, 0, file->name, NO_OFFSET,

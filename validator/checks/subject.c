@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include "validator/format/state_file.h"
+#include "validator/watch/snapshots.h"
 
 static bool is_same_place(const char *path, const char *other)
 {
@@ -87,6 +88,7 @@ int subject_open(struct subject *subject, const struct subject_request *request,
     startup_discover(&subject->startup, "");
     if (locate(subject, request, error) < 0 || open_path(subject, error) < 0)
         return -1;
+    subject->is_snapshot = !subject->is_live && snapshots_is_one(subject->path);
     if (subject->is_live && adopt_this_machine(subject, error) < 0)
         return -1;
     if (request->slurmctld_options)

@@ -25,6 +25,7 @@ struct subject {
     // Whether this is slurm.conf's StateSaveLocation. Anything else is a copy, whose owner, age
     // and disk say nothing, and to which this machine's Slurm does not apply.
     bool is_live;
+    bool is_snapshot;               // a copy that was made without the job directories
     struct conf *conf;              // or null
     struct startup startup;         // this machine's
     struct startup_options options; // of the start

@@ -3,7 +3,10 @@
 
 #include <ctype.h>
 
+#include "lib/number.h"
 #include "lib/term.h"
+
+int (*command_on_bad_usage)(const char *message);
 
 void command_usage_error(const struct command *command, const char *format, ...)
 {
@@ -11,6 +14,8 @@ void command_usage_error(const struct command *command, const char *format, ...)
     va_start(arguments, format);
     AUTO_FREE char *message = xvasprintf(format, arguments);
     va_end(arguments);
+    if (command_on_bad_usage)
+        exit(command_on_bad_usage(message));
     term_complain("%s", message);
     fprintf(stderr, "Try 'slurm-statecheck %s --help'.\n", command->name);
     exit(VERDICT_UNKNOWN);
@@ -110,6 +115,16 @@ const char *command_operands(const struct command *command, int argc, char **arg
     if (argc - optind < fewest)
         command_usage_error(command, "usage: %s %s", command->name, command->synopsis);
     return argv[optind];
+}
+
+unsigned command_number(const struct command *command, const char *option, unsigned least,
+                        unsigned most)
+{
+    uint64_t value;
+    if (!number_parse(optarg, most, &value) || value < least)
+        command_usage_error(command, "%s takes a whole number from %u to %u, not \"%s\"", option,
+                            least, most, optarg);
+    return (unsigned)value;
 }
 
 enum verdict command_open_file(const struct subject *subject, const struct state_kind *kind,

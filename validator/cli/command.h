@@ -21,6 +21,7 @@ extern const struct command command_check;
 extern const struct command command_diff;
 extern const struct command command_dump;
 extern const struct command command_explain;
+extern const struct command command_watch;
 
 // Ended by null.
 extern const struct command *const commands[];
@@ -32,6 +33,7 @@ enum {
     OPTION_VERBOSE = 'v',
     OPTION_CONF = 'f',
     OPTION_JOBS = 'j',
+    OPTION_TIMEOUT = 't',
     OPTION_TARGET = 256,
     OPTION_SLURMCTLD_OPTIONS,
     OPTION_IGNORE,
@@ -64,6 +66,17 @@ int command_next_option(const struct command *command, int argc, char **argv,
 // Exits unless between `fewest` and `most` operands follow the options. Returns the first, or null.
 const char *command_operands(const struct command *command, int argc, char **argv, int fewest,
                              int most);
+
+enum {
+    LONGEST_TIMEOUT = 24 * 60 * 60
+};
+
+// The value of the current option. Exits unless it is a whole number from `least` to `most`.
+unsigned command_number(const struct command *command, const char *option, unsigned least,
+                        unsigned most);
+
+// If set, it reports bad usage in place of the usual complaint, and returns the exit status.
+extern int (*command_on_bad_usage)(const char *message);
 
 _Noreturn void command_usage_error(const struct command *command, const char *format, ...)
     PRINTF_LIKE(2);

@@ -7,10 +7,15 @@
 #include "validator/cli/command.h"
 #include "validator/report/job_diff.h"
 #include "validator/report/report.h"
+#include "validator/watch/snapshots.h"
 
 enum {
     MOST_FIELDS_SHOWN = 6,
     LONGEST_VALUE_SHOWN = 60
+};
+
+enum {
+    OPTION_SNAPSHOT_DIR = FIRST_OWN_OPTION
 };
 
 static const char *const change_names[] = {
@@ -139,27 +144,61 @@ static enum verdict diff(const char *earlier_path, const char *later_path, struc
                : VERDICT_OK;
 }
 
+static enum verdict diff_with_snapshot(const struct subject_request *request,
+                                       const char *snapshot_dir, struct printer *printer)
+{
+    struct error error;
+    AUTO(subject_close) struct subject subject = SUBJECT_INIT;
+    AUTO_SNAPSHOTS state_snapshots snapshots = {0};
+    if (subject_open(&subject, request, &error) < 0 ||
+        snapshots_list(&subject, snapshot_dir, &snapshots, &error) < 0) {
+        term_complain("%s", error.text);
+        return VERDICT_UNKNOWN;
+    }
+    if (!snapshots.count) {
+        term_complain("there is no snapshot to compare %s with: give an earlier state too, or "
+                      "--snapshot-dir; `slurm-statecheck watch --snapshots COUNT` takes them",
+                      subject.path);
+        return VERDICT_UNKNOWN;
+    }
+    if (!printer->as_json)
+        term_paragraph(stdout, "Since ", snapshots.items[0].path);
+    return diff(snapshots.items[0].path, subject.path, printer);
+}
+
 static int run(const struct command *command, int argc, char **argv)
 {
     struct printer printer = {0};
-    for (int option; (option = command_next_option(command, argc, argv, NULL)) != -1;) {
+    struct subject_request request = {0};
+    const char *snapshot_dir = NULL;
+    for (int option; (option = command_next_option(command, argc, argv, &request)) != -1;) {
+        if (option == OPTION_SNAPSHOT_DIR)
+            snapshot_dir = optarg;
         printer.as_json |= option == OPTION_JSON;
         printer.in_full |= option == OPTION_VERBOSE;
     }
-    const char *earlier = command_operands(command, argc, argv, 2, 2);
-    return (int)diff(earlier, argv[optind + 1], &printer);
+    request.path = command_operands(command, argc, argv, 0, 2);
+    if (argc - optind == 2)
+        return (int)diff(request.path, argv[optind + 1], &printer);
+    return (int)diff_with_snapshot(&request, snapshot_dir, &printer);
 }
 
 const struct command command_diff = {
     .name = "diff",
-    .synopsis = "[OPTION...] EARLIER LATER",
+    .synopsis = "[OPTION...] [[EARLIER] LATER]",
     .summary = "Show the jobs that are gone, new or changed between two states.\n"
+               "EARLIER defaults to the latest snapshot, and LATER to StateSaveLocation.\n"
                "Exits 0 if there are none, 1 if there are some, and 2 if a file is damaged.",
-    .options_help = "      --json              print the result as JSON\n"
-                    "  -v, --verbose           show every changed field in full\n",
+    .options_help =
+        "  -f, --conf FILE         the slurm.conf that names the cluster and its state\n"
+        "      --snapshot-dir DIR  where the snapshots are, if not in the usual place\n"
+        "      --json              print the result as JSON\n"
+        "  -v, --verbose           show every changed field in full\n",
     .options =
         (const struct option[]){
             COMMON_OPTIONS,
+            {"conf", required_argument, NULL, OPTION_CONF},
+            {"snapshot-dir", required_argument, NULL, OPTION_SNAPSHOT_DIR},
             {"json", no_argument, NULL, OPTION_JSON},
             {"verbose", no_argument, NULL, OPTION_VERBOSE},
             {0},

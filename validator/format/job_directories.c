@@ -17,6 +17,16 @@ enum {
     JOBS_A_TURN = 8
 };
 
+static int compare_ids(const void *left, const void *right)
+{
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+void job_ids_sort(job_ids *ids)
+{
+    VECTOR_SORT(ids, compare_ids);
+}
+
 void job_ids_free(job_ids *ids)
 {
     VECTOR_FREE(ids);

@@ -9,6 +9,7 @@
 
 typedef VECTOR(uint32_t) job_ids;
 
+void job_ids_sort(job_ids *ids);
 void job_ids_free(job_ids *ids);
 
 struct job_path {

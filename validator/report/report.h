@@ -21,5 +21,12 @@ void report_text(FILE *out, const struct check *check, bool in_full);
 
 void report_json(FILE *out, const struct check *check);
 
+// One status line with performance data, then a line for each of the worst kinds of finding.
+#define MONITORING_SERVICE "STATECHECK"
+void report_monitoring(FILE *out, const struct check *check);
+
+// Replaces `path` with the metrics, in one step.
+int report_prometheus(const char *path, const struct check *check, struct error *error);
+
 // The "job" member of a finding. Null if only the id is known.
 json_object *report_job_json(const struct job_summary *job);

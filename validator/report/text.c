@@ -6,6 +6,7 @@
 #include "lib/text.h"
 #include "lib/timestamp.h"
 #include "validator/report/report.h"
+#include "validator/report/tally.h"
 
 enum {
     MOST_SHOWN_IN_A_GROUP = 10,
@@ -157,8 +158,7 @@ void report_text(FILE *out, const struct check *check, bool in_full)
     print_subject(out, check);
     const struct finding *findings = check->findings.items;
     for (size_t first = 0, end = 0; first < check->findings.count; first = end) {
-        while (end < check->findings.count && findings[end].rule == findings[first].rule)
-            end++;
+        end = tally_group_end(check, first);
         print_group(out, check, findings + first, end - first, in_full);
     }
     if (check->findings.count && check->not_checked.count)

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#define STATECHECK_DATA_DIR "/var/lib/slurm-statecheck"
 #define NAME_FORMAT "snapshot-%Y%m%dT%H%M%SZ"
 
 struct snapshot_name snapshots_name(int64_t saved)
@@ -24,6 +23,13 @@ static bool parse_name(const char *name, int64_t *saved)
         return false;
     *saved = timegm(&parts);
     return strcmp(name, snapshots_name(*saved).text) == 0;
+}
+
+bool snapshots_is_one(const char *path)
+{
+    AUTO_FREE char *real = realpath(path, NULL);
+    int64_t saved;
+    return real && parse_name(strrchr(real, '/') + 1, &saved);
 }
 
 char *snapshots_usual_directory(const struct conf *conf)

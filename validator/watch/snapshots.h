@@ -3,7 +3,9 @@
 // files that passed the check: no job directories, and nothing else that lay beside them.
 #pragma once
 
-#include "validator/checks/subject.h"
+#include "validator/checks/check.h"
+
+#define STATECHECK_DATA_DIR "/var/lib/slurm-statecheck"
 
 struct state_snapshot {
     char *path;
@@ -21,6 +23,15 @@ int snapshots_list(const struct subject *subject, const char *directory, state_s
                    struct error *error);
 
 void snapshots_free(state_snapshots *list);
+
+// Adds a snapshot of the state that `check` has passed, unless its last save has one, and removes
+// all but the `keep` newest. `directory` is as above. Fails, keeping the older ones, if the copy
+// has any finding or would leave little room on its disk.
+int snapshots_take(const struct check *check, const char *directory, unsigned keep,
+                   struct error *error);
+
+// Whether `path` leads to a directory with a snapshot's name.
+bool snapshots_is_one(const char *path);
 
 // The usual place for the cluster's snapshots, for the caller to free.
 char *snapshots_usual_directory(const struct conf *conf);

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "validator/watch/gate.h"
+
+#include <inttypes.h>
+
+#include "lib/hash.h"
+#include "lib/term.h"
+#include "lib/text.h"
+#include "validator/report/report.h"
+#include "validator/report/tally.h"
+
+#define ACCEPT_VARIABLE "SLURM_STATECHECK_ACCEPT"
+
+// Names these findings in this save of the state. It lapses when slurmctld next saves, so one that
+// is left in systemd's environment does no harm.
+static char *acceptance_token(const struct check *check)
+{
+    AUTO_FREE char *key = xasprintf("%" PRIu64 " %" PRId64 " %zu", tally_of(check).fingerprint,
+                                    check->saved, check->job_count);
+    return xasprintf("%08" PRIx64, hash_text(key) >> 32);
+}
+
+// Null if there is none.
+static const char *reason_to_go(const struct check *check, enum gate_mode mode, const char *token)
+{
+    const enum effect worst = check_worst_effect(check);
+    const struct conf *conf = check->subject->conf;
+    const char *accepted = getenv(ACCEPT_VARIABLE);
+    if (worst == EFFECT_UNKNOWN)
+        return "the check could not be made";
+    if (effect_verdict(worst) != VERDICT_CRITICAL)
+        return "no job is at risk";
+    if (check->target.release > RELEASE_NEWEST)
+        return "this release of Slurm is newer than the tool";
+    if (conf && controller_index(conf) > 0)
+        return "this host is a standby, which reads the state only when it takes over";
+    if (worst < EFFECT_LOSES && mode != GATE_STRICT)
+        return "slurmctld will run and keep every job's record (--gate=strict would stop it)";
+    if (accepted && strcmp(accepted, token) == 0)
+        return ACCEPT_VARIABLE " accepts these findings for this state";
+    return NULL;
+}
+
+static void name_standbys(FILE *out, const struct conf *conf)
+{
+    if (!conf || conf->controllers.count < 2)
+        return;
+    AUTO_STRBUF struct strbuf hosts = {0};
+    for (size_t i = 1; i < conf->controllers.count; i++) {
+        strbuf_separate(&hosts, ", ");
+        strbuf_puts(&hosts, conf->controllers.items[i].host);
+    }
+    AUTO_FREE char *line = xasprintf("Stop slurmctld on %s now: a standby takes over this same "
+                                     "state within %" PRIu32 " seconds, with no check.",
+                                     strbuf_text(&hosts), conf->slurmctld_timeout);
+    term_paragraph(out, "Gate: ", line);
+}
+
+static void append_argument(struct strbuf *command, const char *option, const char *value)
+{
+    if (!value)
+        return;
+    strbuf_puts(command, option);
+    text_shell_quote(command, value);
+}
+
+static void name_repair(FILE *out, const struct subject *subject,
+                        const struct subject_request *request)
+{
+    // The unit's environment may have named a slurm.conf that the admin's shell does not.
+    AUTO_STRBUF struct strbuf arguments = {0};
+    append_argument(&arguments, " --conf ", subject->conf ? subject->conf->path : NULL);
+    append_argument(&arguments, " --target ", request->target);
+    append_argument(&arguments, " ", request->path);
+    AUTO_FREE char *escaped = text_escaped(strbuf_text(&arguments));
+    fprintf(out, "Gate: To see what a repair would do: slurm-statecheck repair%s\n", escaped);
+    if (!subject->lone_kind)
+        fprintf(out, "Gate: To carry it out: slurm-statecheck repair --in-place%s\n", escaped);
+}
+
+enum gate_decision gate_let_go(FILE *out, const char *reason)
+{
+    term_paragraph(out, "Gate: The start goes on: ", reason);
+    return GATE_GO;
+}
+
+enum gate_decision gate_decide(FILE *out, const struct check *check, enum gate_mode mode,
+                               const struct subject_request *request)
+{
+    AUTO_FREE char *token = acceptance_token(check);
+    const char *reason = reason_to_go(check, mode, token);
+    if (reason)
+        return gate_let_go(out, reason);
+
+    // All that matters is here at the end, since `systemctl status` shows only the last lines.
+    AUTO_STRBUF struct strbuf prediction = {0};
+    report_prediction(&prediction, check);
+    fprintf(out, "Gate: The start is STOPPED: %s (%s).\n", strbuf_text(&prediction),
+            check->findings.items[0].kind->code);
+    name_standbys(out, check->subject->conf);
+    name_repair(out, check->subject, request);
+    fprintf(out,
+            "Gate: To start on this state as it is: systemctl set-environment " ACCEPT_VARIABLE
+            "=%s\n",
+            token);
+    return GATE_STOP;
+}
