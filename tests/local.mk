@@ -25,3 +25,4 @@ include tests/data/local.mk
 include tests/files/local.mk
 include tests/lib/local.mk
 include tests/site/local.mk
+include tests/capture/local.mk

@@ -21,6 +21,11 @@
 #define SNAPSHOT_STEP_BATCH 0xfffffffbu
 #define SNAPSHOT_STEP_EXTERN 0xfffffffcu
 
+// The signals that mean a crash, whoever sent them, as bits.
+#define SNAPSHOT_CRASH_SIGNALS                                                                    \
+    (1u << SIGILL | 1u << SIGTRAP | 1u << SIGABRT | 1u << SIGBUS | 1u << SIGFPE | 1u << SIGSEGV | \
+     1u << SIGXCPU | 1u << SIGXFSZ | 1u << SIGSYS)
+
 enum snapshot_report {
     SNAPSHOT_REPORT_OFF,
     SNAPSHOT_REPORT_BRIEF,

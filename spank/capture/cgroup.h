@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The step's cgroups, v1 or v2, found from where slurmstepd is rather than from Slurm's names.
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+// Moves this process out of the job's cgroups, where it would be killed with the step, be charged
+// to it, and keep Slurm from removing them.
+void cgroup_leave_job(void);
+
+struct cgroup_memory {
+    uint64_t limit, peak; // of the tightest cgroup around the tasks; 0 if there is no limit
+    uint64_t oom_kills;   // in the step
+};
+
+struct cgroup_memory cgroup_read_memory(pid_t stepd);

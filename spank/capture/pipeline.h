@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Takes a step's crashes in batches through crashlog-analyze, as the user, and crashlog-record, as
+// root, and has the report for the job's stderr written. Nothing here blocks.
+#pragma once
+
+#include "spank/capture/quota.h"
+#include "spank/capture/watch.h"
+
+enum pipeline_stage {
+    STAGE_IDLE,
+    STAGE_QUEUED,
+    STAGE_ANALYZING,
+    STAGE_RECORDING
+};
+
+struct pipeline {
+    struct watch *watch;
+    struct quota quota;
+    struct program analyzer, recorder;
+    VECTOR(const char *) store_words; // a place for a mode, the recorder's options, then null
+
+    enum pipeline_stage stage;
+    struct helper helper;
+    int batch; // the current one, as a file
+    size_t batch_count;
+    int64_t queued_until;   // how long to wait for a helper slot
+    struct strbuf analyses; // of the whole step
+    uint32_t crashes;       // with those only counted
+    uint32_t cores_offered; // for keeping
+    bool is_capped;         // within this batch
+    bool is_closing; // take even the processes that have not ended, and the count of the omitted
+
+    struct helper reporter;
+    bool has_reporter, has_reported;
+};
+
+void pipeline_init(struct pipeline *pipeline, struct watch *watch, int count, char **words);
+
+// Does what can be done now. Returns true if every crash has been recorded.
+bool pipeline_advance(struct pipeline *pipeline);
+
+// Works towards the report, and sends it to the plugin once. Returns true when that is done.
+// If `is_late`, sends a bare count in its place.
+bool pipeline_report(struct pipeline *pipeline, bool is_late);
+
+// Starts crashlog-record with a flag such as "--start", in pipeline->helper. Takes over `slot`.
+void pipeline_run_recorder(struct pipeline *pipeline, const char *mode, int slot, uint64_t seconds);

@@ -1,0 +1,9 @@
+# It must crash as users' programs do, so no sanitizer may step in.
+check_PROGRAMS += tests/capture/victim
+tests_capture_victim_CFLAGS = -std=gnu11 -g -pthread $(STRICT_CFLAGS)
+tests_capture_victim_LDFLAGS = -pthread
+tests_capture_victim_LDADD = -ldl
+
+CAPTURE_TESTS = tests/capture/exit-layer.live.bats
+TESTS += $(CAPTURE_TESTS)
+EXTRA_DIST += $(CAPTURE_TESTS) tests/capture/capture.bash tests/harness/crashlog.bash

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// A program that dies in the way that its first argument names.
+#include <dlfcn.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define THREADS 4
+#define PAGE 4096
+#define HANDLER_STATUS 174
+
+static int *volatile nowhere;
+static char **arguments;
+static char *guarded_page;
+
+__attribute__((noinline, visibility("default"))) void write_to_null(void);
+void write_to_null(void)
+{
+    *nowhere = 1;
+}
+
+static void call_abort(void)
+{
+    abort();
+}
+
+static void free_twice(void)
+{
+    void *volatile block = malloc(1);
+    free(block);
+    free(block); // NOLINT(clang-analyzer-unix.Malloc)
+}
+
+static void handle(void (*handler)(int), int flags)
+{
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL);
+}
+
+static void raise_again(int number)
+{
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void exit_at_once(int number)
+{
+    (void)number;
+    _exit(HANDLER_STATUS);
+}
+
+static void lift_guard(int number)
+{
+    (void)number;
+    mprotect(guarded_page, PAGE, PROT_WRITE);
+}
+
+static void fault_and_reraise(void)
+{
+    handle(raise_again, 0);
+    write_to_null();
+}
+
+static void fault_and_exit(void)
+{
+    handle(exit_at_once, SA_NODEFER);
+    write_to_null();
+}
+
+static void survive_fault_and_fail(void)
+{
+    handle(lift_guard, SA_NODEFER);
+    guarded_page = mmap(NULL, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    *(volatile char *)guarded_page = 1;
+    exit(1);
+}
+
+static void *fault_with_others(void *barrier)
+{
+    pthread_barrier_wait(barrier);
+    write_to_null();
+    return NULL;
+}
+
+static void fault_in_threads(void)
+{
+    pthread_barrier_t barrier;
+    pthread_t thread;
+    pthread_barrier_init(&barrier, NULL, THREADS);
+    for (int i = 0; i < THREADS; i++)
+        pthread_create(&thread, NULL, fault_with_others, &barrier);
+    pause();
+}
+
+static void fault_undumpable(void)
+{
+    prctl(PR_SET_DUMPABLE, 0L);
+    write_to_null();
+}
+
+// COUNT children, which never exec, all fault when the pipe closes.
+static void fault_in_children(void)
+{
+    int gate[2];
+    if (pipe(gate) < 0)
+        exit(1);
+    for (long i = strtol(arguments[0], NULL, 10); i > 0; i--) {
+        if (fork() == 0) {
+            close(gate[1]);
+            if (read(gate[0], &(char){0}, 1) == 0)
+                write_to_null();
+        }
+    }
+    close(gate[1]);
+    while (wait(NULL) > 0)
+        continue;
+}
+
+// Ends only after the orphan, which has lost its parent and its session by the time it faults.
+static void fault_in_orphan(void)
+{
+    int lifeline[2];
+    if (pipe(lifeline) < 0)
+        exit(1);
+    if (fork() == 0) {
+        const pid_t parent = getpid();
+        if (fork() != 0)
+            _exit(0);
+        setsid();
+        while (getppid() == parent)
+            usleep(1000);
+        write_to_null();
+    }
+    close(lifeline[1]);
+    exit((int)read(lifeline[0], &(char){0}, 1));
+}
+
+static void fault_in_library(void)
+{
+    void (*function)(void) = NULL;
+    *(void **)&function = dlsym(dlopen(arguments[0], RTLD_NOW), "write_to_null");
+    function();
+}
+
+static void exhaust_memory(void)
+{
+    for (char *volatile block; (block = malloc(1 << 20));)
+        memset(block, 1, 1 << 20);
+    exit(1);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*act)(void);
+    } modes[] = {
+        {"segfault", write_to_null},       {"abort", call_abort},
+        {"double-free", free_twice},       {"reraise", fault_and_reraise},
+        {"handler-exits", fault_and_exit}, {"survive", survive_fault_and_fail},
+        {"threads", fault_in_threads},     {"undumpable", fault_undumpable},
+        {"children", fault_in_children},   {"orphan", fault_in_orphan},
+        {"library", fault_in_library},     {"grow", exhaust_memory},
+    };
+    for (size_t i = 0; argc > 1 && i < sizeof modes / sizeof *modes; i++) {
+        if (strcmp(argv[1], modes[i].name) == 0) {
+            arguments = argv + 2;
+            modes[i].act();
+            return 0;
+        }
+    }
+    fputs("usage: victim MODE [ARGUMENT]\n", stderr);
+    return 2;
+}
