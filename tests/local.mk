@@ -26,3 +26,4 @@ include tests/files/local.mk
 include tests/lib/local.mk
 include tests/site/local.mk
 include tests/capture/local.mk
+include tests/repair/local.mk

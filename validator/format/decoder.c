@@ -95,21 +95,6 @@ static inline void store_integer(const struct op *op, char *target, uint64_t val
     }
 }
 
-static bool is_in_set(const struct value_set *set, uint64_t value)
-{
-    for (size_t i = 0; i < set->count; i++)
-        if (set->values[i] == value)
-            return true;
-    return false;
-}
-
-static bool holds(const struct condition *condition, uint64_t value)
-{
-    if (condition->test == TEST_ANY_BITS)
-        return value & condition->operands.values[0];
-    return is_in_set(&condition->operands, value) == (condition->test == TEST_ONE_OF);
-}
-
 static inline const uint8_t *read_number(struct walk *walk, const uint8_t *at, size_t width,
                                          uint64_t *number)
 {
@@ -127,7 +112,7 @@ static inline const uint8_t *read_integer(struct walk *walk, const struct op *op
     walk->registers[op->reg] = *value;
     if (op->binding)
         store_integer(op, target, *value);
-    if (op->field->allowed.count && !is_in_set(&op->field->allowed, *value))
+    if (op->field->allowed.count && !value_set_has(&op->field->allowed, *value))
         return refuse(walk, "%" PRIu64 " (0x%" PRIx64 ") is not a value that Slurm writes there",
                       *value, *value);
     return at;
@@ -205,7 +190,7 @@ static const uint8_t *read_group(struct walk *walk, const struct op *op, const u
     const uint8_t *after_lead = op->width ? read_number(walk, at, op->width, &lead) : at;
     if (!after_lead)
         return NULL;
-    if (field->allowed.count && !is_in_set(&field->allowed, lead))
+    if (field->allowed.count && !value_set_has(&field->allowed, lead))
         return refuse(walk, "%" PRIu64 " says neither that it is there nor that it is not", lead);
     *present = field->framing == FRAME_MARKER     ? lead == field->marker
                : field->framing == FRAME_SENTINEL ? lead != NO_VAL
@@ -317,7 +302,7 @@ read_field(struct walk *walk, const struct op *op, const uint8_t *at, char *targ
     case OP_ARRAY:
         return read_array(walk, op, at, target, number);
     case OP_IF:
-        if (!holds(&op->field->condition, walk->registers[op->reg]))
+        if (!condition_holds(&op->field->condition, walk->registers[op->reg]))
             return at;
         return run(walk, op + 1, op + 1 + op->nested, at, target);
     case OP_GROUP:

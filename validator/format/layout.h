@@ -132,3 +132,18 @@ static inline bool field_has_bare_elements(const struct field *list)
 {
     return list->members->name && !list->members->name[0];
 }
+
+static inline bool value_set_has(const struct value_set *set, uint64_t value)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (set->values[i] == value)
+            return true;
+    return false;
+}
+
+static inline bool condition_holds(const struct condition *condition, uint64_t value)
+{
+    if (condition->test == TEST_ANY_BITS)
+        return value & condition->operands.values[0];
+    return value_set_has(&condition->operands, value) == (condition->test == TEST_ONE_OF);
+}

@@ -4,6 +4,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/format/binding.h \
 	validator/format/controller_layout.c \
 	validator/format/decoder.c validator/format/decoder.h \
+	validator/format/editor.c validator/format/editor.h \
 	validator/format/federation_layout.c \
 	validator/format/file_layouts.h \
 	validator/format/inventory.c validator/format/inventory.h \
@@ -21,6 +22,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/format/program.c validator/format/program.h \
 	validator/format/record_reader.c validator/format/record_reader.h \
 	validator/format/release.c validator/format/release.h \
+	validator/format/rewrite.c validator/format/rewrite.h \
 	validator/format/salvage.c validator/format/salvage.h \
 	validator/format/state_file.c validator/format/state_file.h \
 	validator/format/state_kind.c validator/format/state_kind.h \
