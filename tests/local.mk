@@ -27,3 +27,4 @@ include tests/lib/local.mk
 include tests/site/local.mk
 include tests/capture/local.mk
 include tests/repair/local.mk
+include tests/analyze/local.mk

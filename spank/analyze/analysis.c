@@ -5,6 +5,7 @@
 
 #include "spank/analyze/backtrace.h"
 #include "spank/analyze/cause.h"
+#include "spank/analyze/core-load.h"
 #include "spank/analyze/core-locate.h"
 #include "spank/analyze/cpu.h"
 #include "spank/analyze/process.h"
@@ -23,6 +24,7 @@ struct analysis analysis_begin(const struct snapshot_step *step)
         .machine = machine_native(),
         .pattern = core_pattern_read(),
         .cpu_model = cpuinfo ? cpu_model(cpuinfo) : NULL,
+        .allowance = core_keep_allowance(step),
     };
 }
 
@@ -46,12 +48,16 @@ bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash
     if (crash->snapshot.kind == SNAPSHOT_ADDRESS_LIMIT &&
         !cause_is_at_address_limit(&crash->snapshot))
         return false;
+    AUTO_CLOSE int core = core_locate(&record->core, analysis->step, crash, &analysis->pattern);
+    AUTO(core_load_free) struct loaded_core loaded = {0};
+    if (core >= 0 && crash->snapshot.layer != SNAPSHOT_LAYER_BPF &&
+        core_load(&loaded, core, analysis->machine, crash))
+        crash = &loaded.crash;
+
     facts_from_snapshot(record, crash);
     process_describe(record, crash);
     record->cpu_model = xstrdup(analysis->cpu_model);
     record->message = last_words(&crash->abort_message);
-
-    AUTO_CLOSE int core = core_locate(&record->core, analysis->step, crash, &analysis->pattern);
 
     struct unwound stack;
     unwind(&stack, analysis->machine, &analysis->images, crash);
@@ -59,5 +65,7 @@ bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash
     backtrace_describe(record, &stack, &analysis->images, crash);
     cause_explain(record, crash, &stack.origin);
     signature_assign(record);
+    if (core >= 0)
+        core_keep(record, core, analysis->step, crash, &analysis->images, &analysis->allowance);
     return true;
 }

@@ -2,6 +2,7 @@
 // Turns the snapshots of one batch into explained crashes.
 #pragma once
 
+#include "spank/analyze/core-keep.h"
 #include "spank/analyze/core-pattern.h"
 #include "spank/analyze/image.h"
 #include "spank/analyze/machine.h"
@@ -14,6 +15,7 @@ struct analysis {
     struct core_pattern pattern;
     char *cpu_model;
     struct images images;
+    struct keep_allowance allowance;
 };
 
 // Reads this host's settings. `step` must outlive the result.

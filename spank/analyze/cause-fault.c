@@ -182,6 +182,9 @@ static bool rule_arithmetic(const struct inquiry *inquiry, int code)
 bool cause_rule_fault(const struct inquiry *inquiry)
 {
     const int code = facts_is_fault(inquiry->origin) ? inquiry->origin->code : 0;
+    // With a code that is not a fault's, a process sent it.
+    if (!code && (inquiry->origin->flags & SNAPSHOT_HAS_CODE))
+        return false;
     switch (inquiry->origin->number) {
     case SIGSEGV:
         return rule_segmentation(inquiry);

@@ -109,15 +109,14 @@ static bool rule_sent_by_another(const struct inquiry *inquiry)
         ((inquiry->origin->flags & SNAPSHOT_HAS_CODE) && inquiry->origin->code > 0 &&
          inquiry->origin->number != SIGKILL))
         return false;
-    const bool outside = sender->origin == SNAPSHOT_FROM_OUTSIDE;
-    return cause_conclude(inquiry, CAUSE_KILLED,
-                          outside && sender->uid != inquiry->snapshot->uid
-                              ? "Ask that process's owner why; the program itself did not fail."
-                              : "Find out why that process sent it; the program did not fail.",
-                          "%s was sent by %s (pid %u, uid %u), %s.", inquiry->record->signal,
-                          *sender->name ? sender->name : "a process", sender->pid, sender->uid,
-                          sender->origin == SNAPSHOT_FROM_STEP ? "a process of the same step"
-                                                               : "from outside the step");
+
+    return cause_conclude(
+        inquiry, CAUSE_KILLED,
+        sender->uid != getuid() ? "Ask that process's owner why; the program itself did not fail."
+                                : "Find out why that process sent it; the program did not fail.",
+        "%s was sent by %s (pid %u, uid %u)%s.", inquiry->record->signal,
+        *sender->name ? sender->name : "a process", sender->pid, sender->uid,
+        sender->origin == SNAPSHOT_FROM_STEP ? ", which is of the same step" : "");
 }
 
 // A failed allocation shows as an exit, an abort, or the use of the null that was returned.
@@ -144,9 +143,19 @@ static bool rule_address_limit(const struct inquiry *inquiry)
 static bool is_allocators_message(const char *message)
 {
     static const char *const openings[] = {
-        "free()",          "malloc",       "realloc()",      "double free",
-        "corrupted ",      "munmap_chunk", "mremap_chunk",   "invalid fastbin",
-        "break adjusted ", "int_mallinfo", "*** Error in `", "Fatal glibc error: malloc",
+        "free()",
+        "malloc()",
+        "malloc_consolidate()",
+        "realloc()",
+        "double free",
+        "corrupted ",
+        "munmap_chunk",
+        "mremap_chunk",
+        "invalid fastbin",
+        "break adjusted ",
+        "int_mallinfo",
+        "*** Error in `",
+        "Fatal glibc error: malloc",
     };
     for (size_t i = 0; i < ARRAY_SIZE(openings); i++)
         if (text_starts_with(message, openings[i]))
@@ -214,7 +223,7 @@ static bool rule_other_signal(const struct inquiry *inquiry)
                               "It exited with an error, and no signal is known.");
     if (from == SNAPSHOT_FROM_SELF)
         return cause_conclude(inquiry, CAUSE_KILLED, "Read the end of the job's error output.",
-                              "It sent itself %s.", signal);
+                              "It sent itself %s, and no fault was seen before that.", signal);
     if (from == SNAPSHOT_FROM_KERNEL)
         return cause_conclude(inquiry, CAUSE_KILLED,
                               "Check its timers and `ulimit -t`, and the node's kernel log.",

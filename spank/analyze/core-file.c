@@ -20,20 +20,15 @@ static bool read_at(int fd, void *bytes, size_t length, uint64_t offset)
            file_pread_all(fd, bytes, length, (off_t)offset) == (ssize_t)length;
 }
 
-static uint64_t padded(uint64_t length)
-{
-    return (length + 3) & ~UINT64_C(3);
-}
-
 static int64_t read_pid(int fd, uint64_t offset)
 {
     Elf64_Nhdr note;
     for (int i = 0; i < NOTES_BEFORE_PROCESS && read_at(fd, &note, sizeof note, offset); i++) {
         struct elf_prpsinfo process;
-        offset += sizeof note + padded(note.n_namesz);
+        offset += sizeof note + core_file_padded(note.n_namesz);
         if (note.n_type == NT_PRPSINFO && read_at(fd, &process, sizeof process, offset))
             return process.pr_pid;
-        offset += padded(note.n_descsz);
+        offset += core_file_padded(note.n_descsz);
     }
     return -1;
 }

@@ -12,3 +12,9 @@ struct core_file {
 
 // Returns false if the file is not the start of a 64-bit core.
 bool core_file_read(struct core_file *core, int fd);
+
+// The room that a note's name or contents take.
+static inline uint64_t core_file_padded(uint32_t length)
+{
+    return (length + UINT64_C(3)) & ~UINT64_C(3);
+}

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/analyze/core-locate.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/vfs.h>
 #include <sys/wait.h>
 
 #include "lib/number.h"
@@ -177,32 +177,6 @@ static struct core_values values_of(const struct snapshot_step *step,
     return values;
 }
 
-static bool is_on_network(int fd)
-{
-    static const uint32_t magic_numbers[] = {
-        0x00006969, // NFS, and with it VAST
-        0x0bd00bd0, // Lustre
-        0x47504653, // GPFS
-        0x19830326, // BeeGFS
-        0x00c36400, // CephFS
-        0xaad7aaea, // PanFS
-        0x18031977, // WekaFS
-        0xff534d42, // CIFS
-        0xfe534d42, // SMB2
-        0x5346414f, // AFS
-        0x01161970, // GFS2
-        0x7461636f, // OCFS2
-        0x20030528, // OrangeFS
-    };
-    struct statfs system;
-    if (fstatfs(fd, &system))
-        return false;
-    for (size_t i = 0; i < ARRAY_SIZE(magic_numbers); i++)
-        if ((uint32_t)system.f_type == magic_numbers[i])
-            return true;
-    return false;
-}
-
 // job_container/tmpfs keeps a job's /tmp in BasePath/JOBID/.JOBID. A path that leads nowhere on the
 // host is of a mount that only the job has.
 static bool goes_with_the_job(const char *path, const struct stat *status, uint32_t job_id)
@@ -240,7 +214,7 @@ static void take_file(struct record_core *core, const struct snapshot_step *step
                       const struct snapshot *snapshot, const struct core_found *found)
 {
     core->path = paths_of(found->fd);
-    core->node_local = !is_on_network(found->fd);
+    core->node_local = !paths_is_on_network(found->fd);
     core->temporary = core->path && goes_with_the_job(core->path, &found->status, step->job_id);
     if (found->match == MATCH_OTHER) {
         explain(
@@ -329,4 +303,19 @@ int core_locate(struct record_core *core, const struct snapshot_step *step,
     else
         return locate_file(core, step, crash, pattern);
     return -1;
+}
+
+void core_locate_moved(struct record_core *core, const char *path)
+{
+    AUTO_CLOSE int fd = open(path, O_PATH | O_CLOEXEC);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status))
+        return;
+    core_remember(core, &status);
+    free(core->path);
+    core->path = xstrdup(path);
+    core->node_local = !paths_is_on_network(fd);
+    core->temporary = false;
+    if (core->status == CORE_PRESENT)
+        free(TAKE(core->advice, NULL));
 }

@@ -10,3 +10,6 @@
 // present or truncated, and otherwise -1.
 int core_locate(struct record_core *core, const struct snapshot_step *step,
                 const struct batch_crash *crash, const struct core_pattern *pattern);
+
+// Points *core at a lasting copy of its file.
+void core_locate_moved(struct record_core *core, const char *path);

@@ -1,6 +1,7 @@
 if HAVE_LIBDW
+AM_CPPFLAGS += $(LIBDW_CFLAGS:-I%=-isystem %)
+
 noinst_LIBRARIES += spank/analyze/libanalyze.a
-spank_analyze_libanalyze_a_CPPFLAGS = $(AM_CPPFLAGS) $(LIBDW_CFLAGS)
 spank_analyze_libanalyze_a_SOURCES = \
 	spank/analyze/analysis.c spank/analyze/analysis.h \
 	spank/analyze/backtrace.c spank/analyze/backtrace.h \
@@ -9,6 +10,8 @@ spank_analyze_libanalyze_a_SOURCES = \
 	spank/analyze/cause-rules.h \
 	spank/analyze/cfi.c spank/analyze/cfi.h \
 	spank/analyze/core-file.c spank/analyze/core-file.h \
+	spank/analyze/core-keep.c spank/analyze/core-keep.h \
+	spank/analyze/core-load.c spank/analyze/core-load.h \
 	spank/analyze/core-locate.c spank/analyze/core-locate.h \
 	spank/analyze/core-pattern.c spank/analyze/core-pattern.h \
 	spank/analyze/core-search.c spank/analyze/core-search.h \
@@ -28,7 +31,6 @@ spank_analyze_libanalyze_a_SOURCES = \
 ANALYZE_LIBS = spank/analyze/libanalyze.a spank/capture/libbatch.a $(RECORD_LIBS) $(LIBDW_LIBS)
 
 pkglibexec_PROGRAMS += crashlog-analyze
-crashlog_analyze_CPPFLAGS = $(AM_CPPFLAGS) $(LIBDW_CFLAGS)
 crashlog_analyze_SOURCES = spank/analyze/main.c
 crashlog_analyze_LDADD = $(ANALYZE_LIBS)
 endif

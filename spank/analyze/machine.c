@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/analyze/machine.h"
 
+#include <elf.h>
 #include <signal.h>
 #include <string.h>
 
-#include "lib/macros.h"
 #include "spank/analyze/space.h"
 #include "spank/record/facts.h"
 
@@ -34,10 +34,33 @@ static void take_info(struct snapshot_signal *signal, const struct frame_info *i
         *signal = fault;
 }
 
+// `order` says where rax rdx rcx rbx rsi rdi rbp rsp r8-r15 and rip are in `registers`.
+static void take_x86_64_registers(struct snapshot_signal *signal, const uint64_t *registers,
+                                  const uint8_t *order)
+{
+    for (size_t i = 0; i < machine_x86_64.register_count; i++)
+        signal->registers[i] = registers[order[i]];
+    signal->sp = signal->registers[7];
+    signal->pc = signal->registers[16];
+}
+
+static void take_x86_64_core_registers(struct snapshot_signal *signal, const uint64_t *registers)
+{
+    static const uint8_t order[] = {10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0, 16};
+    take_x86_64_registers(signal, registers, order);
+}
+
+// A core and a signal frame both have x0-x30, sp and pc.
+static void take_aarch64_registers(struct snapshot_signal *signal, const uint64_t *registers)
+{
+    memcpy(signal->registers, registers, sizeof signal->registers);
+    signal->sp = registers[31];
+    signal->pc = registers[32];
+}
+
 static bool read_x86_64_frame(const struct batch_crash *crash, uint64_t sp,
                               struct snapshot_signal *signal)
 {
-    // Where DWARF's rax rdx rcx rbx rsi rdi rbp rsp r8-r15 rip are in the context.
     static const uint8_t order[] = {13, 12, 14, 11, 9, 8, 10, 15, 0, 1, 2, 3, 4, 5, 6, 7, 16};
     enum {
         USER_CODE_SEGMENT = 0x33
@@ -52,10 +75,7 @@ static bool read_x86_64_frame(const struct batch_crash *crash, uint64_t sp,
     if (!space_read(crash, sp, &frame, sizeof frame) || frame.cs != USER_CODE_SEGMENT)
         return false;
     *signal = (struct snapshot_signal){.flags = SNAPSHOT_HAS_REGISTERS};
-    for (size_t i = 0; i < ARRAY_SIZE(order); i++)
-        signal->registers[i] = frame.registers[order[i]];
-    signal->sp = signal->registers[7];
-    signal->pc = signal->registers[16];
+    take_x86_64_registers(signal, frame.registers, order);
     take_info(signal, &frame.info, frame.fault_address);
     return true;
 }
@@ -69,34 +89,37 @@ static bool read_aarch64_frame(const struct batch_crash *crash, uint64_t sp,
     struct {
         struct frame_info info;
         uint64_t flags, link, stack[3], mask[17];
-        uint64_t fault_address, registers[32], pc, state, padding;
+        uint64_t fault_address, registers[33], state, padding;
         uint32_t first_magic, first_size;
     } frame;
     if (!space_read(crash, sp, &frame, sizeof frame) || frame.first_magic != FPSIMD_MAGIC)
         return false;
-    *signal = (struct snapshot_signal){
-        .flags = SNAPSHOT_HAS_REGISTERS, .pc = frame.pc, .sp = frame.registers[31]};
-    memcpy(signal->registers, frame.registers, sizeof frame.registers);
+    *signal = (struct snapshot_signal){.flags = SNAPSHOT_HAS_REGISTERS};
+    take_aarch64_registers(signal, frame.registers);
     take_info(signal, &frame.info, frame.fault_address);
     return true;
 }
 
 const struct machine machine_x86_64 = {
+    .elf_id = EM_X86_64,
     .register_count = 17,
     .sp = 7,
     .fp = 6,
     .link = -1,
     .address_mask = UINT64_MAX,
     .read_signal_frame = read_x86_64_frame,
+    .take_core_registers = take_x86_64_core_registers,
 };
 
 const struct machine machine_aarch64 = {
+    .elf_id = EM_AARCH64,
     .register_count = 32,
     .sp = 31,
     .fp = 29,
     .link = 30,
     .address_mask = (UINT64_C(1) << 48) - 1,
     .read_signal_frame = read_aarch64_frame,
+    .take_core_registers = take_aarch64_registers,
 };
 
 const struct machine *machine_native(void)

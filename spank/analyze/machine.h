@@ -6,7 +6,12 @@
 
 #include "spank/capture/batch.h"
 
+enum {
+    MACHINE_CORE_REGISTERS = 33
+};
+
 struct machine {
+    uint16_t elf_id;         // e_machine
     unsigned register_count; // of those in a snapshot
     unsigned sp, fp;         // DWARF's numbers for the stack and frame pointers
     int link;                // the register that a call puts its return address in, or -1
@@ -17,6 +22,9 @@ struct machine {
     // it was a fault. Returns false if no frame is there.
     bool (*read_signal_frame)(const struct batch_crash *crash, uint64_t sp,
                               struct snapshot_signal *signal);
+
+    // Sets the registers from those of a core's NT_PRSTATUS note.
+    void (*take_core_registers)(struct snapshot_signal *signal, const uint64_t *registers);
 };
 
 extern const struct machine machine_x86_64, machine_aarch64;

@@ -2,6 +2,7 @@
 #include "spank/analyze/paths.h"
 
 #include <string.h>
+#include <sys/vfs.h>
 
 #include "lib/cleanup.h"
 #include "lib/file.h"
@@ -45,8 +46,28 @@ char *paths_of(int fd)
     return length > 0 ? xstrndup(path, (size_t)length) : NULL;
 }
 
-const char *paths_base_name(const char *path)
+bool paths_is_on_network(int fd)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    static const uint32_t magic_numbers[] = {
+        0x00006969, // NFS, and with it VAST
+        0x0bd00bd0, // Lustre
+        0x47504653, // GPFS
+        0x19830326, // BeeGFS
+        0x00c36400, // CephFS
+        0xaad7aaea, // PanFS
+        0x18031977, // WekaFS
+        0xff534d42, // CIFS
+        0xfe534d42, // SMB2
+        0x5346414f, // AFS
+        0x01161970, // GFS2
+        0x7461636f, // OCFS2
+        0x20030528, // OrangeFS
+    };
+    struct statfs system;
+    if (fstatfs(fd, &system))
+        return false;
+    for (size_t i = 0; i < ARRAY_SIZE(magic_numbers); i++)
+        if ((uint32_t)system.f_type == magic_numbers[i])
+            return true;
+    return false;
 }

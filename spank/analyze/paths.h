@@ -2,6 +2,7 @@
 // Reaches the files of a process that has ended, and that may have had a root of its own.
 #pragma once
 
+#include <stdbool.h>
 #include <sys/stat.h>
 
 #include "spank/capture/batch.h"
@@ -18,5 +19,5 @@ int paths_reopen(int fd, struct stat *status);
 // The path that the kernel has for a descriptor, for the caller to free, or null.
 char *paths_of(int fd);
 
-// What follows the last slash.
-const char *paths_base_name(const char *path);
+// Whether the file is on a file system that other hosts can have mounted too.
+bool paths_is_on_network(int fd);

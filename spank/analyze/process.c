@@ -6,7 +6,6 @@
 
 #include "lib/number.h"
 #include "lib/text.h"
-#include "spank/analyze/paths.h"
 
 // Steps through a list of strings that each end with a NUL. One that was cut short is left out.
 static const char *next_string(const struct batch_bytes *list, const char *previous)
@@ -90,7 +89,7 @@ static bool matches_any(const char *patterns, const char *name)
 
 bool process_is_interpreter(const char *path)
 {
-    const char *name = paths_base_name(path);
+    const char *name = basename(path);
     for (size_t i = 0; i < ARRAY_SIZE(interpreters); i++)
         if (matches_any(interpreters[i].programs, name) ||
             matches_any(interpreters[i].libraries, name))
@@ -121,6 +120,6 @@ void process_describe(struct record *record, const struct batch_crash *crash)
     take_rank(record, crash);
     take_environment(record, crash);
     for (size_t i = 0; i < ARRAY_SIZE(interpreters) && !record->script; i++)
-        if (matches_any(interpreters[i].programs, paths_base_name(crash->executable.path)))
+        if (matches_any(interpreters[i].programs, basename(crash->executable.path)))
             record->script = xstrdup(find_script(&interpreters[i], &crash->arguments));
 }

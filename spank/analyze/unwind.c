@@ -16,7 +16,7 @@ struct walk {
     struct unwound *result;
     struct snapshot_signal state; // the registers of the current frame
     bool after_call;
-    bool crossed_fault; // the result's origin came from a signal frame
+    bool found_origin; // in a signal frame
 };
 
 static bool is_code(const struct walk *walk, uint64_t address)
@@ -62,13 +62,17 @@ static bool step_by_frame_pointer(struct walk *walk)
     return true;
 }
 
-// Whether a signal that interrupted the thread here was one that it had just sent itself.
-static bool is_in_raise(struct walk *walk, uint64_t pc)
+// Whether the handler that interrupted the thread at `pc` ran for the signal that it then raised.
+// A frame says which signal it is for only if the handler asked for that.
+static bool was_raised_again(const struct walk *walk, uint64_t pc)
 {
     const struct batch_mapping *mapping = space_mapping(walk->crash, pc);
     const struct snapshot *snapshot = &walk->crash->snapshot;
-    return snapshot->fatal.number == SIGABRT && snapshot->sender.origin <= SNAPSHOT_FROM_SELF &&
-           mapping && runtime_is_c_library(mapping->file.path);
+    if (walk->found_origin || snapshot->sender.origin != SNAPSHOT_FROM_SELF)
+        return false;
+    // Any handler may abort for a reason of its own, so see that abort() was what it interrupted.
+    return snapshot->fatal.number != SIGABRT ||
+           (mapping && runtime_is_c_library(mapping->file.path));
 }
 
 // A handler's own frames are noise if it ran because of the crash, so they are dropped.
@@ -80,12 +84,13 @@ static bool cross_signal_frame(struct walk *walk)
         return false;
     if (saved->number && same_place(saved, &interrupted))
         interrupted = *saved;
+    if (!interrupted.number && was_raised_again(walk, interrupted.pc))
+        interrupted.number = walk->crash->snapshot.fatal.number;
     if (interrupted.number) {
         walk->result->origin = interrupted;
-        walk->crossed_fault = true;
-    }
-    if (interrupted.number || (!walk->crossed_fault && is_in_raise(walk, interrupted.pc)))
         walk->result->count = 0;
+        walk->found_origin = true;
+    }
     walk->state = interrupted;
     walk->after_call = false;
     return true;
@@ -151,6 +156,6 @@ void unwind(struct unwound *result, const struct machine *machine, struct images
 {
     struct walk walk = {.machine = machine, .images = images, .crash = crash, .result = result};
     walk_from(&walk, &crash->snapshot.fatal);
-    if (!walk.crossed_fault && began_with_saved_fault(&crash->snapshot, result))
+    if (!walk.found_origin && began_with_saved_fault(&crash->snapshot, result))
         walk_from(&walk, &crash->snapshot.fault);
 }

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/analyze/core-load.h"
+
+#include <elf.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "lib/cleanup.h"
+#include "lib/text.h"
+#include "spank/analyze/core-file.h"
+#include "spank/analyze/paths.h"
+
+// The start of struct elf_prstatus, which is the same on both machines.
+struct thread_note {
+    char signal[32];
+    uint32_t tid;
+    char family_and_times[76];
+    uint64_t registers[MACHINE_CORE_REGISTERS];
+};
+
+struct signal_note {
+    int32_t number, error, code, padding;
+    union {
+        uint64_t address;
+        struct {
+            uint32_t pid, uid;
+        };
+    };
+};
+
+// The part of `bytes` from `offset` that is there, up to `length`.
+static struct batch_bytes slice(struct batch_bytes bytes, uint64_t offset, uint64_t length)
+{
+    offset = MIN(offset, bytes.length);
+    return (struct batch_bytes){bytes.bytes + offset, MIN(length, bytes.length - offset)};
+}
+
+static bool copy(struct batch_bytes bytes, uint64_t offset, void *to, size_t length)
+{
+    const struct batch_bytes part = slice(bytes, offset, length);
+    memcpy(to, part.bytes, part.length);
+    return part.length == length;
+}
+
+// The first note of a type, or nothing. The thread that crashed is the first.
+static struct batch_bytes find_note(struct batch_bytes notes, uint32_t type)
+{
+    Elf64_Nhdr note;
+    for (uint64_t offset = 0; copy(notes, offset, &note, sizeof note);) {
+        offset += sizeof note + core_file_padded(note.n_namesz);
+        if (note.n_type == type)
+            return slice(notes, offset, note.n_descsz);
+        offset += core_file_padded(note.n_descsz);
+    }
+    return slice(notes, 0, 0);
+}
+
+static void add_segment(struct loaded_core *core, struct batch_bytes file,
+                        const Elf64_Phdr *segment)
+{
+    const uint32_t flags = segment->p_flags;
+    VECTOR_PUSH(&core->mappings, (struct batch_mapping){
+                                     .start = segment->p_vaddr,
+                                     .end = segment->p_vaddr + segment->p_memsz,
+                                     .access = (flags & PF_R ? SNAPSHOT_READ : 0u) |
+                                               (flags & PF_W ? SNAPSHOT_WRITE : 0u) |
+                                               (flags & PF_X ? SNAPSHOT_EXECUTE : 0u),
+                                     .file = {.path = "", .fd = -1},
+                                 });
+    if (flags & PF_W)
+        VECTOR_PUSH(&core->memory,
+                    (struct batch_memory){segment->p_vaddr,
+                                          slice(file, segment->p_offset, segment->p_filesz)});
+}
+
+// NT_FILE is a count and a page size, then each mapping's start, end and page, then their names.
+static void name_mappings(struct loaded_core *core, struct batch_bytes note)
+{
+    uint64_t head[2];
+    uint64_t entry[3];
+    if (!copy(note, 0, head, sizeof head) || head[0] > note.length / sizeof entry)
+        return;
+    struct batch_bytes names = slice(note, sizeof head + head[0] * sizeof entry, note.length);
+    size_t next = 0;
+    for (uint64_t i = 0; i < head[0] && memchr(names.bytes, '\0', names.length) &&
+                         copy(note, sizeof head + i * sizeof entry, entry, sizeof entry);
+         i++) {
+        while (next < core->mappings.count && core->mappings.items[next].start < entry[0])
+            next++;
+        if (next < core->mappings.count && core->mappings.items[next].start == entry[0]) {
+            struct batch_mapping *mapping = &core->mappings.items[next];
+            mapping->offset = entry[2] * head[1];
+            mapping->file.path = names.bytes;
+            mapping->file.deleted = text_ends_with(names.bytes, " (deleted)");
+        }
+        names = slice(names, strlen(names.bytes) + 1, names.length);
+    }
+}
+
+static void use_auxiliary_vector(struct loaded_core *core, struct batch_bytes note)
+{
+    uint64_t pair[2];
+    for (uint64_t offset = 0; copy(note, offset, pair, sizeof pair); offset += sizeof pair) {
+        if (pair[0] == AT_RANDOM) // which lies at the top of the first thread's stack
+            core->crash.snapshot.stack_start = pair[1];
+        if (pair[0] != AT_SYSINFO_EHDR && pair[0] != AT_ENTRY)
+            continue;
+        VECTOR_FOREACH(mapping, &core->mappings) {
+            if (pair[1] < mapping->start || pair[1] >= mapping->end)
+                continue;
+            if (pair[0] == AT_SYSINFO_EHDR)
+                mapping->is_vdso = true;
+            else if (*mapping->file.path) // the task may have run another program since its start
+                core->crash.executable = mapping->file;
+        }
+    }
+}
+
+static bool take_signal(struct snapshot *snapshot, struct batch_bytes notes,
+                        const struct machine *machine)
+{
+    struct thread_note thread = {0};
+    struct signal_note signal;
+    const struct batch_bytes status = find_note(notes, NT_PRSTATUS);
+    copy(status, 0, &thread, sizeof thread);
+    if (!copy(find_note(notes, NT_SIGINFO), 0, &signal, sizeof signal) || !status.length)
+        return false;
+    snapshot->own_pid = snapshot->pid;
+    snapshot->own_tid = thread.tid;
+    snapshot->fatal.code = signal.code;
+    snapshot->fatal.address = signal.address;
+    snapshot->fatal.flags = SNAPSHOT_HAS_CODE | SNAPSHOT_HAS_ADDRESS | SNAPSHOT_HAS_REGISTERS;
+    machine->take_core_registers(&snapshot->fatal, thread.registers);
+    if (signal.code <= 0)
+        snapshot->sender = (struct snapshot_sender){
+            .origin = signal.pid == snapshot->pid ? SNAPSHOT_FROM_SELF : SNAPSHOT_FROM_OUTSIDE,
+            .pid = signal.pid,
+            .uid = signal.uid,
+        };
+    return true;
+}
+
+bool core_load_bytes(struct loaded_core *core, struct batch_bytes file,
+                     const struct machine *machine, const struct batch_crash *crash)
+{
+    Elf64_Ehdr header;
+    Elf64_Phdr segment;
+    struct batch_bytes notes = slice(file, 0, 0);
+    if (!machine || !copy(file, 0, &header, sizeof header) || header.e_machine != machine->elf_id)
+        return false;
+    for (uint64_t i = 0; i < header.e_phnum &&
+                         copy(file, header.e_phoff + i * sizeof segment, &segment, sizeof segment);
+         i++) {
+        if (segment.p_type == PT_NOTE)
+            notes = slice(file, segment.p_offset, segment.p_filesz);
+        else if (segment.p_type == PT_LOAD)
+            add_segment(core, file, &segment);
+    }
+    core->crash = *crash;
+    core->crash.mappings = core->mappings.items;
+    core->crash.mapping_count = core->mappings.count;
+    core->crash.memory = core->memory.items;
+    core->crash.memory_count = core->memory.count;
+    name_mappings(core, find_note(notes, NT_FILE));
+    use_auxiliary_vector(core, find_note(notes, NT_AUXV));
+    return take_signal(&core->crash.snapshot, notes, machine);
+}
+
+bool core_load(struct loaded_core *core, int found, const struct machine *machine,
+               const struct batch_crash *crash)
+{
+    struct stat status;
+    AUTO_CLOSE int fd = paths_reopen(found, &status);
+    // Mapped, since only a few pages of perhaps many gigabytes are needed.
+    void *bytes =
+        fd < 0 ? MAP_FAILED : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (bytes == MAP_FAILED)
+        return false;
+    core->bytes = bytes;
+    core->size = (size_t)status.st_size;
+    return core_load_bytes(core, (struct batch_bytes){bytes, core->size}, machine, crash);
+}
+
+void core_load_free(struct loaded_core *core)
+{
+    VECTOR_FREE(&core->mappings);
+    VECTOR_FREE(&core->memory);
+    if (core->bytes)
+        munmap(core->bytes, core->size);
+}

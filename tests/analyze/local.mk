@@ -1,0 +1,18 @@
+if HAVE_LIBDW
+if HAVE_CHECK
+check_LIBRARIES += tests/analyze/libfixture.a
+tests_analyze_libfixture_a_SOURCES = tests/analyze/fixture.c tests/analyze/fixture.h
+ANALYZE_TEST_LIBS = tests/analyze/libfixture.a $(ANALYZE_LIBS) $(UNIT_LIBS)
+
+ANALYZE_TESTS = tests/analyze/cause-test tests/analyze/core-locate-test \
+	tests/analyze/core-pattern-test tests/analyze/report-test
+check_PROGRAMS += $(ANALYZE_TESTS)
+TESTS += $(ANALYZE_TESTS)
+tests_analyze_cause_test_LDADD = $(ANALYZE_TEST_LIBS)
+tests_analyze_core_locate_test_LDADD = $(ANALYZE_TEST_LIBS)
+tests_analyze_core_pattern_test_LDADD = $(ANALYZE_TEST_LIBS)
+tests_analyze_report_test_LDADD = $(ANALYZE_TEST_LIBS)
+endif
+endif
+
+EXTRA_DIST += tests/analyze/samples
