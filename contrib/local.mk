@@ -4,3 +4,9 @@ completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA =
 
 dist_pkgdata_DATA += contrib/prometheus/slurm-statecheck.rules.yml
+EXTRA_DIST += contrib/build contrib/install-deps contrib/lint contrib/quickstart contrib/run-tests
+
+.PHONY: lint
+lint: all
+	$(top_srcdir)/contrib/lint . $(AM_CPPFLAGS:-I$(top_srcdir)=-I$(abs_top_srcdir)) $(SLURM_CPPFLAGS) \
+		$(FUSE_CFLAGS:-I%=-isystem %) $(LINT_CPPFLAGS)

@@ -28,3 +28,4 @@ include tests/site/local.mk
 include tests/capture/local.mk
 include tests/repair/local.mk
 include tests/analyze/local.mk
+include tests/statecheck/local.mk

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "lib/number.h"
 #include "lib/text.h"
 #include "lib/timestamp.h"
 #include "validator/checks/job_state.h"
@@ -13,7 +14,7 @@
 
 enum {
     IDLE_SAVE_INTERVAL_SECONDS = 600, // a running controller saves at least twice in this time
-    SAVE_DELAY_MS = 7000,             // and a change within 5 seconds
+    SAVE_DELAY_MS = 7000,             // and most changes within 5 seconds
     POLL_MS = 50,
     MOST_IDS_NAMED = 10,
 };
@@ -161,6 +162,18 @@ static int keep_lasting_lacks(struct state_file *later, struct mismatches *found
     return 0;
 }
 
+// A job that was unfinished at the save cannot be purged until MinJobAge has passed.
+static bool purge_may_have_come(const struct check *check)
+{
+    uint64_t min_job_age = 0;
+    if (check->subject->is_live &&
+        number_parse(conf_value(check->subject->conf, "MinJobAge", "300"), INT32_MAX,
+                     &min_job_age) &&
+        !min_job_age)
+        return false; // 0 means never
+    return time(NULL) - check->saved >= (int64_t)min_job_age;
+}
+
 // Drops the mismatches that come only from looking while a controller works.
 static int rule_out_races(struct job_pass *pass, struct mismatches *found, struct error *error)
 {
@@ -171,12 +184,18 @@ static int rule_out_races(struct job_pass *pass, struct mismatches *found, struc
     // A running controller writes the file anew from its memory, so no job is lost from it.
     if (subject->controller.running)
         found->orphans.count = 0;
-    if (!found->orphans.count && !found->lacks.count)
+    if (!found->orphans.count && !(found->lacks.count && purge_may_have_come(pass->check)))
         return 0;
     AUTO(state_file_close) struct state_file later = STATE_FILE_INIT;
     if (await_save(pass, &later)) {
         found->orphans.count = 0;
         return keep_lasting_lacks(&later, found, error);
+    }
+    if (subject->controller.running) { // cancelling a pending job does not make it save
+        check_skip(pass->check,
+                   "the missing files of %zu job%s, which may have been purged since the last save",
+                   found->lacks.count, text_plural(found->lacks.count));
+        found->lacks.count = 0;
     }
     size_t kept = 0;
     VECTOR_FOREACH(id, &found->orphans)

@@ -24,17 +24,50 @@ const struct job *job_pass_reread(struct job_pass *pass, uint64_t offset)
     return NULL;
 }
 
-static void report_gap(struct job_pass *pass)
+static bool is_whole(struct state_file *file, size_t *job_count)
 {
+    AUTO(job_reader_close) struct job_reader reader = {0};
+    if (job_reader_open(&reader, file, NULL) < 0)
+        return false;
+    enum job_event event;
+    for (*job_count = 0; (event = job_reader_next(&reader, NULL)) == JOB_READ_JOB;)
+        ++*job_count;
+    return event == JOB_READ_END;
+}
+
+// Appends sentences on whether job_state.old and job_state.new could stand in.
+static void describe_other_copies(const struct check *check, struct strbuf *out)
+{
+    static const char *const names[] = {old_name, "job_state.new"};
+    for (size_t i = 0; !check->subject->lone_kind && i < ARRAY_SIZE(names); i++) {
+        AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
+        const enum open_result result =
+            state_file_open(&file, check->subject->directory, names[i], &kind_job_state, NULL);
+        size_t job_count;
+        if (result == OPEN_OK && is_whole(&file, &job_count))
+            strbuf_printf(out, " %s is whole: %zu job%s, saved at %s.", names[i], job_count,
+                          text_plural(job_count), timestamp_format(file.saved).text);
+        else if (result != OPEN_MISSING || names[i] == old_name)
+            strbuf_printf(out, " %s is %s.", names[i],
+                          result == OPEN_MISSING ? "missing" : "not usable");
+    }
+}
+
+static void report_gap(struct job_pass *pass, bool is_first)
+{
+    AUTO_STRBUF struct strbuf copies = {0};
+    if (is_first)
+        describe_other_copies(pass->check, &copies);
     const struct gap *gap = &pass->reader.gap;
     const struct state_file *file = pass->reader.file;
     check_report_job_id(
         pass->check, FINDING_JOB_RECORD_UNREADABLE, 0, file->name, gap->fault.offset, gap->job_id,
         "The record at offset %" PRIu64 ", after %zu readable job%s, breaks at offset %" PRIu64
-        " in field %s: %s. %" PRIu64 " bytes cannot be read, up to %s.",
+        " in field %s: %s. %" PRIu64 " bytes cannot be read, up to %s.%s",
         gap->start, pass->check->job_count, text_plural(pass->check->job_count), gap->fault.offset,
         gap->fault.field, gap->fault.reason, gap->end - gap->start,
-        gap->end < file->window.file_size ? "the next whole record" : "the end of the file");
+        gap->end < file->window.file_size ? "the next whole record" : "the end of the file",
+        strbuf_text(&copies));
 }
 
 static void check_job(struct job_pass *pass, const struct job *job)
@@ -63,7 +96,7 @@ static int read_jobs(struct job_pass *pass, struct error *error)
         if (event == JOB_READ_JOB)
             check_job(pass, &pass->reader.job);
         else if (gaps++ < MOST_GAPS_REPORTED)
-            report_gap(pass);
+            report_gap(pass, gaps == 1);
     }
     if (gaps > MOST_GAPS_REPORTED)
         check_skip(pass->check, "%zu more unreadable stretches of job_state",
@@ -142,10 +175,7 @@ static void check_without_job_state(struct check *check, const char *name, enum 
     }
 
     AUTO_STRBUF struct strbuf detail = {0};
-    if (old_result == OPEN_OK)
-        strbuf_printf(&detail, " %s was saved at %s.", old_name, timestamp_format(old.saved).text);
-    else if (!check->subject->lone_kind)
-        strbuf_printf(&detail, " There is no usable %s.", old_name);
+    describe_other_copies(check, &detail);
     check_report(check, FINDING_JOB_STATE_MISSING, has_old ? WITH_FALLBACK : 0, name, NO_OFFSET,
                  "%s.%s", absence->text, strbuf_text(&detail));
     if (has_old && check->target.release <= R24_11)

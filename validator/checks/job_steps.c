@@ -83,7 +83,7 @@ static void check_arrays(struct check *check, const struct job *job, const struc
     // Through 24.11, the CPUs of a step from before 23.11 are worked out without the arrays.
     const bool is_exempt =
         release_from_protocol(step->start_protocol_ver) < R23_11 && check->target.release <= R24_11;
-    if (check->target.release < R23_11 || is_exempt || !step_uses_job_cpus(step, job->release))
+    if (job->release < R23_11 || is_exempt || !step_uses_job_cpus(step, job->release))
         return;
     if (step->cpu_alloc_values.count < step->cpu_alloc_reps.count ||
         wire_array_sum(&step->cpu_alloc_reps) < nodes)

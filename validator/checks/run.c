@@ -11,21 +11,37 @@ enum {
     PAUSE_BETWEEN_ATTEMPTS_MS = 100
 };
 
-// job_state says which release saved the state. Without it, the newest of the others does.
-static void find_release(struct check *check)
+static enum release release_of(struct check *check, const char *name, const struct state_kind *kind)
 {
+    if (!name)
+        return RELEASE_NONE;
+    struct error error = {0};
+    AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
+    const enum open_result result =
+        state_file_open(&file, subject_directory(check->subject), name, kind, &error);
+    check->saw_stale_file |= error.errnum == ESTALE;
+    return result == OPEN_OK || (result == OPEN_OTHER_RELEASE && kind == &kind_job_state)
+               ? file.release
+               : RELEASE_NONE;
+}
+
+// job_state, or its older copy, says which release saved the state; else the newest other file.
+static enum release find_release(struct check *check)
+{
+    const struct subject *subject = check->subject;
+    enum release release =
+        release_of(check, subject_file(subject, &kind_job_state), &kind_job_state);
+    if (!release && !subject->lone_kind)
+        release = release_of(check, "job_state.old", &kind_job_state);
+    if (release)
+        return release;
     for (const struct state_kind *const *kind = state_kinds; *kind; kind++) {
-        const char *name = subject_file(check->subject, *kind);
-        if (!name)
-            continue;
-        AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
-        const enum open_result result =
-            state_file_open(&file, subject_directory(check->subject), name, *kind, NULL);
-        if (result == OPEN_OK || (result == OPEN_OTHER_RELEASE && *kind == &kind_job_state))
-            check->release = MAX(check->release, file.release);
-        if (*kind == &kind_job_state && check->release)
-            return;
+        const enum release other = *kind == &kind_job_state
+                                       ? RELEASE_NONE
+                                       : release_of(check, subject_file(subject, *kind), *kind);
+        release = MAX(release, other);
     }
+    return release;
 }
 
 static void choose_start(struct check *check)
@@ -46,7 +62,7 @@ static void run_once(struct check *check, const struct subject *subject)
     *check = (struct check){.subject = subject};
     const bool has_state = subject->lone_kind || subject->directory >= 0;
     if (has_state)
-        find_release(check);
+        check->release = find_release(check);
     choose_start(check);
 
     if (has_state && subject_file(subject, &kind_job_state))

@@ -1,0 +1,131 @@
+#!/usr/bin/env bats
+# One fault at a time in a real state, and the finding that it should raise.
+
+load helpers
+
+@test "each of the loader's range checks names its field" {
+    local row field bytes job
+    for row in 'kill_on_node_fail \0\2' 'batch_flag \0\6' 'details.contiguous \0\2' 'details.requeue \0\2' \
+        'details.overcommit \2' 'details.prolog_running \5' 'next_step_id \xff\xff\xff\xf0' 'steps[0].cyclic_alloc \0\2'; do
+        field=${row% *} bytes=${row#* }
+        use_state 22.05
+        job=$(job_named two-steps)
+        spoil "$job" "$field" "$bytes"
+        run slurm-statecheck --json "$STATE"
+        assert_findings "job-field-invalid:$job:refuses-to-start"
+        assert_output_has "${field#steps\[0\]}"
+    done
+}
+
+@test "a range check that the target has dropped raises nothing" {
+    use_state 22.05
+    spoil "$(job_named two-steps)" batch_flag '\0\6'
+    run slurm-statecheck --target 23.02 "$STATE"
+    assert_status 0
+}
+
+@test "an array of the resources that is too short" {
+    use_state 24.11
+    local job offset
+    job=$(job_named two-steps)
+    offset=$(offset_of "$job" resources.memory_used)
+    poke "$offset" '\0\0\0\1'
+    remove_bytes $((offset + 4)) 8
+    run slurm-statecheck --json "$STATE"
+    assert_findings "job-resources-short:$job:crashes"
+}
+
+@test "cores that the bitmaps do not cover" {
+    use_state 22.05
+    local job
+    job=$(job_named two-steps)
+    spoil "$job" resources.cores_per_socket '\0\x40' 4
+    run slurm-statecheck --json "$STATE"
+    assert_json '[.findings[] | "\(.code):\(.job_id)"] | unique[]' "job-cores-short:$job"
+}
+
+@test "a node list that is no host list" {
+    use_state 22.05
+    local job
+    job=$(job_named two-steps)
+    spoil "$job" nodes 'cn[1-2x' 4
+    run slurm-statecheck --json "$STATE"
+    assert_json '.findings[0] | "\(.code):\(.job_id)"' "job-nodes-malformed:$job"
+}
+
+@test "a step on a node outside its job" {
+    use_state 22.05
+    local job
+    job=$(job_named two-steps)
+    spoil "$job" 'steps[3].layout.node_list' cn4 4
+    run slurm-statecheck --json "$STATE"
+    assert_json '.findings[] | "\(.code):\(.job_id)"' "step-outside-job:$job"
+    assert_output_has "runs on cn4"
+}
+
+@test "two steps with one number" {
+    use_state 22.05
+    local job
+    job=$(job_named two-steps)
+    spoil "$job" 'steps[3].step_number' '\0\0\0\0'
+    run slurm-statecheck --json "$STATE"
+    assert_findings "step-id-duplicate:$job:kills-jobs"
+    run slurm-statecheck --json --target 24.05 "$STATE"
+    assert_findings "step-id-duplicate:$job:kills-jobs"
+}
+
+@test "two jobs with one SLUID" {
+    use_state 26.05
+    local held later
+    held=$(job_named held) later=$(job_named later)
+    spoil "$held" sluid SAMESAME
+    spoil "$later" sluid SAMESAME
+    run slurm-statecheck --json "$STATE"
+    assert_findings "job-id-duplicate:$later:refuses-to-start"
+}
+
+@test "a heterogeneous job without its leader, or without a component" {
+    use_state 23.11
+    local leader
+    leader=$(job_named het)
+    remove_record $((leader + 1))
+    run slurm-statecheck --json "$STATE/job_state"
+    assert_findings "het-job-broken:$leader:kills-jobs"
+
+    use_state 23.11
+    remove_record "$leader"
+    run slurm-statecheck --json "$STATE/job_state"
+    assert_findings "het-job-broken:$((leader + 1)):kills-jobs"
+}
+
+@test "running tasks of an array without its head" {
+    use_state 23.11
+    remove_record "$(record_of "$(job_named sweep)" .array_job_id)"
+    run slurm-statecheck --json "$STATE/job_state"
+    assert_status 1
+    assert_json '[.findings[] | .code + " " + .job.display_id] | join(",")' \
+        "array-head-missing 10_1,array-head-missing 10_2"
+}
+
+@test "a running job from a release that the target no longer talks to" {
+    use_state 22.05
+    local job
+    job=$(job_named batch-only)
+    spoil "$job" start_protocol_ver '\x24\0'
+    run slurm-statecheck "$STATE"
+    assert_status 0
+    run slurm-statecheck --json --target 23.02.8 "$STATE"
+    assert_findings "job-protocol-too-old:$job:kills-jobs"
+    assert_output_has "protocol of Slurm 20.11"
+}
+
+@test "cons_res data stops only 23.11.0" {
+    use_state 22.05
+    local job
+    job=$(job_named held)
+    spoil "$job" select.plugin_id '\0\0\0\x65'
+    run slurm-statecheck --json --target 23.11.0 "$STATE"
+    assert_findings "job-plugin-removed:$job:refuses-to-start"
+    run slurm-statecheck --target 23.11.1 "$STATE"
+    assert_status 0
+}
