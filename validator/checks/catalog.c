@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "validator/checks/config.h"
+#include "validator/checks/files.h"
 #include "validator/checks/job_circumstances.h"
 #include "validator/checks/surroundings.h"
 

@@ -5,6 +5,7 @@
 
 #include "lib/text.h"
 #include "lib/timestamp.h"
+#include "validator/checks/files.h"
 #include "validator/checks/job_circumstances.h"
 #include "validator/format/job_directories.h"
 
@@ -126,6 +127,7 @@ static void check_jobs(struct check *check, struct state_file *file)
     }
     config_pass_end(&pass.config);
     check_job_relations(&pass);
+    check_job_triggers(&pass);
     if (check->subject->is_snapshot)
         check_skip(check, "jobs' scripts and environments, which a snapshot does not hold");
     else if (!check->subject->lone_kind)

@@ -13,6 +13,11 @@ validator_libstatecheck_a_SOURCES += \
 	validator/checks/surroundings.c validator/checks/surroundings.h \
 	validator/checks/surroundings_access.c \
 	validator/checks/surroundings_disk.c \
+	validator/checks/catalog/files.def \
+	validator/checks/files.c validator/checks/files.h \
+	validator/checks/files_references.c \
+	validator/checks/files_release.c \
+	validator/checks/files_use.c \
 	validator/checks/finding.c validator/checks/finding.h \
 	validator/checks/job_allocation.c \
 	validator/checks/job_circumstances.h \

@@ -3,6 +3,7 @@
 
 #include "lib/timestamp.h"
 #include "validator/checks/config.h"
+#include "validator/checks/files.h"
 #include "validator/checks/job_state.h"
 #include "validator/checks/surroundings.h"
 
@@ -69,6 +70,8 @@ static void run_once(struct check *check, const struct subject *subject)
         check_job_state(check);
     check_config(check);
     check_surroundings(check);
+    if (has_state)
+        check_files(check);
     if (!subject->conf)
         check_skip(check, "nodes, partitions and limits, for want of a slurm.conf (see --conf)");
 }

@@ -132,7 +132,7 @@ enum open_result state_file_open_as_loaded(struct state_file *file, int director
                                            struct error *error)
 {
     const enum open_result result = state_file_open(file, directory, kind->name, kind, error);
-    if (!open_result_is_absent(result) || !kind->fallback || target > R24_11)
+    if (!open_result_is_absent(result) || !state_kind_falls_back(kind, target))
         return result;
     state_file_close(file);
     return state_file_open(file, directory, kind->fallback, kind, error);

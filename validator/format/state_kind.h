@@ -36,6 +36,12 @@ extern const struct state_kind kind_dbd_messages;
 extern const struct state_kind kind_clustername;
 extern const struct state_kind kind_heartbeat;
 
+// Whether a slurmctld of `target` reads kind->fallback when the file is absent.
+static inline bool state_kind_falls_back(const struct state_kind *kind, enum release target)
+{
+    return kind->fallback && target <= R24_11;
+}
+
 // Every kind, ended by null.
 extern const struct state_kind *const state_kinds[];
 

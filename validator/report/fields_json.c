@@ -29,6 +29,13 @@ static json_object *bytes_to_json(const struct wire_array bytes)
     return json_new_text(hex.data);
 }
 
+static json_object *rest_to_json(const struct wire_array bytes)
+{
+    AUTO_STRBUF struct strbuf text = {0};
+    strbuf_append(&text, bytes.bytes, bytes.count);
+    return json_new_text(strbuf_text(&text));
+}
+
 static json_object *bitmap_to_json(const struct wire_bitmap bitmap)
 {
     if (!bitmap.hex)
@@ -56,6 +63,8 @@ static json_object *node_to_json(const struct tree *tree, const struct node *nod
     case WIRE_STRING:
         return json_new_text(tree_string(tree, node));
     case WIRE_BYTES:
+        if (node->field->framing == FRAME_REST)
+            return rest_to_json(tree_array(tree, node));
         return bytes_to_json(tree_array(tree, node));
     case WIRE_BITMAP:
         return bitmap_to_json(tree_bitmap(tree, node));

@@ -51,6 +51,8 @@ static void append_value(struct strbuf *out, const struct tree *tree, const stru
         strbuf_putc(out, '"');
         text_escape(out, tree_string(tree, node), node->number - 1);
         strbuf_putc(out, '"');
+    } else if (node->field->framing == FRAME_REST) {
+        text_escape(out, (const char *)tree_array(tree, node).bytes, node->number);
     } else if (wire == WIRE_BYTES) {
         strbuf_printf(out, "(%" PRIu64 " bytes)", node->number);
     } else if (wire == WIRE_ARRAY) {
