@@ -29,3 +29,4 @@ include tests/capture/local.mk
 include tests/repair/local.mk
 include tests/analyze/local.mk
 include tests/statecheck/local.mk
+include tests/ops/local.mk
