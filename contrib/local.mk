@@ -10,3 +10,6 @@ EXTRA_DIST += contrib/build contrib/install-deps contrib/lint contrib/quickstart
 lint: all
 	$(top_srcdir)/contrib/lint . $(AM_CPPFLAGS:-I$(top_srcdir)=-I$(abs_top_srcdir)) $(SLURM_CPPFLAGS) \
 		$(FUSE_CFLAGS:-I%=-isystem %) $(LINT_CPPFLAGS)
+
+dist_completion_DATA += contrib/completion/slurm-statecheck
+EXTRA_DIST += contrib/build-packages contrib/debian contrib/rpm/slurm-triage.spec

@@ -5,7 +5,7 @@ load ../harness/cluster
 load helpers
 
 configure() {
-    CLUSTER_NODES=${CLUSTER_NODES:-2} cluster_configure SlurmUser=slurm SlurmctldTimeout=10 \
+    CLUSTER_NODES=${CLUSTER_NODES:-2} cluster_configure SlurmUser=slurm SlurmctldTimeout=4 \
         "SlurmctldPidFile=$CLUSTER/run/slurmctld.pid" CommunicationParameters=NoCtldInAddrAny \
         "SlurmctldHost=ctl(127.0.0.1)" "SlurmctldHost=spare(127.0.0.2)"
 }

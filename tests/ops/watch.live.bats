@@ -5,6 +5,7 @@ load ../harness/cluster
 load helpers
 
 setup_file() {
+    keep_state_on_disk
     CLUSTER_NODES=2 cluster_start
     mount -t tmpfs -o mode=755 tmpfs /var/lib
     cluster_install "$BUILD_DIR/slurm-statecheck"
@@ -58,10 +59,6 @@ cron_tick() {
     output=$(<"$MAIL")
 }
 
-has_step() {
-    squeue --noheader --steps --jobs="$1" --format=%i | grep -qF "$1.0"
-}
-
 has_saved_since() {
     (($(slurm-statecheck --json | jq .saved) > $1))
 }
@@ -69,7 +66,7 @@ has_saved_since() {
 @test "cron: silent while all is well, and keeping a snapshot" {
     local job
     job=$(submit --job-name=victim --wrap 'srun sleep 600')
-    wait_until 60 has_step "$job"
+    wait_until 60 has_steps "$job"
     wait_until 60 sh -c "slurm-statecheck dump | grep -q victim"
     cron_tick
     assert_silent

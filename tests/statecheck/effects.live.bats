@@ -15,25 +15,9 @@ setup() {
     fi
 }
 
-has_steps() {
-    squeue --noheader --steps --jobs="$1" --format=%i | grep -qF "$1.0"
-}
-
 start_job_with_step() {
     JOB=$(submit --nodes=2 --wrap 'srun sleep 600')
     wait_until 60 has_steps "$JOB"
-}
-
-# Takes the resources out of a saved job, as the fault of ticket 8322 does.
-remove_resources() {
-    local start end
-    start=$(offset_of "$1" resources.nhosts) end=$(offset_of "$1" spank_job_env)
-    remove_bytes "$start" $((end - start - 4))
-    poke "$start" '\xff\xff\xff\xfe'
-}
-
-survives_missing_resources() {
-    slurm-statecheck --json "$STATE" | jq --exit-status '.findings[0].outcome | startswith("slurmctld starts")'
 }
 
 @test "no resources: a new step does no harm, and scancel on the running controller cures it" {

@@ -47,6 +47,22 @@ remove_record() {
     remove_bytes "$(record_of "$1" .offset)" "$(record_of "$1" .length)"
 }
 
+# Takes the resources out of a saved job, as the fault of ticket 8322 does.
+remove_resources() {
+    local start end
+    start=$(offset_of "$1" resources.nhosts) end=$(offset_of "$1" spank_job_env)
+    remove_bytes "$start" $((end - start - 4))
+    poke "$start" '\xff\xff\xff\xfe'
+}
+
+survives_missing_resources() {
+    slurm-statecheck --json "$STATE" | jq --exit-status '.findings[0].outcome | startswith("slurmctld starts")'
+}
+
+has_steps() {
+    squeue --noheader --steps --jobs="$1" --format=%i | grep -qF "$1.0"
+}
+
 # assert_findings EXPECTED: the last run's findings, as "CODE:JOB:EFFECT ...".
 assert_findings() {
     assert_json '[.findings[] | "\(.code):\(.job_id):\(.effect)"] | join(" ")' "$1"
