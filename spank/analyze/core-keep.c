@@ -15,7 +15,7 @@
 #define MOST_BYTES (UINT64_C(16) << 30)
 
 enum {
-    MOST_MILLISECONDS = 45 * 1000, // within the minute that crashlog-watch allows
+    MOST_MILLISECONDS = 20 * 1000, // within the time that crashlog-watch allows by default
     BLOCK = 1024 * 1024
 };
 

@@ -84,7 +84,7 @@ static bool read_aarch64_frame(const struct batch_crash *crash, uint64_t sp,
                                struct snapshot_signal *signal)
 {
     enum {
-        FPSIMD_MAGIC = 0x46508001
+        FLOATING_POINT_MAGIC = 0x46508001
     };
     struct {
         struct frame_info info;
@@ -92,7 +92,7 @@ static bool read_aarch64_frame(const struct batch_crash *crash, uint64_t sp,
         uint64_t fault_address, registers[33], state, padding;
         uint32_t first_magic, first_size;
     } frame;
-    if (!space_read(crash, sp, &frame, sizeof frame) || frame.first_magic != FPSIMD_MAGIC)
+    if (!space_read(crash, sp, &frame, sizeof frame) || frame.first_magic != FLOATING_POINT_MAGIC)
         return false;
     *signal = (struct snapshot_signal){.flags = SNAPSHOT_HAS_REGISTERS};
     take_aarch64_registers(signal, frame.registers);

@@ -96,13 +96,14 @@ static bool cross_signal_frame(struct walk *walk)
     return true;
 }
 
-static bool is_trampoline(const struct walk *walk, const struct place *place, Dwarf_Frame *frame)
+static bool is_trampoline(const struct walk *walk, Dwarf_Frame *frame)
 {
+    const struct batch_mapping *mapping = space_mapping(walk->crash, walk->state.pc);
     bool marked = false;
     if (frame)
         dwarf_frame_info(frame, NULL, NULL, &marked);
     // On aarch64 handlers return into the vDSO.
-    return marked || (walk->after_call && place->mapping && place->mapping->is_vdso);
+    return marked || (walk->after_call && mapping && mapping->is_vdso);
 }
 
 // Notes the current frame and moves to its caller. Returns false at the end of what can be known.
@@ -112,7 +113,7 @@ static bool step(struct walk *walk)
     const bool after_call = walk->after_call;
     const struct place place = images_locate(walk->images, walk->crash, before.pc - after_call);
     AUTO_FREE Dwarf_Frame *frame = place.image ? image_frame(place.image, place.address) : NULL;
-    if (is_trampoline(walk, &place, frame) && cross_signal_frame(walk))
+    if (is_trampoline(walk, frame) && cross_signal_frame(walk))
         return true;
 
     walk->result->frames[walk->result->count++] = (struct unwound_frame){before.pc, after_call};
@@ -123,7 +124,7 @@ static bool step(struct walk *walk)
     const enum cfi_result result = cfi_step(walk->machine, walk->crash, frame, &walk->state);
     walk->result->complete =
         result == CFI_OUTERMOST || (result == CFI_STEPPED && walk->state.pc == 0);
-    return result == CFI_STEPPED && is_code(walk, walk->state.pc - 1) &&
+    return result == CFI_STEPPED && is_code(walk, walk->state.pc) &&
            (walk->state.sp != before.sp || walk->state.pc != before.pc);
 }
 
