@@ -30,3 +30,4 @@ include tests/repair/local.mk
 include tests/analyze/local.mk
 include tests/statecheck/local.mk
 include tests/ops/local.mk
+include tests/fuzz/local.mk

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Input: a core file, whose headers are read and whose stack is unwound.
+#include <sys/mman.h>
+
+#include "lib/cleanup.h"
+#include "lib/file.h"
+#include "spank/analyze/core-file.h"
+#include "spank/analyze/core-load.h"
+#include "spank/analyze/unwind.h"
+#include "tests/fuzz/fuzz.h"
+
+static void try_machine(struct batch_bytes file, const struct machine *machine)
+{
+    AUTO(core_load_free) struct loaded_core core = {0};
+    if (!core_load_bytes(&core, file, machine, &(struct batch_crash){0}))
+        return;
+    // The input may name no files.
+    VECTOR_FOREACH(mapping, &core.mappings)
+        mapping->file.deleted = true;
+    AUTO(images_free) struct images images = {0};
+    struct unwound stack;
+    unwind(&stack, machine, &images, &core.crash);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    struct core_file headers;
+    AUTO_CLOSE int fd = memfd_create("core", 0);
+    if (file_write_all(fd, bytes, length))
+        abort();
+    core_file_read(&headers, fd);
+    try_machine((struct batch_bytes){(const char *)bytes, length}, &machine_x86_64);
+    try_machine((struct batch_bytes){(const char *)bytes, length}, &machine_aarch64);
+    return 0;
+}

@@ -1,0 +1,25 @@
+# make fuzz [FUZZ_SECONDS=600] [FUZZ_TARGETS='snapshot ...']; needs clang.
+FUZZ_SECONDS = 600
+FUZZ_TARGETS = $(notdir $(FUZZERS))
+FUZZERS =
+EXTRA_PROGRAMS += $(FUZZERS)
+EXTRA_DIST += tests/fuzz/fuzz.h tests/fuzz/run
+
+.PHONY: fuzz
+fuzz:
+	$(top_srcdir)/tests/fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+clean-local: clean-fuzz
+.PHONY: clean-fuzz
+clean-fuzz:
+	rm -rf fuzz
+
+if HAVE_LIBDW
+FUZZERS += tests/fuzz/core-file tests/fuzz/core-pattern tests/fuzz/snapshot
+tests_fuzz_core_file_LDADD = $(ANALYZE_LIBS)
+tests_fuzz_core_file_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+tests_fuzz_core_pattern_LDADD = $(ANALYZE_LIBS)
+tests_fuzz_core_pattern_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+tests_fuzz_snapshot_LDADD = $(ANALYZE_LIBS)
+tests_fuzz_snapshot_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+endif
