@@ -24,3 +24,4 @@ int debug_main(struct options *options);
 int init_store_main(struct options *options);
 int flush_main(struct options *options);
 int prune_main(struct options *options);
+int doctor_main(struct options *options);

@@ -8,10 +8,9 @@
 #include "lib/term.h"
 #include "lib/user.h"
 #include "spank/cli/commands.h"
+#include "spank/cli/helpers.h"
 #include "spank/cli/present.h"
-#include "spank/cli/source.h"
 #include "spank/record/command.h"
-#include "spank/record/reader.h"
 #include "spank/record/store.h"
 
 enum {
@@ -105,7 +104,7 @@ int init_store_main(struct options *options)
         xasprintf("The store %s is ready. %s owns it, and the group %s reads all of it.",
                   settings->dir, user_name(store.owner), group);
     term_paragraph(stdout, "", sentence);
-    AUTO_FREE char *reader = source_helper_path(READER_PROGRAM);
+    AUTO_FREE char *reader = helpers_reader();
     if (privilege_reader(reader, store.group, &error) < 0) {
         term_complain("%s", error.text);
         return STATUS_NO;

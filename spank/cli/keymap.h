@@ -6,8 +6,14 @@
 
 #include "lib/macros.h"
 
+enum {
+    KEYMAP_LONGEST_KEY = 511 // what follows does not count
+};
+
 struct keymap {
-    void *tree;
+    struct keymap_slot *slots;
+    size_t capacity; // a power of two
+    size_t count;
 };
 
 // The number kept for the key, which is 0 at first. It stays where it is until the map is freed.

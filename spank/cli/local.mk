@@ -1,13 +1,18 @@
 noinst_LIBRARIES += spank/cli/libcli.a
 spank_cli_libcli_a_CPPFLAGS = $(AM_CPPFLAGS) -DSLURM_PREFIX='"$(SLURM_PREFIX)"'
 spank_cli_libcli_a_SOURCES = \
+	spank/analyze/core-pattern.c spank/analyze/core-pattern.h \
+	spank/plugin/options.c \
 	spank/cli/absence.c spank/cli/absence.h \
+	spank/cli/checkup.c spank/cli/checkup.h \
 	spank/cli/columns.c spank/cli/columns.h \
 	spank/cli/commands.h \
 	spank/cli/debug.c \
+	spank/cli/doctor.c \
 	spank/cli/entry.c spank/cli/entry.h \
 	spank/cli/filter.c spank/cli/filter.h \
 	spank/cli/flush.c \
+	spank/cli/helpers.c spank/cli/helpers.h \
 	spank/cli/info.c \
 	spank/cli/init-store.c \
 	spank/cli/keymap.c spank/cli/keymap.h \
@@ -17,6 +22,7 @@ spank_cli_libcli_a_SOURCES = \
 	spank/cli/plugstack.c spank/cli/plugstack.h \
 	spank/cli/present.c spank/cli/present.h \
 	spank/cli/prune.c \
+	spank/cli/release.c spank/cli/release.h \
 	spank/cli/runs.c spank/cli/runs.h \
 	spank/cli/source.c spank/cli/source.h \
 	spank/cli/summary.c \

@@ -35,6 +35,8 @@ static const struct command commands[] = {
      TAKES_QUERY | TAKES_JSON | TAKES_TABLE | TAKES_MONITORING | TAKES_TIMEOUT},
     {"debug", " JOB [-- GDB-ARGUMENT...]", "open gdb on a job's program and core", debug_main,
      TAKES_QUERY | TAKES_DEBUGGER | TAKES_DRY_RUN},
+    {"doctor", "", "check that this node can record crashes", doctor_main,
+     TAKES_JSON | TAKES_NODE_ONLY},
     {"init-store", "", "make a store, and let users read their own records", init_store_main,
      TAKES_OWNER | TAKES_GROUP},
     {"flush", "", "deliver the records that wait on this node", flush_main,

@@ -85,6 +85,7 @@ static const struct option_row rows[] = {
     {"spool", 0, TAKES_SPOOL, "DIR", "the node's spool (default: spool= in plugstack.conf)",
      SETS(VALUE_TEXT, settings.spool)},
     {"adopt", 0, TAKES_ADOPT, NULL, "also deliver what waits for an earlier dir=", FLAG(adopt)},
+    {"node-only", 0, TAKES_NODE_ONLY, NULL, "leave the store unchecked", FLAG(node_only)},
     {"verbose", 'v', TAKES_ALWAYS, NULL, "say more", FLAG(verbose)},
     {"help", 'h', TAKES_ALWAYS, NULL, "show this help", FLAG(help)},
     {"version", 'V', TAKES_ALWAYS, NULL, "show the version", FLAG(version)},

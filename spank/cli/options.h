@@ -24,7 +24,8 @@ enum option_family {
     TAKES_ADOPT = 1 << 12,
     TAKES_GROUP = 1 << 13,
     TAKES_TIMEOUT = 1 << 14,
-    TAKES_ALWAYS = 1 << 15,
+    TAKES_NODE_ONLY = 1 << 15,
+    TAKES_ALWAYS = 1 << 16,
 };
 
 // A number that was not given is RECORD_UNKNOWN, and a text null.
@@ -44,6 +45,7 @@ struct options {
     bool monitoring;
     bool dry_run;
     bool adopt;
+    bool node_only;
     bool all_users; // changes nothing
     const char *format;
     const char *prometheus;

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include "lib/term.h"
+#include "spank/cli/helpers.h"
 #include "spank/record/command.h"
 #include "spank/record/reader.h"
 #include "spank/record/walk.h"
@@ -66,17 +67,6 @@ static void skipped_directly(const struct walk *walk, const char *path, const ch
     skip(walk->context, path, reason);
 }
 
-char *source_helper_path(const char *name)
-{
-    // In the build tree, the helpers are beside the command.
-    AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
-    AUTO_FREE char *beside =
-        self ? xasprintf("%.*s%s", (int)(basename(self) - self), self, name) : NULL;
-    if (beside && access(beside, X_OK) == 0)
-        return TAKE(beside, NULL);
-    return xasprintf(PKGLIBEXECDIR "/%s", name);
-}
-
 static pid_t start_reader(const char *program, const char *dir, const struct walk_query *query,
                           int *output)
 {
@@ -88,7 +78,7 @@ static pid_t start_reader(const char *program, const char *dir, const struct wal
     for (size_t i = 0; i < query->job_count; i++)
         VECTOR_PUSH(&argv, xasprintf("%" PRIu32, query->job_ids[i]));
     VECTOR_PUSH(&argv, NULL);
-    const pid_t pid = command_start(argv.items, output);
+    const pid_t pid = command_start(argv.items, STDOUT_FILENO, output);
     const int failure = errno;
     record_strings_free(&argv);
     errno = failure;
@@ -126,7 +116,7 @@ static int read_through_reader(struct source *source, const struct walk_query *q
                                struct error *error)
 {
     source->own_only = true;
-    AUTO_FREE char *program = source_helper_path(READER_PROGRAM);
+    AUTO_FREE char *program = helpers_reader();
     int output;
     const pid_t pid = start_reader(program, source->dir, query, &output);
     if (pid < 0)

@@ -31,6 +31,3 @@ int source_read(struct source *source, struct error *error);
 // Sets the root and owner of *walk, or leaves its root at -1 if nothing was ever delivered. Root
 // stays the owner to file systems, which may squash it, until it calls setfsuid(0).
 int source_open_root(const char *dir, struct walk *walk, struct error *error);
-
-// The path of one of the package's helper programs, for the caller to free.
-char *source_helper_path(const char *name);

@@ -36,15 +36,6 @@ static int decode_address(const char *text, struct record_address *address, stru
     return 0;
 }
 
-// A name that a later version added reads as the first, which says the least.
-static unsigned decode_enum(const struct field *field, const char *name)
-{
-    for (unsigned i = 0; i < field->most; i++)
-        if (strcmp(field->names[i], name) == 0)
-            return i;
-    return 0;
-}
-
 static int decode_object(const struct field *field, json_object *json, char *structure,
                          struct error *error)
 {
@@ -101,7 +92,7 @@ static int decode(const struct field *field, json_object *json, void *value, str
         *(char **)value = xstrdup(json_object_get_string(json));
         break;
     case FIELD_ENUM:
-        *(unsigned *)value = decode_enum(field, json_object_get_string(json));
+        *(unsigned *)value = field_enum_value(field, json_object_get_string(json));
         break;
     case FIELD_ADDRESS:
         return decode_address(json_object_get_string(json), value, error);
@@ -145,21 +136,4 @@ int record_parse(struct record *record, const char *text, size_t length, struct 
         return error_set(error, "it has schema_version %s, and this version reads only %d",
                          json_text(version), RECORD_SCHEMA_VERSION);
     return decode(&field_record, json, record, error);
-}
-
-int record_parse_head(struct record *record, const char *text, size_t length, struct error *error)
-{
-    const char *first_end = memchr(text, '\n', length);
-    const size_t head_length = first_end ? (size_t)(first_end - text) : 0;
-    // Anything not laid out as record_to_text() leaves it gets the whole parse, and its verdict.
-    if (head_length > 0 && first_end[-1] == ',' && memcmp(text + length - 2, "}\n", 2) == 0 &&
-        memchr(first_end + 1, '\n', length - head_length - 1) == text + length - 1) {
-        AUTO_FREE char *head = xcalloc(head_length, 1);
-        memcpy(head, text, head_length - 1);
-        head[head_length - 1] = '}';
-        if (record_parse(record, head, head_length, NULL) == 0)
-            return 0;
-        record_free(record);
-    }
-    return record_parse(record, text, length, error);
 }

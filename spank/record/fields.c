@@ -167,3 +167,11 @@ void field_free(const struct field *field, void *value)
         VECTOR_FREE(list);
     }
 }
+
+unsigned field_enum_value(const struct field *field, const char *name)
+{
+    for (unsigned i = 0; i < field->most; i++)
+        if (strcmp(field->names[i], name) == 0)
+            return i;
+    return 0;
+}

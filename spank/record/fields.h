@@ -45,3 +45,6 @@ extern const struct field field_record;
 // These take a pointer to the member that `field` describes.
 void field_init(const struct field *field, void *value);
 void field_free(const struct field *field, void *value);
+
+// A name that a later version added reads as the first, which says the least.
+unsigned field_enum_value(const struct field *field, const char *name);

@@ -23,8 +23,10 @@ static char *stack_key(const struct record *record)
     struct strbuf key = {0};
     strbuf_printf(&key, "%s\n%d\n%s", describe_program(record), record->cause,
                   record->signal ? record->signal : "");
-    // Where a runaway recursion happened to be when the stack ran out is chance.
-    if (record->cause == CAUSE_STACK_OVERFLOW && record->signature) {
+    // Where a process happened to be when it was killed, or ran out of room, is chance.
+    if (record->signature &&
+        (record->cause == CAUSE_STACK_OVERFLOW || record->cause == CAUSE_OUT_OF_MEMORY ||
+         record->cause == CAUSE_KILLED)) {
         strbuf_printf(&key, "\n%s", record->signature);
         return strbuf_take(&key);
     }

@@ -9,6 +9,7 @@ spank_record_librecord_a_SOURCES = \
 	spank/record/facts.c spank/record/facts.h \
 	spank/record/fields.c spank/record/fields.h \
 	spank/record/group.c spank/record/group.h \
+	spank/record/head.c \
 	spank/record/layout.c spank/record/layout.h \
 	spank/record/logline.c spank/record/logline.h \
 	spank/record/record.c spank/record/record.h \

@@ -199,6 +199,7 @@ char *record_to_text(const struct record *record);
 int record_parse(struct record *record, const char *text, size_t length, struct error *error);
 
 // The same, but may leave out the members that fields.c does not mark FIELD_HEAD. Much faster.
+// There must be a NUL after the text.
 int record_parse_head(struct record *record, const char *text, size_t length, struct error *error);
 
 // Exchanges the members under "What happened". This is how root accepts the work of a helper that

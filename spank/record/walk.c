@@ -76,26 +76,26 @@ static void handle_record(struct search *search, const char *directory, const ch
         VECTOR_PUSH(&search->entries, (struct entry){key, xasprintf("%s/%s", directory, name)});
 }
 
+static bool wants_family(const struct search *search, uint32_t family_id)
+{
+    return !search->query->job_count ||
+           has_id(search->families.items, search->families.count, family_id);
+}
+
 static void handle_in_bucket(struct search *search, const char *bucket, const char *name)
 {
+    const struct walk_query *query = search->query;
+    uint32_t job_id;
     uint32_t family_id;
-    if (!layout_parse_shard(name, &family_id)) {
+    if (layout_parse_alias(name, &job_id, &family_id)) {
+        if (has_id(query->job_ids, query->job_count, job_id) && !wants_family(search, family_id))
+            VECTOR_PUSH(&search->families, family_id);
+    } else if (!layout_parse_shard(name, &family_id)) {
         handle_record(search, bucket, name);
-    } else if (!search->query->job_count ||
-               has_id(search->families.items, search->families.count, family_id)) {
+    } else if (wants_family(search, family_id)) {
         AUTO_FREE char *shard = xasprintf("%s/%s", bucket, name);
         each_name(search, shard, handle_record);
     }
-}
-
-static void handle_alias(struct search *search, const char *bucket, const char *name)
-{
-    (void)bucket;
-    uint32_t job_id;
-    uint32_t family_id;
-    if (layout_parse_alias(name, &job_id, &family_id) &&
-        has_id(search->query->job_ids, search->query->job_count, job_id))
-        VECTOR_PUSH(&search->families, family_id);
 }
 
 static void handle_in_day(struct search *search, const char *day, const char *name)
@@ -109,8 +109,15 @@ static void handle_in_day(struct search *search, const char *day, const char *na
     each_name(search, bucket, handle_in_bucket);
 }
 
+static void forget_entries(struct search *search)
+{
+    VECTOR_FOREACH(entry, &search->entries)
+        free(entry->path);
+    search->entries.count = 0;
+}
+
 // Goes once through the bucket of each family that is known when it is called.
-static void each_wanted_bucket(struct search *search, const char *day, name_handler *handle)
+static void search_buckets(struct search *search, const char *day)
 {
     bool wanted[LAYOUT_BUCKETS] = {false};
     VECTOR_FOREACH(id, &search->families)
@@ -119,7 +126,7 @@ static void each_wanted_bucket(struct search *search, const char *day, name_hand
         if (!wanted[number])
             continue;
         AUTO_FREE char *bucket = xasprintf("%s/" LAYOUT_BUCKET_FORMAT, day, number);
-        each_name(search, bucket, handle);
+        each_name(search, bucket, handle_in_bucket);
     }
 }
 
@@ -134,20 +141,22 @@ static int compare_entries(const void *left, const void *right)
 static void search_day(struct search *search, const char *day)
 {
     const struct walk_query *query = search->query;
-    search->entries.count = search->families.count = 0;
+    search->families.count = 0;
     for (size_t i = 0; i < query->job_count; i++)
         VECTOR_PUSH(&search->families, query->job_ids[i]);
-    if (query->job_count) {
-        each_wanted_bucket(search, day, handle_alias);
-        each_wanted_bucket(search, day, handle_in_bucket);
-    } else {
+    if (query->job_count)
+        search_buckets(search, day);
+    else
         each_name(search, day, handle_in_day);
+    // An alias led to another family, which is rare enough to start again for.
+    if (search->families.count > query->job_count) {
+        forget_entries(search);
+        search_buckets(search, day);
     }
     VECTOR_SORT(&search->entries, compare_entries);
-    VECTOR_FOREACH(entry, &search->entries) {
+    VECTOR_FOREACH(entry, &search->entries)
         search->walk->found(search->walk, entry->path, &entry->key);
-        free(entry->path);
-    }
+    forget_entries(search);
 }
 
 static void handle_in_root(struct search *search, const char *root, const char *name)

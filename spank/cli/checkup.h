@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Whether this node can record crashes, one question at a time.
+#pragma once
+
+#include "spank/cli/options.h"
+
+enum health {
+    HEALTH_OK,
+    HEALTH_WARNING, // crashes are recorded, with less in them, or something could not be checked
+    HEALTH_FAILED,
+};
+
+struct checkup_answer {
+    const char *check;
+    enum health health;
+    char *message;
+};
+
+struct checkup {
+    struct checkup_answer *items;
+    size_t count;
+    size_t capacity;
+};
+
+// Makes the spool and the store if they are missing, as the plugin would.
+struct checkup checkup_run(const struct options *options);
+void checkup_free(struct checkup *checkup);

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// slurm-crashlog doctor: the verdict in one line, then each check.
+#include "lib/term.h"
+#include "lib/text.h"
+#include "spank/cli/checkup.h"
+#include "spank/cli/commands.h"
+
+static const struct {
+    const char *name;
+    enum term_style style;
+    const char *verdict;
+} healths[] = {
+    [HEALTH_OK] = {"ok", TERM_GREEN, "This node is set up to record crashes."},
+    [HEALTH_WARNING] = {"warning", TERM_YELLOW, "This node's recorder needs a look: "},
+    [HEALTH_FAILED] = {"failed", TERM_RED, "This node's recorder is broken: "},
+};
+
+static void print_text(const struct checkup *checkup, const struct checkup_answer *worst)
+{
+    printf("%s%s%s", term_style(stdout, healths[worst->health].style),
+           healths[worst->health].verdict, term_style(stdout, TERM_RESET));
+    text_print(stdout, worst->health == HEALTH_OK ? "" : worst->message);
+    putchar('\n');
+    VECTOR_FOREACH(answer, checkup) {
+        AUTO_FREE char *label =
+            xasprintf("  %-8s %-8s ", healths[answer->health].name, answer->check);
+        term_paragraph(stdout, label, answer->message);
+    }
+}
+
+static void print_json(const struct checkup *checkup, enum health verdict)
+{
+    AUTO_JSON json_object *document = json_new_document(OUTPUT_SCHEMA_VERSION);
+    json_set_text(document, "verdict", healths[verdict].name);
+    json_object *checks = json_set(document, "checks", json_new_array());
+    VECTOR_FOREACH(answer, checkup) {
+        json_object *check = json_append(checks, json_new_object());
+        json_set_text(check, "check", answer->check);
+        json_set_text(check, "status", healths[answer->health].name);
+        json_set_text(check, "message", answer->message);
+    }
+    json_print(stdout, document);
+}
+
+int doctor_main(struct options *options)
+{
+    AUTO(checkup_free) struct checkup checkup = checkup_run(options);
+    const struct checkup_answer *worst = checkup.items;
+    for (size_t i = 1; i < checkup.count; i++)
+        if (checkup.items[i].health > worst->health)
+            worst = &checkup.items[i];
+    if (options->json)
+        print_json(&checkup, worst->health);
+    else
+        print_text(&checkup, worst);
+    return worst->health == HEALTH_FAILED ? STATUS_NO : STATUS_OK;
+}
