@@ -13,3 +13,5 @@ lint: all
 
 dist_completion_DATA += contrib/completion/slurm-statecheck
 EXTRA_DIST += contrib/build-packages contrib/debian contrib/rpm/slurm-triage.spec
+dist_completion_DATA += contrib/completion/slurm-crashlog
+dist_pkgdata_DATA += contrib/nhc/slurm-crashlog.nhc contrib/prometheus/slurm-crashlog.rules.yml

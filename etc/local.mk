@@ -14,3 +14,10 @@ systemdunit_DATA += $(STATECHECK_UNITS) etc/slurm-statecheck.timer
 pkgdata_DATA += $(STATECHECK_SAMPLES)
 CLEANFILES += $(STATECHECK_UNITS) $(STATECHECK_SAMPLES)
 EXTRA_DIST += $(STATECHECK_UNITS:=.in) $(STATECHECK_SAMPLES:=.in) etc/slurm-statecheck.timer
+
+CRASHLOG_UNITS = etc/slurm-crashlog-flush.service etc/slurm-crashlog-prune.service
+CRASHLOG_TIMERS = etc/slurm-crashlog-flush.timer etc/slurm-crashlog-prune.timer
+systemdunit_DATA += $(CRASHLOG_UNITS) $(CRASHLOG_TIMERS)
+pkgdata_DATA += etc/crashlog-plugstack.conf
+CLEANFILES += $(CRASHLOG_UNITS) etc/crashlog-plugstack.conf
+EXTRA_DIST += $(CRASHLOG_UNITS:=.in) $(CRASHLOG_TIMERS) etc/crashlog-plugstack.conf.in
