@@ -31,3 +31,4 @@ include tests/analyze/local.mk
 include tests/statecheck/local.mk
 include tests/ops/local.mk
 include tests/fuzz/local.mk
+include tests/crashlog/local.mk

@@ -1,0 +1,46 @@
+CRASHLOG_BATS = tests/crashlog/files.bats \
+	tests/crashlog/info.bats tests/crashlog/list.bats tests/crashlog/summary.bats \
+	tests/crashlog/upkeep.bats
+TESTS += $(CRASHLOG_BATS)
+EXTRA_DIST += $(CRASHLOG_BATS) tests/crashlog/records.bash \
+	tests/crashlog/rules-test.yml
+
+if HAVE_CHECK
+check_PROGRAMS += tests/crashlog/record-test tests/crashlog/timespec-test
+TESTS += tests/crashlog/record-test tests/crashlog/timespec-test
+tests_crashlog_record_test_LDADD = $(RECORD_LIBS) $(UNIT_LIBS)
+tests_crashlog_timespec_test_LDADD = $(CRASHLOG_CLI_LIBS) $(UNIT_LIBS)
+endif
+
+check_PROGRAMS += tests/crashlog/faulty tests/crashlog/put-records
+# It must crash as written, with lines for gdb, whatever CFLAGS and the sanitizers would do.
+tests_crashlog_faulty_CFLAGS = -fPIE
+tests_crashlog_faulty_LDFLAGS =
+tests/crashlog/faulty-faulty.$(OBJEXT): override CFLAGS = -O0 -g
+tests_crashlog_put_records_LDADD = $(RECORD_LIBS)
+
+EXTRA_PROGRAMS += tests/bench/crashlog-fill
+tests_bench_crashlog_fill_LDADD = $(RECORD_LIBS)
+EXTRA_DIST += tests/bench/crashlog-store
+CLEANFILES += tests/bench/crashlog-fill
+
+.PHONY: bench-crashlog
+bench-crashlog: slurm-crashlog crashlog-read tests/bench/crashlog-fill
+	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/bench/crashlog-store
+
+# make fuzz-record-reader [FUZZ_SECONDS=600]: needs clang with libFuzzer.
+RECORD_FUZZ_FILES = tests/fuzz/record-reader.c spank/cli/columns.c spank/cli/entry.c \
+	spank/cli/present.c spank/cli/tree.c $(filter %.c,$(lib_libtriage_a_SOURCES) $(spank_record_librecord_a_SOURCES))
+EXTRA_DIST += tests/fuzz/record-reader.c tests/fuzz/record-reader.seeds
+CLEANFILES += tests/fuzz/record-reader
+
+tests/fuzz/record-reader: $(RECORD_FUZZ_FILES)
+	$(MKDIR_P) $(@D)
+	clang -std=gnu11 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		-I. $(AM_CPPFLAGS) $^ $(JSON_C_LIBS) -o $@
+
+.PHONY: fuzz-record-reader
+fuzz-record-reader: tests/fuzz/record-reader
+	$(MKDIR_P) $<.corpus
+	$< -max_total_time=$(or $(FUZZ_SECONDS),600) -close_fd_mask=1 -artifact_prefix=$<. \
+		$<.corpus $(top_srcdir)/$<.seeds
