@@ -27,20 +27,3 @@ CLEANFILES += tests/bench/crashlog-fill
 .PHONY: bench-crashlog
 bench-crashlog: slurm-crashlog crashlog-read tests/bench/crashlog-fill
 	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/bench/crashlog-store
-
-# make fuzz-record-reader [FUZZ_SECONDS=600]: needs clang with libFuzzer.
-RECORD_FUZZ_FILES = tests/fuzz/record-reader.c spank/cli/columns.c spank/cli/entry.c \
-	spank/cli/present.c spank/cli/tree.c $(filter %.c,$(lib_libtriage_a_SOURCES) $(spank_record_librecord_a_SOURCES))
-EXTRA_DIST += tests/fuzz/record-reader.c tests/fuzz/record-reader.seeds
-CLEANFILES += tests/fuzz/record-reader
-
-tests/fuzz/record-reader: $(RECORD_FUZZ_FILES)
-	$(MKDIR_P) $(@D)
-	clang -std=gnu11 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-		-I. $(AM_CPPFLAGS) $^ $(JSON_C_LIBS) -o $@
-
-.PHONY: fuzz-record-reader
-fuzz-record-reader: tests/fuzz/record-reader
-	$(MKDIR_P) $<.corpus
-	$< -max_total_time=$(or $(FUZZ_SECONDS),600) -close_fd_mask=1 -artifact_prefix=$<. \
-		$<.corpus $(top_srcdir)/$<.seeds

@@ -23,3 +23,8 @@ tests_fuzz_core_pattern_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 tests_fuzz_snapshot_LDADD = $(ANALYZE_LIBS)
 tests_fuzz_snapshot_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 endif
+
+FUZZERS += tests/fuzz/record-reader
+EXTRA_DIST += tests/fuzz/record-reader.json
+tests_fuzz_record_reader_LDADD = $(CRASHLOG_CLI_LIBS)
+tests_fuzz_record_reader_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer

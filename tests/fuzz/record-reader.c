@@ -7,8 +7,7 @@
 #include "spank/cli/tree.h"
 #include "spank/record/layout.h"
 #include "spank/record/logline.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "tests/fuzz/fuzz.h"
 
 static void require(bool condition)
 {
@@ -40,15 +39,18 @@ static void rewrite(struct record pair[2])
     require(strncmp(from_whole, from_head, strcspn(from_whole, "\n")) == 0);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
-    AUTO_FREE char *text = memcpy(xcalloc(size + 1, 1), data, size);
+    static bool silenced;
+    if (!TAKE(silenced, true))
+        require(freopen("/dev/null", "w", stdout));
+    AUTO_FREE char *text = memcpy(xcalloc(length + 1, 1), bytes, length);
     layout_parse_record(text, &(struct layout_key){0});
     AUTO_RECORD struct record head;
-    record_parse_head(&head, text, size, NULL);
+    record_parse_head(&head, text, length, NULL);
 
     struct record pair[2] = {[1] = record_init()};
-    if (record_parse(&pair[0], text, size, NULL) == 0 &&
+    if (record_parse(&pair[0], text, length, NULL) == 0 &&
         record_check_identity(&pair[0], NULL) == 0) {
         rewrite(pair);
         // The fuzzer's paths must not reach the file system, nor its ids the name service.
