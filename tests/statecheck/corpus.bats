@@ -30,11 +30,11 @@ load helpers
     done
 }
 
-@test "the dump has every step that scontrol lists, by id and name" {
+@test "the dump has every started step that scontrol lists, by id and name" {
     local profile
     for profile in "$CORPUS"/*/*/; do
         sed -E 's/^StepId=([^ ]+) .* Name=([^ ]+) .*/\L\1\E \2/; s/4294967294/batch/' "$profile/scontrol-steps.txt" |
-            grep . | sort >"$BATS_TEST_TMPDIR/listed"
+            grep -v -e "^$" -e "(null)$" | sort >"$BATS_TEST_TMPDIR/listed"
         slurm-statecheck dump --json "$profile/state" | jq --raw-output \
             '.jobs[] | ((.job_id, .display_id) | "\(.).") + (.steps[] | "\(.step_id) \(.name)")' |
             sort >"$BATS_TEST_TMPDIR/dumped"

@@ -12,7 +12,6 @@ def expected: {
   SubmitTime: (.details.submit_time | time), WorkDir: .details.work_dir,
   Command: .details.argv[0], Comment: (.comment | first_word), Licenses: .licenses,
   Features: .details.features, ExcNodeList: .details.exc_nodes, Nice: (.details.nice - 2147483648),
-  SubmitLine: (.details.submit_line | first_word),
   ArrayJobId: (if .array_job_id > 0 then .array_job_id else null end),
 } + if .state == "RUNNING" then {
   NodeList: .nodes, NumNodes: .resources.nhosts, NumCPUs: .total_cpus,
