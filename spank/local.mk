@@ -15,7 +15,43 @@ spank_capture_libwatch_a_SOURCES = \
 	spank/capture/quota.c spank/capture/quota.h \
 	spank/capture/watch.c spank/capture/watch.h \
 	spank/plugin/options.c spank/plugin/options.h
+
+BPF_FILES = spank/capture/bpf/probes.bpf.c spank/capture/bpf/files.h spank/capture/bpf/kernel.h \
+	spank/capture/bpf/maps.h spank/capture/bpf/memory.h spank/capture/bpf/process.h \
+	spank/capture/bpf/shared.h
+EXTRA_DIST += $(BPF_FILES)
+BPF_PRODUCTS = spank/capture/probes.bpf.o spank/capture/probes-bytes.h spank/capture/probes-version.h
+CLEANFILES += $(BPF_PRODUCTS)
+
+if HAVE_BPF
+spank_capture_libwatch_a_SOURCES += \
+	spank/capture/bpf-layer.c \
+	spank/capture/pages.c spank/capture/pages.h \
+	spank/capture/probes.c spank/capture/probes.h
+
+# Version 2 of the instruction set is the last that verifiers before 5.12 follow well.
+spank/capture/probes.bpf.o: $(BPF_FILES) spank/capture/snapshot.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(BPF_CC) $(BPF_TARGET) -mcpu=v2 -std=gnu11 -O2 -g -Wall \
+		$(filter -Werror,$(STRICT_CFLAGS)) -fno-stack-protector -I$(top_srcdir) \
+		-c $(top_srcdir)/spank/capture/bpf/probes.bpf.c -o $@
+spank/capture/probes-bytes.h: spank/capture/probes.bpf.o
+	$(AM_V_GEN)od -An -v -tu1 $< | $(SED) 's/[0-9][0-9]*/&,/g' >$@.tmp && mv $@.tmp $@
+spank/capture/probes-version.h: spank/capture/probes.bpf.o
+	$(AM_V_GEN)cksum <$< | $(SED) 's/\([0-9]*\).*/#define PROBES_VERSION \1U/' >$@.tmp && mv $@.tmp $@
+BUILT_SOURCES += $(BPF_PRODUCTS)
+# For `make crashlog-watch` alone, to which BUILT_SOURCES does not apply.
+BPF_USERS = spank/capture/probes.$(OBJEXT) spank/capture/crashlog_bpf-loader-main.$(OBJEXT)
+$(BPF_USERS): $(BPF_PRODUCTS)
+
+if HAVE_SLURM
+pkglibexec_PROGRAMS += crashlog-bpf
+crashlog_bpf_SOURCES = spank/capture/loader-main.c
+crashlog_bpf_CPPFLAGS = $(AM_CPPFLAGS) $(LIBBPF_CFLAGS)
+crashlog_bpf_LDADD = lib/libtriage.a $(LIBBPF_LIBS)
+endif
+else
 spank_capture_libwatch_a_SOURCES += spank/capture/no-bpf.c
+endif
 
 if HAVE_SLURM
 pkglibexec_PROGRAMS += crashlog-watch

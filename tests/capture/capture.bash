@@ -74,3 +74,13 @@ assert_nodes_are_up() {
 needs_core_files() {
     skip_unless "cores here do not go to the working directory" grep -qE '^[^|@/]+$' /proc/sys/kernel/core_pattern
 }
+
+needs_bpf() {
+    skip_unless "BPF was not built, or cannot be used here" \
+        grep -q "crashlog: using capture=bpf" "$CLUSTER/log/slurmd.cn1.log"
+}
+
+# held_links NODE: the ids of the BPF links that its slurmd keeps open.
+held_links() {
+    awk '$1 == "link_id:" { print $2 }' "/proc/$(daemon_pid "$1")"/fdinfo/* 2>/dev/null | sort -n
+}

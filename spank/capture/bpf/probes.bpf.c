@@ -1,0 +1,413 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The hooks: which processes belong to which step, and which of their ends are crashes.
+//
+// A process is marked as it forks, rather than found by its cgroup, so that nothing depends on the
+// proctrack plugin or on the version of cgroups, and orphans stay marked.
+#include "spank/capture/bpf/process.h"
+
+#define FAULT_SIGNALS (1u << SIGILL | 1u << SIGABRT | 1u << SIGBUS | 1u << SIGFPE | 1u << SIGSEGV)
+#define KILL_SIGNALS (1u << SIGINT | 1u << SIGQUIT | 1u << SIGKILL | 1u << SIGTERM)
+
+char LICENSE[] SEC("license") = "GPL";
+
+INLINE int is_among(uint32_t signals, uint64_t number)
+{
+    return number < 32 && signals >> number & 1;
+}
+
+INLINE struct member *find_member(uint32_t host_pid)
+{
+    return bpf_map_lookup_elem(&crashlog_member, &host_pid);
+}
+
+// A mark outlasts its process by a moment, in which the pid could be given to another.
+INLINE struct member *find_living_member(uint32_t host_pid)
+{
+    struct member *member = find_member(host_pid);
+    return member && !member->is_gone ? member : 0;
+}
+
+INLINE uint32_t current_host_pid(void)
+{
+    return bpf_get_current_pid_tgid() >> 32;
+}
+
+INLINE struct probe_step *step_of(const struct member *member)
+{
+    struct probe_step *step = bpf_map_lookup_elem(&crashlog_steps, &member->step);
+    return step && step->serial == member->serial ? step : 0;
+}
+
+// The step of which the current process is the slurmstepd, or null.
+INLINE struct probe_step *step_led(struct probe_step_key *key)
+{
+    struct task_struct *leader = BPF_CORE_READ(current_task(), group_leader);
+    const struct upid *own = pid_entry(leader, pid_level(leader));
+    key->pid_namespace = BPF_CORE_READ(own, ns, ns.inum);
+    key->pid = BPF_CORE_READ(own, nr);
+    return bpf_map_lookup_elem(&crashlog_steps, key);
+}
+
+INLINE void mark(struct probe_step *step, uint32_t host_pid, const struct member *member)
+{
+    if (step->members < PROBE_STEP_MEMBERS &&
+        bpf_map_update_elem(&crashlog_member, &host_pid, member, BPF_ANY) == 0)
+        __sync_fetch_and_add(&step->members, 1);
+    else
+        __sync_fetch_and_add(&step->untracked, 1);
+}
+
+// Marks a process that the current one, if it is a slurmstepd, starts or adopts.
+INLINE void mark_if_stepd(struct task_struct *process)
+{
+    struct member member = {};
+    struct probe_step *step = step_led(&member.step);
+    if (!step)
+        return;
+    struct task_struct *stepd = current_task();
+    step->mount_namespace = (uint64_t)BPF_CORE_READ(stepd, nsproxy, mnt_ns);
+    step->root = (uint64_t)BPF_CORE_READ(stepd, fs, root.dentry);
+    member.serial = step->serial;
+    member.level = pid_level(stepd);
+    member.task_pid = pid_at(process, member.level);
+    mark(step, BPF_CORE_READ(process, tgid), &member);
+}
+
+SEC("raw_tracepoint/sched_process_fork")
+int crashlog_fork(const uint64_t *arguments)
+{
+    struct task_struct *child = (void *)arguments[1];
+    const uint32_t host_pid = BPF_CORE_READ(child, tgid);
+    if (host_pid == current_host_pid()) // only a thread
+        return 0;
+    const struct member *parent = find_living_member(current_host_pid());
+    struct probe_step *step = parent ? step_of(parent) : 0;
+    if (step)
+        mark(step, host_pid,
+             &(struct member){.step = parent->step,
+                              .serial = parent->serial,
+                              .level = parent->level,
+                              .task_pid = parent->task_pid});
+    else
+        mark_if_stepd(child);
+    return 0;
+}
+
+// pam_slurm_adopt has the extern step's slurmstepd move a process into the step's cgroup.
+SEC("raw_tracepoint/cgroup_attach_task")
+int crashlog_adopt(const uint64_t *arguments)
+{
+    struct task_struct *process = BPF_CORE_READ((struct task_struct *)arguments[2], group_leader);
+    const uint32_t host_pid = BPF_CORE_READ(process, tgid);
+    const struct member *member = find_living_member(host_pid);
+    if (host_pid != current_host_pid() && !(member && step_of(member)))
+        mark_if_stepd(process);
+    return 0;
+}
+
+INLINE int is_named_slurmstepd(const char *name)
+{
+    return *(const uint64_t *)name == *(const uint64_t *)"slurmste";
+}
+
+INLINE void describe_sender(struct member *target, uint32_t target_host_pid)
+{
+    struct task_struct *leader = BPF_CORE_READ(current_task(), group_leader);
+    char name[sizeof target->sender.name] __attribute__((aligned(8))) = {};
+    BPF_CORE_READ_STR_INTO(&name, leader, comm);
+    __builtin_memcpy(target->sender.name, name, sizeof name);
+    target->sender.pid = pid_at(leader, target->level);
+    target->sender.uid = bpf_get_current_uid_gid();
+
+    struct probe_step_key key;
+    const struct member *sender = find_member(current_host_pid());
+    if (current_host_pid() == target_host_pid)
+        target->sender.origin = SNAPSHOT_FROM_SELF;
+    else if (step_led(&key) || (is_named_slurmstepd(name) && target->sender.uid == 0))
+        target->sender.origin = SNAPSHOT_FROM_SLURM;
+    else if (sender && sender->serial == target->serial)
+        target->sender.origin = SNAPSHOT_FROM_STEP;
+    else
+        target->sender.origin = SNAPSHOT_FROM_OUTSIDE;
+}
+
+// Notes who sends a signal, which the target cannot tell once it is dying of it.
+SEC("raw_tracepoint/signal_generate")
+int crashlog_send(const uint64_t *arguments)
+{
+    const uint32_t number = arguments[0];
+    const uint32_t result = arguments[4];
+    if (!is_among(SNAPSHOT_CRASH_SIGNALS | KILL_SIGNALS, number) ||
+        (result != TRACE_SIGNAL_DELIVERED && result != TRACE_SIGNAL_LOSE_INFO))
+        return 0;
+    struct task_struct *target = (void *)arguments[2];
+    const uint32_t host_pid = BPF_CORE_READ(target, tgid);
+    struct member *member = find_living_member(host_pid);
+    if (!member ||
+        (member->signal && member->signal == BPF_CORE_READ(target, signal, group_exit_code) &&
+         member->signal != number))
+        return 0;
+
+    struct signal_info info = {.code = arguments[1] == SEND_SIG_PRIV ? SI_KERNEL : SI_USER};
+    if (arguments[1] > SEND_SIG_PRIV)
+        bpf_probe_read_kernel(&info, sizeof info, (void *)arguments[1]);
+    member->signal = number;
+    member->sender = (struct snapshot_sender){.origin = SNAPSHOT_FROM_KERNEL};
+    // A parent's death signal, or the end of a pid namespace.
+    if (BPF_CORE_READ(current_task(), flags) & PF_EXITING && !is_among(FAULT_SIGNALS, number))
+        member->sender.origin = SNAPSHOT_FROM_UNKNOWN;
+    else if (info.code == SI_USER || info.code == SI_TKILL || info.code == SI_QUEUE)
+        describe_sender(member, host_pid);
+    struct probe_step *step = member->sender.origin == SNAPSHOT_FROM_SLURM ? step_of(member) : 0;
+    if (step && is_among(KILL_SIGNALS, number))
+        step->is_ending = 1;
+    return 0;
+}
+
+enum evidence {
+    CHEAP_EVIDENCE,
+    ALL_EVIDENCE
+};
+
+// Whether the current thread is in the handler of its last fault, or back at the faulty
+// instruction.
+GLOBAL int is_fault_live(uint32_t thread, uint32_t evidence)
+{
+    const struct fault *fault = bpf_map_lookup_elem(&crashlog_faults, &thread);
+    const uint64_t saved = fault ? find_registers() : 0;
+    if (!fault || !saved)
+        return 0;
+    struct task_struct *task = current_task();
+    const uint64_t sp = read_word(saved + SAVED_SP * 8);
+    if (is_on_alternate_stack(task, sp) && !is_on_alternate_stack(task, fault->signal.sp))
+        return 1;
+    if (sp < fault->signal.sp &&
+        BPF_CORE_READ(task, blocked.sig[0]) >> ((fault->signal.number - 1) & 63) & 1)
+        return 1;
+    if (evidence == CHEAP_EVIDENCE)
+        return 0;
+    if (sp == fault->signal.sp)
+        return read_word(saved + SAVED_PC * 8) == fault->signal.pc;
+    return fault->is_undeferred && stack_has_frame(sp, fault->signal.sp, fault->signal.pc);
+}
+
+INLINE struct fault *find_live_fault(const struct member *member)
+{
+    const uint32_t thread = bpf_get_current_pid_tgid();
+    if (!member->has_faults || !is_fault_live(thread, ALL_EVIDENCE))
+        return 0;
+    return bpf_map_lookup_elem(&crashlog_faults, &thread);
+}
+
+INLINE void describe_signal(struct snapshot_signal *signal, const struct signal_info *info)
+{
+    const int has_address = info->code > 0 && info->code < SI_KERNEL &&
+                            is_among(FAULT_SIGNALS | 1u << SIGTRAP, (uint32_t)info->number);
+    signal->number = info->number;
+    signal->code = info->code;
+    signal->address = has_address ? info->address : 0;
+    signal->flags = SNAPSHOT_HAS_CODE | (has_address ? SNAPSHOT_HAS_ADDRESS : 0);
+}
+
+// Runtimes fault thousands of times and live, so only the registers are kept, and nothing is told.
+INLINE void remember_fault(struct member *member, const struct signal_info *info,
+                           const struct signal_action *action)
+{
+    const uint32_t thread = bpf_get_current_pid_tgid();
+    struct fault *fault = bpf_map_lookup_elem(&crashlog_faults, &thread);
+    if (fault && member->has_faults && is_fault_live(thread, CHEAP_EVIDENCE))
+        return;
+    if (!fault)
+        fault = insert_zeros(&crashlog_faults, &thread);
+    if (!fault)
+        return;
+    member->has_faults = 1;
+    fault->time_ns = bpf_ktime_get_ns();
+    fault->is_undeferred = action->flags & SA_NODEFER;
+    describe_signal(&fault->signal, info);
+    copy_registers(&fault->signal);
+}
+
+// Of a process's threads, only the first to get here goes on. `fatal` may be null.
+INLINE void capture(struct member *member, uint32_t kind, const struct signal_info *fatal,
+                    const struct fault *fault)
+{
+    const uint64_t key = PROBE_CRASH_KEY(member->serial, current_host_pid());
+    struct probe_step *step = step_of(member);
+    if (!step || member->is_judged)
+        return;
+    member->is_judged = 1;
+    struct probe_crash *crash =
+        step->crashes < PROBE_STEP_CRASHES ? insert_zeros(&crashlog_crash, &key) : 0;
+    if (!crash) {
+        // A launcher's kills cannot be told from others here, and are better not counted.
+        if (!find_crash(key) && member->sender.origin != SNAPSHOT_FROM_STEP)
+            __sync_fetch_and_add(&step->lost, 1);
+        return;
+    }
+    __sync_fetch_and_add(&step->crashes, 1);
+    crash->step = member->step;
+    crash->task_pid = member->task_pid;
+    struct snapshot *snapshot = &crash->snapshot;
+    snapshot->kind = kind;
+    snapshot->time_ns = fault ? fault->time_ns : bpf_ktime_get_ns();
+    if (fault)
+        bpf_probe_read_kernel(&snapshot->fault, sizeof snapshot->fault, &fault->signal);
+    if (fatal) {
+        describe_signal(&snapshot->fatal, fatal);
+        if (member->signal == fatal->number)
+            snapshot->sender = member->sender;
+    }
+    copy_registers(&snapshot->fatal);
+    take_snapshot(key, member->level);
+}
+
+// The watcher has the last word on the kernel's kills and on those within the step.
+INLINE int is_kill_worth_telling(const struct member *member, uint32_t number)
+{
+    const struct probe_step *step = step_of(member);
+    const uint32_t origin = member->sender.origin;
+    if (!step || member->signal != number || number == SIGINT || origin == SNAPSHOT_FROM_UNKNOWN ||
+        origin == SNAPSHOT_FROM_SLURM)
+        return 0;
+    if (origin == SNAPSHOT_FROM_KERNEL)
+        return number == SIGKILL;
+    return !step->is_ending && (number == SIGKILL || origin == SNAPSHOT_FROM_OUTSIDE);
+}
+
+SEC("raw_tracepoint/signal_deliver")
+int crashlog_signal(const uint64_t *arguments)
+{
+    const uint32_t number = arguments[0];
+    struct member *member = is_among(SNAPSHOT_CRASH_SIGNALS | KILL_SIGNALS, number)
+                                ? find_living_member(current_host_pid())
+                                : 0;
+    if (!member || member->is_judged)
+        return 0;
+    struct signal_info info;
+    struct signal_action action;
+    bpf_probe_read_kernel(&info, sizeof info, (void *)arguments[1]); // zeros if there is none
+    bpf_probe_read_kernel(&action, sizeof action, (void *)arguments[2]);
+    const struct signal_struct *process = BPF_CORE_READ(current_task(), signal);
+    // Any fatal signal that dumps no core reaches each thread as SIGKILL.
+    info.number = number == SIGKILL && BPF_CORE_READ(process, flags) & SIGNAL_GROUP_EXIT
+                      ? BPF_CORE_READ(process, group_exit_code) & 0x7f
+                      : number;
+    const uint32_t origin =
+        member->signal == info.number ? member->sender.origin : SNAPSHOT_FROM_UNKNOWN;
+
+    if (action.handler != SIG_DFL) {
+        if (action.handler != SIG_IGN && is_among(FAULT_SIGNALS, number) &&
+            (info.code > 0 || origin == SNAPSHOT_FROM_SELF))
+            remember_fault(member, &info, &action);
+        return 0;
+    }
+    if (number != SIGKILL && BPF_CORE_READ(process, flags) & SIGNAL_UNKILLABLE)
+        return 0;
+    const int is_crash = is_among(SNAPSHOT_CRASH_SIGNALS, number) &&
+                         (info.code > 0 || origin != SNAPSHOT_FROM_SLURM);
+    const struct fault *fault =
+        is_crash || origin == SNAPSHOT_FROM_SELF ? find_live_fault(member) : 0;
+    if (number == SIGKILL && origin == SNAPSHOT_FROM_KERNEL)
+        info.code = SI_KERNEL;
+    if (is_crash || fault ||
+        (is_among(KILL_SIGNALS, (uint32_t)info.number) &&
+         is_kill_worth_telling(member, info.number)))
+        capture(member, SNAPSHOT_SIGNALED, &info, fault);
+    return 0;
+}
+
+INLINE int is_near_address_limit(const struct member *member, struct task_struct *task)
+{
+    const uint64_t limit = BPF_CORE_READ(task, signal, rlim[RLIMIT_AS].rlim_cur);
+    const struct probe_step *step = limit == SNAPSHOT_UNLIMITED ? 0 : step_of(member);
+    return step &&
+           peak_virtual_pages(BPF_CORE_READ(task, mm)) << (step->page_shift & 63) >= limit / 4 * 3;
+}
+
+// For the thread that ends its process by calling exit.
+INLINE void judge_exit(struct member *member, uint32_t code, int is_last_thread)
+{
+    struct task_struct *task = current_task();
+    if ((!code && !member->has_faults) || member->is_judged ||
+        BPF_CORE_READ(task, flags) & PF_SIGNALED ||
+        !(is_last_thread || BPF_CORE_READ(task, signal, flags) & SIGNAL_GROUP_EXIT))
+        return;
+    const struct fault *fault = find_live_fault(member);
+    if (fault || (code && is_near_address_limit(member, task)))
+        capture(member, fault ? SNAPSHOT_HANDLED_FAULT : SNAPSHOT_ADDRESS_LIMIT, 0, fault);
+}
+
+// Only for kernels on which a process has lost its memory by sched_process_exit.
+SEC("fentry/do_exit")
+int crashlog_early(const uint64_t *arguments)
+{
+    struct member *member = find_living_member(current_host_pid());
+    if (member)
+        judge_exit(member, arguments[0], BPF_CORE_READ(current_task(), signal, live.counter) == 1);
+    return 0;
+}
+
+// By now any core is written.
+INLINE void note_end(const struct member *member, struct task_struct *task)
+{
+    struct probe_crash *crash = find_crash(PROBE_CRASH_KEY(member->serial, current_host_pid()));
+    if (!crash)
+        return;
+    const struct signal_struct *process = BPF_CORE_READ(task, signal);
+    struct snapshot *snapshot = &crash->snapshot;
+    snapshot->wait_status = BPF_CORE_READ(process, flags) & SIGNAL_GROUP_EXIT
+                                ? BPF_CORE_READ(process, group_exit_code)
+                                : BPF_CORE_READ(task, exit_code);
+    const uint64_t peak = BPF_CORE_READ(process, maxrss);
+    if (peak > snapshot->peak_resident)
+        snapshot->peak_resident = peak;
+    // The killer marks its victim only after sending the signal.
+    if (snapshot->fatal.number == SIGKILL && snapshot->sender.origin == SNAPSHOT_FROM_KERNEL &&
+        BPF_CORE_READ(process, oom_mm))
+        snapshot->kind = SNAPSHOT_OOM_KILLED;
+    crash->has_ended = 1;
+    struct probe_step *step = step_of(member);
+    if (step)
+        ring(step);
+}
+
+SEC("raw_tracepoint/sched_process_exit")
+int crashlog_exit(const uint64_t *arguments)
+{
+    struct task_struct *task = (void *)arguments[0];
+    struct member *member = find_member(current_host_pid());
+    const int is_last_thread = BPF_CORE_READ(task, signal, live.counter) == 0;
+    if (!member) {
+        // Even if slurmstepd and its watcher are both killed, their step leaves the map.
+        struct probe_step_key key;
+        if (is_last_thread && step_led(&key))
+            bpf_map_delete_elem(&crashlog_steps, &key);
+        return 0;
+    }
+    judge_exit(member, BPF_CORE_READ(task, exit_code), is_last_thread);
+    if (member->has_faults)
+        bpf_map_delete_elem(&crashlog_faults, &(uint32_t){bpf_get_current_pid_tgid()});
+    // Asked again, as the other threads may have gone during a capture.
+    if (is_last_thread || (member->is_judged && BPF_CORE_READ(task, signal, live.counter) == 0)) {
+        member->is_gone = 1;
+        if (member->is_judged)
+            note_end(member, task);
+    }
+    return 0;
+}
+
+// Not at exit, where a slower thread may still need the mark.
+SEC("raw_tracepoint/sched_process_free")
+int crashlog_free(const uint64_t *arguments)
+{
+    const uint32_t host_pid = BPF_CORE_READ((struct task_struct *)arguments[0], pid);
+    const struct member *member = find_member(host_pid);
+    if (!member || !member->is_gone)
+        return 0;
+    struct probe_step *step = step_of(member);
+    if (step)
+        __sync_fetch_and_add(&step->members, -1);
+    bpf_map_delete_elem(&crashlog_member, &host_pid);
+    return 0;
+}

@@ -1,0 +1,130 @@
+# The BPF layer: which processes it sees, whose they are, and what it brings back.
+# shellcheck disable=SC2016 # scripts are expanded in the job
+load capture
+
+setup_file() {
+    CLUSTER_NODES=2 capture_cluster_start
+}
+
+setup() {
+    capture_setup
+    needs_bpf
+}
+
+@test "slurmd logs the layer, and the nodes of one host share one copy of the programs" {
+    grep -q "crashlog: using capture=bpf" "$CLUSTER/log/slurmd.cn1.log"
+    [[ $(held_links cn1) ]]
+    assert_equal "$(held_links cn1)" "$(held_links cn2)"
+}
+
+@test "a child of a batch script that ends well has its cause and backtrace" {
+    batch 'sh -c "victim segfault; true"; true'
+    assert_equal "$(job_state "$JOB")" COMPLETED
+    assert_output_has write_to_null
+    assert_records 'map([.step_id, .layer, .cause, .si_code, .frames[0].function, .frames[1].function, .dropped])' \
+        '[["batch","bpf","null-pointer","SEGV_MAPERR","write_to_null","main",[]]]'
+}
+
+@test "an orphan, and a child that never ran exec, are seen" {
+    job srun victim orphan
+    assert_records 'map([.rank, .frames[0].function])' '[[0,"write_to_null"]]'
+}
+
+@test "threads that fault together make one record" {
+    job srun victim threads
+    assert_records 'map(.frames[0].function)' '["write_to_null"]'
+}
+
+@test "glibc's last words are quoted" {
+    job srun victim double-free
+    assert_records 'map([.cause, (.message | test("double free"))])' '[["heap-corruption",true]]'
+}
+
+@test "the original fault is kept when its handler raises it again or exits" {
+    job srun sh -c 'victim reraise; victim handler-exits'
+    assert_status 174
+    assert_records 'map([.si_code, .frames[0].function])' \
+        '[["SEGV_MAPERR","write_to_null"],["SEGV_MAPERR","write_to_null"]]'
+}
+
+@test "a fault that is survived, a failure, a broken pipe and a timeout are no crashes" {
+    job srun sh -c 'victim survive; false; yes | true; timeout -s KILL 0.1 sleep 60; sleep 60 & kill $!; wait'
+    assert_records length 0
+}
+
+@test "a wrapper that repeats its child's signal is not a second crash" {
+    job srun sh -c 'victim segfault; kill -SEGV $$'
+    assert_records 'map(.executable)' "[\"$CLUSTER/bin/victim\"]"
+}
+
+@test "scancel is no crash, whatever signal it sends" {
+    start_held_batch true
+    scancel --full --signal=ABRT "$JOB"
+    finish_batch FAILED
+    assert_records length 0
+    rm "$WORK"/{gate,started}
+    start_held_batch true
+    scancel "$JOB"
+    finish_batch CANCELLED
+    assert_records length 0
+}
+
+@test "ranks that Slurm kills because another failed are no crashes" {
+    job srun --ntasks=3 --nodes=2 --kill-on-bad-exit sh -c '[ $SLURM_PROCID = 1 ] && exec victim abort; exec sleep 60'
+    assert_records 'map([.rank, .signal])' '[[1,"SIGABRT"]]'
+}
+
+@test "a kill from outside the job names its sender" {
+    start_batch 'echo $$ >pid.new; mv pid.new pid; exec sleep 60'
+    wait_until 60 test -e "$WORK/pid"
+    as_user alice /bin/kill -KILL "$(<"$WORK/pid")"
+    finish_batch FAILED
+    assert_records 'map([.cause, .signal, .sender.name, .sender.user_id])' "[[\"killed\",\"SIGKILL\",\"kill\",$(id -u alice)]]"
+}
+
+@test "a failure with the address space at its limit is out of memory" {
+    job srun prlimit --as=$((64 << 20)) victim grow
+    assert_records 'map([.cause, .limits.address_space])' "[[\"out-of-memory\",$((64 << 20))]]"
+}
+
+@test "nothing is taken from inside a process that is not dumpable" {
+    job srun victim undumpable secret-argument
+    assert_records 'map([.signal, .fault_address, .frames, (tostring | test("secret"))])' '[["SIGSEGV",null,[],false]]'
+}
+
+@test "jobs that share a node each get their own crashes, and other processes nobody's" {
+    start_held_batch 'victim abort' --nodelist=cn1
+    local first=$JOB
+    run as_user alice victim segfault
+    job_of bob srun --nodelist=cn1 victim double-free
+    release_batch
+    assert_records 'map([.cause, .user_id])' "[[\"heap-corruption\",$(id -u bob)]]"
+    JOB=$first
+    assert_records 'map([.cause, .user_id])' "[[\"abort\",$(id -u alice)]]"
+}
+
+@test "array tasks and heterogeneous components keep their ids" {
+    start_batch 'srun victim abort' --array=3,5
+    wait_for_job "$JOB" FAILED
+    assert_records 'map([.array_job_id, .array_task_id]) | sort' "[[$JOB,3],[$JOB,5]]"
+}
+
+@test "a program in mount and pid namespaces of its own is found through the host" {
+    mkdir -m 777 "$WORK"/{inside,outside}
+    install -m 755 "$CLUSTER/bin/victim" "$WORK/outside"
+    job srun unshare --map-root-user --mount --pid --fork sh -c 'mount --bind outside inside; inside/victim segfault; true'
+    assert_records 'map([.executable, .frames[0].function])' "[[\"$WORK/inside/victim\",\"write_to_null\"]]"
+}
+
+@test "a program on a container's own file system is found through its parent" {
+    mkdir -m 777 "$WORK/inside"
+    job srun unshare --map-root-user --mount sh -c \
+        'mount -t tmpfs none inside; cp "$(command -v victim)" inside; inside/victim segfault; sleep 1'
+    assert_records 'map(.frames[0].function)' '["write_to_null"]'
+}
+
+@test "256 processes that crash at once make 256 records, each with its backtrace" {
+    job srun victim children 256
+    assert_output_has 256
+    assert_records '[length, (map(.frames[0].function) | unique)]' '[256,["write_to_null"]]'
+}
