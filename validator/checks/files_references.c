@@ -133,7 +133,7 @@ void check_job_triggers(struct job_pass *pass)
             continue;
         const char *fault = fault_of_watched_job(pass, &trigger);
         if (fault)
-            check_report(check, FINDING_TRIGGER_UNLOADABLE, 0, file.name, reader.record.offset,
+            check_report(check, FINDING_TRIGGER_JOB_GONE, 0, file.name, reader.record.offset,
                          "Trigger %" PRIu32 " watches job %s, which %s.", trigger.id,
                          trigger.resource, fault);
     }

@@ -54,16 +54,21 @@ static unsigned read_if(bool is_read)
     return is_read ? WITH_FILE_READ : WITH_FILE_UNREAD;
 }
 
+// Two releases take having no accounting for a slurmdbd that is down.
+static bool runs_on_cache(const struct files_pass *pass)
+{
+    const enum release release = pass->check->target.release;
+    return !pass->uses_slurmdbd && (release == R23_11 || release == R24_05);
+}
+
 // last_tres and assoc_mgr_state stand in for slurmdbd.
 static unsigned use_of_cache(const struct files_pass *pass, const struct state_kind *kind)
 {
-    const enum release release = pass->check->target.release;
-    if (kind == &kind_last_tres && release <= R19_05)
+    if (kind == &kind_last_tres && pass->check->target.release <= R19_05)
         return WITH_FILE_READ;
     if (pass->uses_slurmdbd)
         return WITH_FILE_READ_OFFLINE;
-    // These two releases take having no accounting for a slurmdbd that is down.
-    return read_if(release == R23_11 || release == R24_05);
+    return read_if(runs_on_cache(pass));
 }
 
 static unsigned use_of(const struct files_pass *pass, const struct state_kind *kind)
@@ -80,8 +85,10 @@ static unsigned use_of(const struct files_pass *pass, const struct state_kind *k
         return use_of_cache(pass, kind);
     if (kind == &kind_qos_usage || kind == &kind_fed_mgr_state || kind == &kind_dbd_messages)
         return read_if(pass->uses_slurmdbd);
+    if (kind == &kind_assoc_usage)
+        return read_if(!runs_on_cache(pass));
     if (kind == &kind_last_decay)
-        return read_if(decays_usage(check));
+        return read_if(pass->uses_slurmdbd && decays_usage(check));
     return WITH_FILE_READ;
 }
 
