@@ -3,7 +3,7 @@
 # shellcheck source=common.bash
 source "${BASH_SOURCE[0]%/*}/common.bash"
 
-export CORPUS=$BUILD_DIR/tests/data/corpus
+export CORPUS=$BUILD_DIR/tests/data/corpus EXTRAS=$BUILD_DIR/tests/data/extras
 [[ -e $CORPUS.stamp ]] || fail "the corpus is not unpacked: run make test-data" || exit
 
 # Prints the releases, oldest first.
@@ -37,4 +37,9 @@ corpus_case() {
 # corpus_spoiled_job RELEASE CASE: prints the id of the job that a case under damaged/ spoils.
 corpus_spoiled_job() {
     awk -v name="$2" '$1 == name { print $2 }' "$CORPUS/$1/basic/damaged/targets.txt"
+}
+
+# extras_case RELEASE/PROFILE DIR: the same as corpus_case, for a healthy state of $EXTRAS.
+extras_case() {
+    CORPUS=$EXTRAS corpus_case "$1" healthy "$2"
 }
