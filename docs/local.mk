@@ -13,3 +13,4 @@ man_MANS += $(CRASHLOG_PAGES)
 CLEANFILES += $(CRASHLOG_PAGES)
 EXTRA_DIST += $(CRASHLOG_PAGES:=.in)
 dist_doc_DATA += docs/crash-record-format.md docs/crash-record.schema.json docs/crash-store.md
+dist_doc_DATA += docs/configuration.md

@@ -5,3 +5,7 @@ TESTS += $(SITE_TESTS)
 tests_site_conf_test_LDADD = validator/libstatecheck.a $(UNIT_LIBS)
 tests_site_startup_test_LDADD = validator/libstatecheck.a $(UNIT_LIBS)
 endif
+
+SITE_BATS = tests/site/config.bats tests/site/config.live.bats tests/site/surroundings.live.bats
+TESTS += $(SITE_BATS)
+EXTRA_DIST += $(SITE_BATS) tests/site/restart.bash

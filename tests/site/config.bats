@@ -1,0 +1,112 @@
+#!/usr/bin/env bats
+# Saved state against slurm.conf, on every release. config.live.bats puts the same to slurmctld.
+
+load ../harness/corpus
+
+setup() {
+    CASE=$BATS_TEST_TMPDIR/case
+}
+
+# check_case RELEASE [OPTION...]
+check_case() {
+    run slurm-statecheck --json --target "$1" --conf "$CASE/slurm.conf" "${@:2}" "$CASE/state"
+}
+
+assert_findings() {
+    assert_json '[.findings[] | [.code, .effect, .job_id // empty] | join(" ")] | join(", ")' "$1"
+}
+
+@test "a job on an unknown node is killed, and from 22.05 requeued" {
+    local release effect
+    for release in $(corpus_releases); do
+        corpus_case "$release" unknown-node "$CASE"
+        check_case "$release"
+        effect=requeues-jobs
+        [[ $release > 21.08 ]] || effect=kills-jobs
+        [[ $release != 20.02 ]] || check_case 20.02.7
+        assert_status 2
+        assert_findings "job-node-unknown $effect $(corpus_spoiled_job "$release" unknown-node)"
+    done
+}
+
+@test "a step on a removed node crashes 20.02 before its patch 6" {
+    corpus_case 20.02 conf-node-removed "$CASE"
+    check_case 20.02.5
+    assert_findings "job-node-unknown crashes 7"
+    check_case 20.02.6
+    assert_findings "job-node-unknown kills-jobs 7"
+}
+
+@test "a job in an unknown partition is killed" {
+    local release
+    for release in $(corpus_releases); do
+        corpus_case "$release" unknown-partition "$CASE"
+        check_case "$release"
+        assert_findings \
+            "job-partition-unknown kills-jobs $(corpus_spoiled_job "$release" unknown-partition)"
+    done
+}
+
+@test "from 25.11 a pending job outlives one of its partitions" {
+    corpus_case 25.05 conf-partition-removed "$CASE"
+    check_case 25.05
+    assert_findings "job-partition-unknown kills-jobs 13"
+    check_case 25.11
+    assert_findings ""
+}
+
+@test "changed cores are traced to their line" {
+    corpus_case 24.05 conf-cores-changed "$CASE"
+    check_case 24.05
+    assert_findings "job-cores-changed requeues-jobs 6"
+    assert_output_has "16 cores, but $CASE/slurm.conf:$(grep -n 'NodeName=cn3' "$CASE/slurm.conf" |
+        cut -d: -f1) gives it 12"
+}
+
+@test "MaxJobCount drops jobs from 24.05, and one more before 25.05.3" {
+    corpus_case 23.11 conf-max-job-count "$CASE"
+    check_case 23.11
+    assert_findings "queue-over-max-job-count degraded"
+    corpus_case 25.05 conf-max-job-count "$CASE"
+    check_case 25.05.3
+    assert_json '[.findings[].job_id] | sort' '[10,11,12,13,14,15,16,18]'
+    check_case 25.05.2
+    assert_json '.findings | length' 9
+}
+
+@test "another SelectType stops 18.08, and is a warning later" {
+    corpus_case 18.08 conf-select-changed "$CASE"
+    check_case 18.08
+    assert_findings "select-type-changed refuses-to-start"
+    check_case 19.05
+    assert_findings "select-type-changed degraded"
+}
+
+@test "select/cons_res must give way to cons_tres by 23.11" {
+    corpus_case 23.02 healthy "$CASE"
+    sed -i 's/cons_tres/cons_res/' "$CASE/slurm.conf"
+    check_case 23.11
+    assert_output_has "Slurm 23.11 has no select/cons_res"
+    corpus_case 18.08 healthy "$CASE"
+    sed -i 's/cons_res/cons_tres/' "$CASE/slurm.conf"
+    check_case 19.05
+    assert_status 0
+}
+
+@test "a newline in clustername needs no slurm.conf to be found" {
+    corpus_case 24.05 clustername-newline "$CASE"
+    run slurm-statecheck --json "$CASE/state"
+    assert_findings "clustername-malformed refuses-to-start"
+    corpus_case 24.11 clustername-newline "$CASE"
+    check_case 24.11
+    assert_findings ""
+}
+
+@test "a slurm.conf that cannot be read gives no verdict, and names the line" {
+    corpus_case 24.11 healthy "$CASE"
+    printf '# nodes\nNodeName=cn[5-\n' >"$CASE/more.conf"
+    echo 'Include more.conf' >>"$CASE/slurm.conf"
+    check_case 24.11
+    assert_status 3
+    assert_output_has "$CASE/more.conf:2: NodeName"
+}
