@@ -174,7 +174,7 @@ START_TEST(nested_includes_follow_the_release)
 }
 END_TEST
 
-// The counts are those that `scontrol show node` gave under each release.
+// Sockets times cores, as `scontrol show node` gives them.
 static const struct {
     const char *line;
     uint32_t in_19_05, in_20_02, in_20_11;

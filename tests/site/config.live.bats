@@ -32,6 +32,9 @@ setup_file() {
         scontrol update NodeName=dynamic State=RESUME
         submit --hold --nodelist=dynamic --wrap=true
     fi
+    # A task that is split off keeps its place in the file, and the array's head goes to the end.
+    wait_until 60 scontrol update JobId="$(submit --hold --array=1-2 --wrap=true)_1" Comment=split
+    submit --hold --wrap=true -n1 : --hold -n1
     for node in cn{1..4}; do
         daemon_stop "$node" KILL
     done
@@ -71,7 +74,7 @@ remove_node() {
 }
 
 @test "a dynamic node needs room under MaxNodeCount" {
-    slurm_at_least 22.05 || return 0
+    slurm_at_least 22.05 || skip "dynamic nodes came in 22.05"
     edit_conf '/^MaxNodeCount/d'
     assert_prediction job-node-unknown
 }
@@ -114,12 +117,17 @@ remove_node() {
 }
 
 @test "a lower MaxJobCount" {
-    printf '%s\n' MaxJobCount=13 MaxArraySize=10 >>"$SLURM_CONF"
-    if slurm_at_least 24.05; then
-        assert_prediction job-over-max-job-count
-    else
-        assert_prediction "$(! slurm_at_least 19.05 || echo queue-over-max-job-count)"
-    fi
+    local short limit expected=queue-over-max-job-count
+    for short in 1 3; do # of the last component, then of the last array's head
+        restore_cluster
+        limit=$(($(wc -l <"$CLUSTER/kept.jobs") + 4 - short)) # one record is of five tasks
+        if slurm_at_least 24.05; then
+            expected="job-over-max-job-count job-relative-dropped"
+            slurm_at_least 25.05.3 || limit=$((limit + 1))
+        fi
+        printf '%s\n' "MaxJobCount=$limit" MaxArraySize=10 >>"$SLURM_CONF"
+        assert_prediction "$expected"
+    done
 }
 
 @test "a renamed cluster is refused until the file clustername goes" {

@@ -4,7 +4,7 @@
 source "${BASH_SOURCE[0]%/*}/../harness/cluster.bash"
 
 job_states() {
-    squeue --noheader --states=all --format='%A %T' | sort -u
+    squeue --noheader --states=all --array --format='%A %T' | sort -u
 }
 
 # Stops the controller, and keeps its state and configuration for restore_cluster.

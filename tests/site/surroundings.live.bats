@@ -145,11 +145,24 @@ assert_saves() {
     assert_equal "$(codes)" ""
 }
 
-@test "a running version that is not the installed one is a note" {
+# As the unit of 23.11 and later starts it: with --systemd, and so with no pid file.
+controller_start_as_unit() {
+    if slurm_at_least 23.11; then
+        rm -f "$CLUSTER/log/slurmctld.out"
+        spawn slurmctld env NOTIFY_SOCKET="$CLUSTER/no-systemd" \
+            setpriv --reuid=slurm --regid=slurm --init-groups slurmctld --systemd
+        wait_until 60 sinfo
+    else
+        controller_start -- --systemd
+    fi
+    rm -f "$CLUSTER/log/slurmctld.pid"
+}
+
+@test "a running version that is not the installed one is a note, even with no pid file" {
     local version newer
     version=$(slurm_version)
     newer=${version%.*}.99
-    controller_start
+    controller_start_as_unit
     mkdir -p "$CLUSTER/upgraded"
     install /dev/stdin "$CLUSTER/upgraded/slurmctld" <<<$'#!/bin/sh\necho slurm '"$newer"
     PATH=$CLUSTER/upgraded:$PATH run statecheck
@@ -158,15 +171,21 @@ assert_saves() {
         "The running slurmctld is $version, but $CLUSTER/upgraded/slurmctld is $newer."
 }
 
-@test "without munged the controller starts, and answers once munged is back" {
+@test "without munged the controller starts only before 23.11, and answers once munged is back" {
     run statecheck
     [[ $output != *"no libmunge"* ]] || skip_unless "built without libmunge" false
     daemon_stop munged
-    assert_equal "$(codes)" munge-unavailable
+    local effect actual=degraded
+    effect=$(findings munge-unavailable effect)
     rm -f "$CLUSTER/log/slurmctld.out"
     controller_spawn
     wait_until 60 controller_has_settled
     munge_start
+    if daemon_has_ended slurmctld; then
+        actual=refuses-to-start
+        controller_start
+    fi
+    assert_equal "$effect" "$actual"
     wait_until 60 sinfo
     assert_equal "$(codes)" ""
 

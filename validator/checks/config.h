@@ -25,18 +25,23 @@ struct config_pass {
     bool compares_cores;
     bool may_lag; // node_state may be a moment behind job_state
     bool saw_other_select;
-    uint64_t loaded_jobs; // as MaxJobCount counts them
+    uint64_t loaded_jobs;   // as MaxJobCount counts them
+    uint64_t first_dropped; // the offset from which it keeps jobs out, or 0
 };
 
 void config_pass_begin(struct config_pass *pass, struct check *check);
 void check_job_config(struct config_pass *pass, const struct job *job);
-void config_pass_end(struct config_pass *pass);
 void config_pass_free(struct config_pass *pass);
 
-// The parts of check_job_config() that concern nodes. `circumstances` are the job's.
+// The parts of check_job_config().
+
+// Counts the job, or reports that MaxJobCount keeps it out and returns false.
+bool config_admit(struct config_pass *pass, const struct job *job);
 
 // Whether the list has a node that the target would miss.
 bool config_misses_node(struct config_pass *pass, const char *list);
+
+// `circumstances` has WITH_SECOND_CHANCE, or nothing.
 void check_job_nodes(struct config_pass *pass, const struct job *job, unsigned circumstances);
 
 // Puts in `missing`, as a host list, the nodes of `list` that slurmctld will not have.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Each job against slurm.conf, in slurmctld's order: the select plugin and MaxJobCount as it loads
-// the record, then partitions, GRES and nodes (config_nodes.c) as it fits the job to the cluster.
+// the record, then partitions, GRES and nodes as it fits the job to the cluster.
 #include <inttypes.h>
 #include <string.h>
 
@@ -57,34 +57,6 @@ static void check_select(struct config_pass *pass, const struct job *job)
                  "Jobs were saved under select/%s, but SelectType is %sselect/%s.", saved,
                  conf_setting(pass->cluster.conf, "SelectType") ? "" : "by default ",
                  pass->select_plugin);
-}
-
-// A record is admitted as one job. Only then do the other waiting tasks of its array count.
-static bool admit(struct config_pass *pass, const struct job *job)
-{
-    const struct target *target = &pass->check->target;
-    const uint32_t limit = pass->cluster.conf->max_job_count;
-    const bool is_one_lower = target->first < SLURM_VERSION(R25_05, 3);
-    if (target->release >= R24_05 && pass->loaded_jobs + 1 + is_one_lower > limit) {
-        check_report_job(pass->check, FINDING_JOB_OVER_LIMIT, 0, job,
-                         "MaxJobCount is %" PRIu32 ", and %" PRIu64
-                         " jobs and waiting array tasks are loaded before this one.",
-                         limit, pass->loaded_jobs);
-        return false;
-    }
-    const struct wire_bitmap waiting = job_waiting_tasks(job);
-    const uint64_t tasks = waiting.hex ? wire_bitmap_count(&waiting) : 0;
-    pass->loaded_jobs += MAX(tasks, 1);
-    return true;
-}
-
-void config_pass_end(struct config_pass *pass)
-{
-    if (pass->check && pass->loaded_jobs > pass->cluster.conf->max_job_count)
-        check_report(pass->check, FINDING_QUEUE_OVER_LIMIT, 0, pass->cluster.conf->path, NO_OFFSET,
-                     "MaxJobCount is %" PRIu32 ", and %" PRIu64
-                     " jobs and waiting array tasks are saved.",
-                     pass->cluster.conf->max_job_count, pass->loaded_jobs);
 }
 
 // Returns whether the target ends the job. A job that has started lists its own partition first.
@@ -145,7 +117,7 @@ void check_job_config(struct config_pass *pass, const struct job *job)
     if (!pass->check)
         return;
     check_select(pass, job);
-    if (!admit(pass, job) || job_is_finished(job))
+    if (!config_admit(pass, job) || job_is_finished(job))
         return;
 
     // After any of these the job could never run again, so slurmctld does not requeue it.

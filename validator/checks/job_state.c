@@ -125,7 +125,7 @@ static void check_jobs(struct check *check, struct state_file *file)
         check_report_failure(check, file->name, &error);
         return;
     }
-    config_pass_end(&pass.config);
+    check_job_limit(&pass);
     check_job_relations(&pass);
     check_job_triggers(&pass);
     if (check->subject->is_snapshot)

@@ -37,5 +37,8 @@ const struct job *job_pass_reread(struct job_pass *pass, uint64_t offset);
 void check_job_identity(struct job_pass *pass, const struct job *job);
 void check_job_relations(struct job_pass *pass);
 
+// What follows from MaxJobCount, after the last job.
+void check_job_limit(struct job_pass *pass);
+
 // Checks of jobs against their directories, scripts and environments.
 void check_job_files(struct job_pass *pass);

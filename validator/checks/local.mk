@@ -9,6 +9,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/checks/check.c validator/checks/check.h \
 	validator/checks/config.c validator/checks/config.h \
 	validator/checks/config_jobs.c \
+	validator/checks/config_limit.c \
 	validator/checks/config_nodes.c \
 	validator/checks/surroundings.c validator/checks/surroundings.h \
 	validator/checks/surroundings_access.c \

@@ -83,9 +83,10 @@ static void check_munge(struct check *check, const struct account *slurm_user)
         return;
     struct error error;
     const enum munge_health health = munge_try(conf, slurm_user, &error);
-    if (health == MUNGE_FAILS)
-        check_report(check, FINDING_MUNGE_UNAVAILABLE, 0, NULL, NO_OFFSET,
-                     "MUNGE could not make and read a credential: %s.", error.text);
+    if (health == MUNGE_FAILS || health == MUNGE_IS_SILENT)
+        check_report(check, FINDING_MUNGE_UNAVAILABLE, health == MUNGE_FAILS ? WITH_MUNGE_ERROR : 0,
+                     NULL, NO_OFFSET, "MUNGE could not make and read a credential: %s.",
+                     error.text);
     else if (health == MUNGE_NOT_TRIED)
         check_skip(check, "MUNGE (%s)", error.text);
 }

@@ -8,6 +8,7 @@
 // The circumstances that the rules in catalog/surroundings.def depend on.
 enum {
     WITH_READABLE_OLD = FIRST_OWN_CIRCUMSTANCE,
+    WITH_MUNGE_ERROR = FIRST_OWN_CIRCUMSTANCE << 1, // rather than silence, which may pass
 };
 
 // Call after the pass over job_state, which finds the time of the last save.

@@ -56,7 +56,7 @@ enum munge_health munge_try(const struct conf *conf, const struct account *accou
         if (error->errnum != ETIMEDOUT)
             return MUNGE_NOT_TRIED;
         error_set(error, "no answer came in %d seconds", TIMEOUT_SECONDS);
-        return MUNGE_FAILS;
+        return MUNGE_IS_SILENT;
     }
     if (trip.succeeded)
         return MUNGE_ANSWERS;

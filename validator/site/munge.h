@@ -8,6 +8,7 @@
 enum munge_health {
     MUNGE_ANSWERS,
     MUNGE_FAILS,
+    MUNGE_IS_SILENT,
     MUNGE_NOT_TRIED, // as in a build without libmunge
 };
 
