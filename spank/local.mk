@@ -7,6 +7,7 @@ spank_capture_libwatch_a_SOURCES = \
 	spank/capture/channel.c spank/capture/channel.h \
 	spank/capture/connector.c \
 	spank/capture/crash.c spank/capture/crash.h \
+	spank/capture/environment.h \
 	spank/capture/helper.c spank/capture/helper.h \
 	spank/capture/log.c spank/capture/log.h \
 	spank/capture/mounts.c spank/capture/mounts.h \

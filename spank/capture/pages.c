@@ -5,6 +5,8 @@
 #include <sys/sysmacros.h>
 #include <time.h>
 
+#include "lib/number.h"
+#include "spank/capture/environment.h"
 #include "spank/capture/probes.h"
 
 #define KERNEL_MINOR_BITS 20
@@ -115,6 +117,9 @@ static void decode_pages(struct decoder *decoder, int map, uint64_t key, uint32_
             crash_add_chunk(decoder->crash, page.chunk.type, page.chunk.address, page.data, length);
     }
     finish_file(decoder);
+    uint64_t rank = 0;
+    if (number_parse(environment_get(&environment, "SLURM_PROCID"), INT32_MAX, &rank))
+        decoder->crash->snapshot.rank = (uint32_t)rank;
     crash_add_chunk(decoder->crash, SNAPSHOT_CHUNK_ARGUMENTS, 0, strbuf_text(&arguments),
                     arguments.length);
     crash_add_chunk(decoder->crash, SNAPSHOT_CHUNK_ENVIRONMENT, 0, strbuf_text(&environment),

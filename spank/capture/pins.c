@@ -9,6 +9,7 @@
 
 #include "lib/timestamp.h"
 #include "spank/capture/channel.h"
+#include "spank/capture/environment.h"
 #include "spank/capture/mounts.h"
 
 #define MOST_PINS 2048
@@ -107,20 +108,11 @@ static int open_contained(const struct pin *pin, const struct launch *launch)
     return fd >= 0 ? fd : open_checked(pin, AT_FDCWD, pin->path, true);
 }
 
-static const char *search_path(const struct launch *launch)
-{
-    const char *variable = strbuf_text(&launch->environment);
-    for (const char *end = variable + launch->environment.length; variable < end;
-         variable += strlen(variable) + 1)
-        if (strncmp(variable, "PATH=", strlen("PATH=")) == 0)
-            return variable + strlen("PATH=");
-    return "";
-}
-
 static int open_command(const char *name, const struct launch *launch)
 {
     AUTO_CLOSE int directory = open(strbuf_text(&launch->directory), PIN_FLAGS);
-    AUTO_FREE char *list = xstrdup(strchr(name, '/') ? "" : search_path(launch));
+    AUTO_FREE char *list =
+        xstrdup(strchr(name, '/') ? "" : environment_get(&launch->environment, "PATH"));
     for (char *rest = list; rest && *rest;) {
         AUTO_FREE char *path = xasprintf("%s/%s", strsep(&rest, ":"), name);
         if (faccessat(directory, path, X_OK, 0) == 0)

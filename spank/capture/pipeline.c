@@ -120,12 +120,17 @@ static bool wants_tally(struct pipeline *pipeline)
     return false;
 }
 
+// A helper that was killed may have left half a line.
+static void keep_whole_lines(struct strbuf *text)
+{
+    const char *last = memrchr(strbuf_text(text), '\n', text->length);
+    strbuf_truncate(text, last ? (size_t)(last + 1 - text->data) : 0);
+}
+
 static void start_recorder(struct pipeline *pipeline)
 {
-    // A line cut short by the time limit must not run into the next batch's first.
     struct strbuf *output = &pipeline->helper.output;
-    const char *last = memrchr(strbuf_text(output), '\n', output->length);
-    strbuf_truncate(output, last ? (size_t)(last + 1 - output->data) : 0);
+    keep_whole_lines(output);
     strbuf_append(&pipeline->analyses, strbuf_text(output), output->length);
     take_quota(pipeline,
                (struct usage){.bytes = output->length + pipeline->batch_count * BARE_RECORD_BYTES});
@@ -272,15 +277,17 @@ bool pipeline_report(struct pipeline *pipeline, bool is_late)
         if (slot >= 0)
             start_reporter(pipeline, slot);
     }
-    const struct strbuf *text = &pipeline->reporter.output;
-    if (pipeline->has_reporter && helper_collect(&pipeline->reporter) &&
-        (text->length || pipeline->analyses.length))
-        channel_send(CHANNEL_FD, MESSAGE_REPORT, text->data, text->length);
-    else if (is_late || (is_analyzed && pipeline->analyzer.fd < 0) ||
-             (pipeline->has_reporter && pipeline->reporter.fd < 0))
-        send_bare_report(pipeline);
-    else
+    const bool is_over = pipeline->has_reporter ? helper_collect(&pipeline->reporter)
+                                                : is_analyzed && pipeline->analyzer.fd < 0;
+    if (!is_over && !is_late)
         return false;
+    // After a good analysis, an empty report means that there is nothing for this node to say.
+    const struct strbuf *text = &pipeline->reporter.output;
+    keep_whole_lines(&pipeline->reporter.output);
+    if (is_over && (text->length || pipeline->analyses.length))
+        channel_send(CHANNEL_FD, MESSAGE_REPORT, text->data, text->length);
+    else
+        send_bare_report(pipeline);
     cleanup_close(&pipeline->reporter.fd);
     pipeline->has_reported = true;
     return true;

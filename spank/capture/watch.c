@@ -35,7 +35,8 @@ void watch_add(struct watch *watch, struct crash *crash)
 {
     struct task *task = watch_find_task(watch, crash->task_pid);
     if (task) {
-        crash->snapshot.rank = task->rank;
+        if (task->rank != SNAPSHOT_NONE)
+            crash->snapshot.rank = task->rank;
         if (task->pid == crash->snapshot.pid) {
             crash->snapshot.flags |= SNAPSHOT_IS_TASK;
             task->is_captured = true;
@@ -91,6 +92,7 @@ void watch_task_ended(struct watch *watch, const struct message_task *ended)
     if (!task || task->is_captured || watch->layer_sees_tasks)
         return;
     task->is_captured = true;
+    task->rank = ended->rank;
     watch_add_ending(watch, &(struct ending){.layer = SNAPSHOT_LAYER_EXIT,
                                              .pid = ended->pid,
                                              .parent_pid = watch->description.stepd_pid,

@@ -69,14 +69,15 @@ static void describe_array(spank_t spank, struct snapshot_step *step)
         step->array_job_id = step->array_task_id = SNAPSHOT_NONE;
 }
 
-// SPANK has no item for this, and the environment is the user's, so it must agree with the job id.
+// SPANK has no item for this, and the environment is the user's, so it must fit the job id.
 static void describe_heterogeneous(spank_t spank, struct snapshot_step *step)
 {
-    const uint32_t leader = variable(spank, "SLURM_JOB_ID_HET_GROUP_0");
-    const bool is_near = leader <= step->job_id && step->job_id - leader < MOST_HET_COMPONENTS;
-    char name[64];
-    snprintf(name, sizeof name, "SLURM_JOB_ID_HET_GROUP_%u", step->job_id - leader);
-    const bool is_component = is_near && variable(spank, name) == step->job_id;
+    const uint32_t size = variable(spank, "SLURM_HET_SIZE");
+    uint32_t leader = variable(spank, "SLURM_JOB_ID_HET_GROUP_0");
+    if (leader == SNAPSHOT_NONE)
+        leader = variable(spank, "SLURM_JOB_ID");
+    const bool is_component =
+        size <= MOST_HET_COMPONENTS && leader <= step->job_id && step->job_id - leader < size;
     step->het_job_id = is_component ? leader : SNAPSHOT_NONE;
     step->het_job_offset = is_component ? step->job_id - leader : SNAPSHOT_NONE;
 }
@@ -141,6 +142,10 @@ void identity_describe_step(spank_t spank, struct message_step *description)
 struct message_task identity_describe_task(spank_t spank)
 {
     struct message_task task = {item(spank, S_TASK_PID), item(spank, S_TASK_GLOBAL_ID), 0};
-    spank_get_item(spank, S_TASK_EXIT_STATUS, &task.wait_status);
+    const bool has_ended =
+        spank_get_item(spank, S_TASK_EXIT_STATUS, &task.wait_status) == ESPANK_SUCCESS;
+    // SPANK counts within one component. The job-wide rank is set only for the task's epilog.
+    if (identity_getenv(spank, "SLURM_HET_SIZE"))
+        task.rank = has_ended ? variable(spank, "SLURM_PROCID") : SNAPSHOT_NONE;
     return task;
 }

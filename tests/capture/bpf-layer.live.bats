@@ -13,8 +13,8 @@ setup() {
 
 @test "slurmd logs the layer, and the nodes of one host share one copy of the programs" {
     grep -q "crashlog: using capture=bpf" "$CLUSTER/log/slurmd.cn1.log"
-    [[ $(held_links cn1) ]]
-    assert_equal "$(held_links cn1)" "$(held_links cn2)"
+    [[ $(held_ids cn1 link_id) ]]
+    assert_equal "$(held_ids cn1 link_id)" "$(held_ids cn2 link_id)"
 }
 
 @test "a child of a batch script that ends well has its cause and backtrace" {
@@ -107,6 +107,8 @@ setup() {
     start_batch 'srun victim abort' --array=3,5
     wait_for_job "$JOB" FAILED
     assert_records 'map([.array_job_id, .array_task_id]) | sort' "[[$JOB,3],[$JOB,5]]"
+    job srun --ntasks=1 true : --ntasks=1 victim abort
+    assert_records 'map([.job_id, .het_job_id, .het_job_offset, .rank])' "[[$JOB,$((JOB - 1)),1,1]]"
 }
 
 @test "a program in mount and pid namespaces of its own is found through the host" {

@@ -80,7 +80,7 @@ needs_bpf() {
         grep -q "crashlog: using capture=bpf" "$CLUSTER/log/slurmd.cn1.log"
 }
 
-# held_links NODE: the ids of the BPF links that its slurmd keeps open.
-held_links() {
-    awk '$1 == "link_id:" { print $2 }' "/proc/$(daemon_pid "$1")"/fdinfo/* 2>/dev/null | sort -n
+# held_ids NODE link_id|map_id: the BPF objects that its slurmd keeps open.
+held_ids() {
+    grep -hs "^$2:" "/proc/$(daemon_pid "$1")"/fdinfo/* | cut -f2 | sort -n
 }

@@ -4,6 +4,7 @@ tests_capture_victim_CFLAGS = -std=gnu11 -g -pthread $(STRICT_CFLAGS)
 tests_capture_victim_LDFLAGS = -pthread
 tests_capture_victim_LDADD = -ldl
 
-CAPTURE_TESTS = tests/capture/exit-layer.live.bats tests/capture/bpf-layer.live.bats
+CAPTURE_TESTS = tests/capture/exit-layer.live.bats tests/capture/bpf-layer.live.bats \
+	tests/capture/safety.live.bats
 TESTS += $(CAPTURE_TESTS)
 EXTRA_DIST += $(CAPTURE_TESTS) tests/capture/capture.bash tests/harness/crashlog.bash
