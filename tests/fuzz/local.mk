@@ -28,3 +28,13 @@ FUZZERS += tests/fuzz/record-reader
 EXTRA_DIST += tests/fuzz/record-reader.json
 tests_fuzz_record_reader_LDADD = $(CRASHLOG_CLI_LIBS)
 tests_fuzz_record_reader_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+
+FUZZERS += tests/fuzz/hostlist tests/fuzz/salvage tests/fuzz/slurm-conf tests/fuzz/state-file
+tests_fuzz_hostlist_LDADD = $(TRIAGE_LIBS)
+tests_fuzz_hostlist_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+tests_fuzz_salvage_LDADD = $(STATECHECK_LIBS)
+tests_fuzz_salvage_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+tests_fuzz_slurm_conf_LDADD = $(STATECHECK_LIBS)
+tests_fuzz_slurm_conf_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+tests_fuzz_state_file_LDADD = $(STATECHECK_LIBS)
+tests_fuzz_state_file_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer

@@ -9,12 +9,6 @@
 #include "spank/record/logline.h"
 #include "tests/fuzz/fuzz.h"
 
-static void require(bool condition)
-{
-    if (!condition)
-        abort();
-}
-
 static void show(const struct record *records, size_t count)
 {
     AUTO(groups_free) struct groups groups = groups_by_stack(records, count);

@@ -28,3 +28,13 @@ endif
 check-busy: all
 	$(TEST_ENVIRONMENT) CHECKS=1000 WITH_SLURMDBD=1 \
 		$(top_srcdir)/tests/harness/run-bats $(top_srcdir)/tests/statecheck/busy.live.bats
+
+EXTRA_PROGRAMS += tests/bench/multiply-jobs
+tests_bench_multiply_jobs_LDADD = $(STATECHECK_LIBS)
+EXTRA_DIST += tests/bench/measure.bash tests/bench/statecheck
+CLEANFILES += tests/bench/multiply-jobs
+
+# As root. It needs about 7 GB in /var/tmp, or 1 GB with GROWTH=no.
+.PHONY: bench-statecheck
+bench-statecheck: slurm-statecheck tests/bench/multiply-jobs
+	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/bench/statecheck
