@@ -2,31 +2,38 @@
 #include "validator/checks/job_index.h"
 
 enum {
-    FEWEST_SLOT_BITS = 10
+    FEWEST_BUCKET_BITS = 10
 };
 
-// The slot that holds the id, or the empty one where it belongs.
-static uint32_t *find_slot(const struct job_index *index, uint32_t job_id)
+// Ids mostly come in order, and then so do their buckets, which spares the processor's cache. The
+// high bits are mixed in so that ids with a common stride still spread.
+static uint32_t *bucket_of(const struct job_index *index, uint32_t job_id)
 {
-    const size_t mask = ((size_t)1 << index->slot_bits) - 1;
-    size_t slot = (job_id * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - index->slot_bits);
-    while (index->slots[slot] && index->entries.items[index->slots[slot] - 1].job_id != job_id)
-        slot = (slot + 1) & mask;
-    return &index->slots[slot];
+    const uint64_t mixed =
+        ((uint64_t)job_id >> index->bucket_bits) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    return &index->buckets[(job_id + mixed) & (((size_t)1 << index->bucket_bits) - 1)];
+}
+
+static void link_entry(struct job_index *index, size_t position)
+{
+    struct job_entry *entry = &index->entries.items[position];
+    uint32_t *bucket = bucket_of(index, entry->job_id);
+    entry->next_in_bucket = *bucket;
+    *bucket = (uint32_t)position + 1;
 }
 
 static void grow(struct job_index *index)
 {
-    free(index->slots);
-    index->slot_bits = MAX(index->slot_bits + 2, FEWEST_SLOT_BITS);
-    index->slots = xcalloc((size_t)1 << index->slot_bits, sizeof *index->slots);
-    for (uint32_t i = 0; i < index->entries.count; i++)
-        *find_slot(index, index->entries.items[i].job_id) = i + 1;
+    free(index->buckets);
+    index->bucket_bits = MAX(index->bucket_bits + 2, FEWEST_BUCKET_BITS);
+    index->buckets = xcalloc((size_t)1 << index->bucket_bits, sizeof *index->buckets);
+    for (size_t i = 0; i < index->entries.count; i++)
+        link_entry(index, i);
 }
 
 void job_index_add(struct job_index *index, const struct job *job)
 {
-    if (2 * (index->entries.count + 1) > (size_t)1 << index->slot_bits)
+    if (!index->buckets || index->entries.count >> index->bucket_bits)
         grow(index);
     const struct job_entry entry = {
         .offset = job->offset,
@@ -41,18 +48,20 @@ void job_index_add(struct job_index *index, const struct job *job)
         .may_requeue = job->details.requeue != 0,
     };
     VECTOR_PUSH(&index->entries, entry);
-    *find_slot(index, job->job_id) = (uint32_t)index->entries.count;
+    link_entry(index, index->entries.count - 1);
 }
 
 struct job_entry *job_index_find(const struct job_index *index, uint32_t job_id)
 {
-    const uint32_t number = index->slots ? *find_slot(index, job_id) : 0;
+    uint32_t number = index->buckets ? *bucket_of(index, job_id) : 0;
+    while (number && index->entries.items[number - 1].job_id != job_id)
+        number = index->entries.items[number - 1].next_in_bucket;
     return number ? &index->entries.items[number - 1] : NULL;
 }
 
 void job_index_free(struct job_index *index)
 {
     VECTOR_FREE(&index->entries);
-    free(index->slots);
+    free(index->buckets);
     *index = (struct job_index){0};
 }

@@ -10,6 +10,7 @@ struct job_entry {
     uint32_t job_id;
     uint32_t array_job_id;
     uint32_t het_job_id;
+    uint32_t next_in_bucket;
     uint8_t base_state;
     bool is_batch : 1;
     bool is_array_head : 1;
@@ -23,8 +24,8 @@ struct job_entry {
 // All zeroes is an empty index.
 struct job_index {
     VECTOR(struct job_entry) entries; // in the file's order
-    uint32_t *slots;                  // a hash table of entry numbers, counted from 1
-    unsigned slot_bits;
+    uint32_t *buckets;                // a hash table of entry numbers, counted from 1
+    unsigned bucket_bits;
 };
 
 // Adds a job whose id is not there yet. Earlier entries may move.

@@ -326,6 +326,55 @@ static const uint8_t *read_node(struct walk *walk, const struct op *op, const ui
     return at;
 }
 
+// Kept out of line, so that the loop below holds its few variables in registers.
+__attribute__((noinline)) static const uint8_t *
+read_in_general(struct walk *walk, const struct op *op, const uint8_t *at, char *target)
+{
+    uint64_t number;
+    return has(walk, at, op->skip) ? read_field(walk, op, at + op->skip, target, &number) : NULL;
+}
+
+#define KEEP(type)                                                  \
+    do {                                                            \
+        const type value = (type)wire_integer(field, sizeof value); \
+        memcpy(target + op->member_offset, &value, sizeof value);   \
+        walk->registers[op->reg] = value;                           \
+        return field + sizeof value;                                \
+    } while (0)
+
+// Returns null where the shortcut does not apply, or near the end of the bytes or a fault, all of
+// which are left to the general way. At least eight bytes lie between `field` and `end`.
+static inline const uint8_t *take_shortcut(struct walk *walk, const struct op *op,
+                                           const uint8_t *field, const uint8_t *end, char *target)
+{
+    switch (op->shortcut) {
+    case SHORTCUT_KEEP_8:
+        KEEP(uint8_t);
+    case SHORTCUT_KEEP_16:
+        KEEP(uint16_t);
+    case SHORTCUT_KEEP_32:
+        KEEP(uint32_t);
+    case SHORTCUT_KEEP_64:
+        KEEP(uint64_t);
+    case SHORTCUT_SKIP_STRINGS:
+        for (uint32_t left = op->repeat; left; left--) {
+            // The next length must fit too. An absent string's last byte is that of its zero
+            // length.
+            const uint64_t size = 4 + wire_integer(field, 4);
+            if (size + 4 > (size_t)(end - field) || field[size - 1])
+                return NULL;
+            field += size;
+        }
+        return field;
+    case SHORTCUT_EMPTY:
+        return wire_integer(field, 8) >> (64 - 8 * op->width) == op->empty_value ? field + op->width
+                                                                                 : NULL;
+    case SHORTCUT_NONE:
+        break;
+    }
+    return NULL;
+}
+
 static const uint8_t *run(struct walk *walk, const struct op *op, const struct op *end,
                           const uint8_t *at, char *target)
 {
@@ -334,8 +383,14 @@ static const uint8_t *run(struct walk *walk, const struct op *op, const struct o
             at = read_node(walk, op, at);
         return at;
     }
-    for (uint64_t number; at && op < end; op += 1 + op->nested)
-        at = has(walk, at, op->skip) ? read_field(walk, op, at + op->skip, target, &number) : NULL;
+    const uint8_t *const bytes_end = walk->end;
+    for (; op < end; op += 1 + op->nested) {
+        const bool has_room = op->skip + sizeof(uint64_t) <= (size_t)(bytes_end - at);
+        const uint8_t *next =
+            has_room ? take_shortcut(walk, op, at + op->skip, bytes_end, target) : NULL;
+        if (!(at = next ? next : read_in_general(walk, op, at, target)))
+            return NULL;
+    }
     return at;
 }
 

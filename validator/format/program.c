@@ -111,7 +111,9 @@ static void compile_field(struct compiler *compiler, const struct field *field, 
     }
     const struct op op = {
         .code = opcodes[field->wire],
-        .width = field->wire == WIRE_BYTES ? 1 : field->width,
+        .width = field->wire == WIRE_BYTES    ? 1
+                 : field->wire == WIRE_STRING ? 4
+                                              : field->width,
         .reg = field->counter ? register_of(compiler, field->counter) : 0,
         .field = field,
         .binding = find_binding(place, field),
@@ -148,6 +150,26 @@ static bool is_unwanted(const struct op *op, enum opcode code)
     return op->code == code && !op->binding && !op->reg && !op->field->allowed.count;
 }
 
+static void choose_shortcut(struct op *op)
+{
+    static const enum shortcut keep[] = {[1] = SHORTCUT_KEEP_8,
+                                         [2] = SHORTCUT_KEEP_16,
+                                         [4] = SHORTCUT_KEEP_32,
+                                         [8] = SHORTCUT_KEEP_64};
+    const struct field *field = op->field;
+    const bool is_framed = (op->code == OP_GROUP || op->code == OP_LIST) && op->width;
+    op->member_offset = op->binding ? (uint32_t)op->binding->offset : 0;
+    op->empty_value = is_framed && field->framing == FRAME_SENTINEL ? NO_VAL : 0;
+    if (op->code == OP_SKIP_STRINGS)
+        op->shortcut = SHORTCUT_SKIP_STRINGS;
+    else if (field->allowed.count)
+        op->shortcut = SHORTCUT_NONE;
+    else if (op->code == OP_INTEGER && op->binding && op->binding->size == op->width)
+        op->shortcut = keep[op->width];
+    else if (is_framed || op->code == OP_STRING)
+        op->shortcut = SHORTCUT_EMPTY;
+}
+
 // Copies the ops from `op` to `end`, folding unwanted fields into their neighbours.
 static void merge_unwanted(struct compiler *merged, const struct op *op, const struct op *end)
 {
@@ -163,6 +185,7 @@ static void merge_unwanted(struct compiler *merged, const struct op *op, const s
             copy.code = OP_SKIP_STRINGS;
             copy.repeat++;
         }
+        choose_shortcut(&copy);
         const size_t index = emit(merged, copy);
         if (copy.code != OP_SKIP_STRINGS) {
             merge_unwanted(merged, op + 1, op + 1 + op->nested);

@@ -19,6 +19,17 @@ enum opcode {
     OP_LIST,
 };
 
+// The commonest cases, which a quick walk handles in line. Most of a pending job's record is these.
+enum shortcut {
+    SHORTCUT_NONE,
+    SHORTCUT_KEEP_8, // an integer that goes into a member of its own size
+    SHORTCUT_KEEP_16,
+    SHORTCUT_KEEP_32,
+    SHORTCUT_KEEP_64,
+    SHORTCUT_SKIP_STRINGS,
+    SHORTCUT_EMPTY, // nothing to do if the first `width` bytes hold `empty_value`
+};
+
 enum {
     PROGRAM_REGISTERS = 64
 };
@@ -28,8 +39,11 @@ struct op {
     uint32_t skip;   // bytes of unwanted fixed-size fields that come first
     uint32_t nested; // IF, GROUP, LIST: the ops after this one that belong to it
     uint32_t repeat; // SKIP_STRINGS: how many
-    uint8_t width;
-    uint8_t reg; // INTEGER: the register that takes the value, or 0. IF, LIST: the one to read
+    uint8_t width;   // of the number that the field begins with; for ARRAY and BYTES, of each item
+    uint8_t reg;     // INTEGER: the register that takes the value, or 0. IF, LIST: the one to read
+    enum shortcut shortcut;
+    uint32_t empty_value;
+    uint32_t member_offset; // the binding's
     const struct field *field;
     const struct binding *binding;
 };

@@ -35,6 +35,10 @@ static size_t version_length(const char *text)
 static char *find_version(const char *text, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
+        const char *dot = memchr(text + i + 2, '.', count - i); // a version's third character
+        if (!dot)
+            break;
+        i = (size_t)(dot - text) - 2;
         const size_t length = text[i - 1] && text[i - 1] != ' ' ? 0 : version_length(text + i);
         if (length && strchr("-\n", text[i + length]))
             return xstrndup(text + i, length);
