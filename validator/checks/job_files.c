@@ -118,8 +118,8 @@ static bool controller_may_be_running(const struct check *check)
     const struct subject *subject = check->subject;
     const bool is_sole_controller = subject->is_live && subject->conf->controllers.count == 1 &&
                                     controller_index(subject->conf) == 0;
-    return subject->controller.running ||
-           (!is_sole_controller && time(NULL) - check->saved < IDLE_SAVE_INTERVAL_SECONDS);
+    return subject->controller.running || (!is_sole_controller && !subject->is_at_rest &&
+                                           time(NULL) - check->saved < IDLE_SAVE_INTERVAL_SECONDS);
 }
 
 // Waits for a save that began after this call, and opens it. False if job_state stays as it was.

@@ -4,7 +4,8 @@
 
 // The first is the default.
 const struct command *const commands[] = {
-    &command_check, &command_dump, &command_diff, &command_explain, &command_watch, NULL,
+    &command_check, &command_dump,    &command_diff,  &command_repair,
+    &command_undo,  &command_explain, &command_watch, NULL,
 };
 
 int main(int argc, char **argv)

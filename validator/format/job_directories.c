@@ -17,14 +17,14 @@ enum {
     JOBS_A_TURN = 8
 };
 
-static int compare_ids(const void *left, const void *right)
+int job_ids_compare(const void *left, const void *right)
 {
     return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
 void job_ids_sort(job_ids *ids)
 {
-    VECTOR_SORT(ids, compare_ids);
+    VECTOR_SORT(ids, job_ids_compare);
 }
 
 void job_ids_free(job_ids *ids)

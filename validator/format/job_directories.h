@@ -11,6 +11,7 @@ typedef VECTOR(uint32_t) job_ids;
 
 void job_ids_sort(job_ids *ids);
 void job_ids_free(job_ids *ids);
+int job_ids_compare(const void *left, const void *right);
 
 struct job_path {
     char text[48];

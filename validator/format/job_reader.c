@@ -5,29 +5,33 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "validator/format/salvage.h"
-
 // In a federation, the bits above these name the cluster.
 enum {
     LOCAL_JOB_ID_MASK = 0x03ffffff
 };
+
+void job_reader_open_headless(struct job_reader *reader, struct state_file *file)
+{
+    *reader = (struct job_reader){
+        .file = file,
+        .decoder = decoder_new(file->kind->record, file->release, &job_view),
+    };
+}
 
 int job_reader_open(struct job_reader *reader, struct state_file *file, struct error *error)
 {
     static const struct binding sequence[] = {{"job_id_sequence", 0, sizeof(uint32_t), NULL},
                                               BIND_END};
     static const struct view sequence_view = {sizeof(uint32_t), sequence};
-    *reader = (struct job_reader){
-        .file = file,
-        .decoder = decoder_new(file->kind->record, file->release, &job_view),
-        .next = file->records_start,
-    };
+    job_reader_open_headless(reader, file);
+    reader->next = file->records_start;
     return state_file_header(file, &sequence_view, &reader->job_id_sequence, error);
 }
 
 void job_reader_close(struct job_reader *reader)
 {
     decoder_release(&reader->decoder);
+    salvage_free(&reader->salvage);
 }
 
 const struct tree *job_reader_tree(struct job_reader *reader)
@@ -68,7 +72,8 @@ enum job_event job_reader_next(struct job_reader *reader, struct error *error)
     }
     reader->gap.start = reader->next;
     reader->gap.job_id = reader->job.job_id;
-    if (salvage_find_record(reader->file, reader->gap.start + 1, &reader->gap.end, error) < 0)
+    if (salvage_find_record(&reader->salvage, reader->file, reader->gap.start + 1, &reader->gap.end,
+                            error) < 0)
         return JOB_READ_FAILED;
     reader->next = reader->gap.end;
     return JOB_READ_GAP;

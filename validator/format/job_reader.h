@@ -3,7 +3,7 @@
 #pragma once
 
 #include "validator/format/job.h"
-#include "validator/format/state_file.h"
+#include "validator/format/salvage.h"
 
 // Bytes that do not decode, up to the next true record or the end of the file.
 struct gap {
@@ -16,6 +16,7 @@ struct gap {
 struct job_reader {
     struct state_file *file;
     struct decoder *decoder;
+    struct salvage salvage;
     uint32_t job_id_sequence;
     uint64_t next; // the offset of the next record
     // The latest record, valid until the next read.
@@ -33,6 +34,8 @@ enum job_event {
 
 // `file` is an open job_state, and must outlive the reader. Always call job_reader_close().
 int job_reader_open(struct job_reader *reader, struct state_file *file, struct error *error);
+// The same for a file whose header is gone, once file->release is set. It reads from offset 0.
+void job_reader_open_headless(struct job_reader *reader, struct state_file *file);
 void job_reader_close(struct job_reader *reader);
 
 enum job_event job_reader_next(struct job_reader *reader, struct error *error);

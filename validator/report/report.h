@@ -28,5 +28,8 @@ void report_monitoring(FILE *out, const struct check *check);
 // Replaces `path` with the metrics, in one step.
 int report_prometheus(const char *path, const struct check *check, struct error *error);
 
+// Writes `label`, then the job's id, name, user, state and steps.
+void report_job_line(FILE *out, const char *label, const struct job_summary *job);
+
 // The "job" member of a finding. Null if only the id is known.
 json_object *report_job_json(const struct job_summary *job);

@@ -73,7 +73,7 @@ static void print_subject(FILE *out, const struct check *check)
                 release_name(check->target.release));
 }
 
-static void print_job(FILE *out, const struct job_summary *job)
+void report_job_line(FILE *out, const char *label, const struct job_summary *job)
 {
     AUTO_STRBUF struct strbuf line = {0};
     AUTO_FREE char *id = xasprintf("%" PRIu32, job->job_id);
@@ -85,13 +85,13 @@ static void print_job(FILE *out, const struct job_summary *job)
                       job_summary_user(job), job->state, *job->steps ? "steps " : "no steps",
                       job->steps);
     }
-    term_paragraph(out, "  Job:     ", strbuf_text(&line));
+    term_paragraph(out, label, strbuf_text(&line));
 }
 
 static void print_instance(FILE *out, const struct finding *finding)
 {
     if (finding->job.job_id)
-        print_job(out, &finding->job);
+        report_job_line(out, "  Job:     ", &finding->job);
     if (finding->file && finding->offset != NO_OFFSET) {
         AUTO_FREE char *place = xasprintf("%s, offset %" PRIu64, finding->file, finding->offset);
         term_paragraph(out, "  Place:   ", place);

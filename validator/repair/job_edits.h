@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Changes of a job's state, made to its record as slurmctld would make them. Each returns the
+// job_actions that it took. `now` is the time of the save.
+#pragma once
+
+#include "validator/format/editor.h"
+
+// Holds a pending job that is not held already.
+unsigned job_edit_hold(struct editor *job);
+
+// Takes what a pending or finished job still has of a run: its steps, resources and COMPLETING
+// flag.
+unsigned job_edit_clear(struct editor *job, int64_t now);
+
+unsigned job_edit_requeue(struct editor *job, int64_t now);
+unsigned job_edit_end(struct editor *job, int64_t now);
+
+// Whether two records are of one run of one job, on the same nodes.
+bool job_edit_is_same_run(const struct editor *job, const struct editor *other);
+
+// The path of a step's field; of the step itself if `field` is "".
+struct step_path {
+    char text[80];
+};
+struct step_path job_edit_step_path(size_t step, const char *field);

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "validator/repair/mend.h"
+
+#include "validator/repair/job_edits.h"
+
+#define NICE_OFFSET UINT32_C(0x80000000)
+
+enum {
+    MOST_PROLOGS_RUNNING = 4,
+    MOST_BATCH_FLAG = 5,
+};
+
+const struct editor *mend_donor(struct patient *patient)
+{
+    if (patient->earlier_actions & (ACTION_BORROWED | ACTION_RESTORED))
+        return NULL;
+    const struct source *source =
+        sources_find_job(&patient->repair->job_sources, patient->job->job_id);
+    if (!source || source->reader.job.user_id != patient->job->user_id)
+        return NULL;
+    patient->source = source;
+    editor_load(patient->donor, source->reader.record.bytes, source->reader.record.length);
+    return patient->donor;
+}
+
+static bool limit(struct editor *record, const char *path, uint64_t most, uint64_t otherwise)
+{
+    return editor_number(record, path) > most && editor_set(record, path, otherwise);
+}
+
+static unsigned mend_ranges(struct patient *patient)
+{
+    struct editor *record = patient->record;
+    bool changed = limit(record, "kill_on_node_fail", 1, 1);
+    changed |= limit(record, "batch_flag", MOST_BATCH_FLAG, 1);
+    changed |= limit(record, "details.contiguous", 1, 0);
+    changed |= limit(record, "details.requeue", 1, 0);
+    changed |= limit(record, "details.overcommit", 1, 0);
+    changed |= limit(record, "details.prolog_running", MOST_PROLOGS_RUNNING, 0);
+    uint32_t next_step = 0;
+    for (size_t i = 0; i < patient->job->steps.count; i++) {
+        const struct step *step = &patient->job->steps.items[i];
+        if (step->no_kill > 1)
+            changed |= editor_set(record, job_edit_step_path(i, "no_kill").text, 0);
+        if (step->cyclic_alloc > 1)
+            changed |= editor_set(record, job_edit_step_path(i, "cyclic_alloc").text, 0);
+        if (step->step_number < FIRST_SPECIAL_STEP - 1)
+            next_step = MAX(next_step, step->step_number + 1);
+    }
+    changed |= limit(record, "next_step_id", FIRST_SPECIAL_STEP - 1, next_step);
+    return changed ? ACTION_MENDED : 0;
+}
+
+// A running job's end_time is its time limit's, and a finished job's is in the past.
+static enum job_base_state infer_state(const struct patient *patient)
+{
+    const struct job *job = patient->job;
+    const struct editor *record = patient->record;
+    const int64_t end = (int64_t)editor_number(record, "end_time");
+    if (end && end <= patient->repair->saved && !job->steps.count)
+        return editor_number(record, "exit_code") || !job->nodes ? JOB_FAILED : JOB_COMPLETE;
+    if (!job->nodes || !job->resources.present)
+        return JOB_PENDING;
+    const bool is_suspended =
+        editor_number(record, "suspend_time") && !editor_number(record, "priority");
+    return is_suspended ? JOB_SUSPENDED : JOB_RUNNING;
+}
+
+static unsigned mend_state(struct patient *patient)
+{
+    if (job_base_state(patient->job) < JOB_BASE_STATE_COUNT ||
+        !editor_set(patient->record, "job_state", infer_state(patient)))
+        return 0;
+    return ACTION_STATE_INFERRED | job_edit_hold(patient->record);
+}
+
+static unsigned mend_partition(struct patient *patient)
+{
+    if (editor_number(patient->record, "partition"))
+        return 0;
+    const struct editor *donor = mend_donor(patient);
+    if (donor && editor_copy(patient->record, "partition", donor))
+        return ACTION_BORROWED;
+    if (!editor_set_string(patient->record, "partition", patient->repair->any_partition))
+        return 0;
+    return ACTION_PARTITION_GUESSED | job_edit_hold(patient->record);
+}
+
+static unsigned mend_fields(struct patient *patient)
+{
+    unsigned actions = mend_ranges(patient);
+    actions |= mend_state(patient);
+    return actions | mend_partition(patient);
+}
+
+static void add_multi_core(struct editor *record)
+{
+    static const char *const members[] = {
+        "boards_per_node",  "sockets_per_board", "sockets_per_node",  "cores_per_socket",
+        "threads_per_core", "ntasks_per_board",  "ntasks_per_socket", "ntasks_per_core"};
+    editor_add(record, "details.multi_core");
+    for (size_t i = 0; i < ARRAY_SIZE(members); i++) {
+        AUTO_FREE char *path = xasprintf("details.multi_core.%s", members[i]);
+        editor_set(record, path, strstr(path, "ntasks") ? UINT16_MAX : NO_VAL16);
+    }
+}
+
+// Enough for a job that has its nodes to run to its end. It may not be requeued.
+static void add_details(struct editor *record, uint32_t nodes)
+{
+    editor_add(record, "details");
+    editor_set(record, "details.min_nodes", nodes);
+    editor_set(record, "details.orig_min_cpus", nodes);
+    editor_set(record, "details.orig_max_cpus", NO_VAL);
+    editor_set(record, "details.orig_cpus_per_task", 1);
+    editor_set(record, "details.cpus_per_task", 1);
+    editor_set(record, "details.core_spec", NO_VAL16);
+    editor_set(record, "details.nice", NICE_OFFSET);
+    editor_set(record, "details.submit_time", editor_number(record, "start_time"));
+}
+
+static unsigned mend_details(struct patient *patient)
+{
+    const struct job *job = patient->job;
+    const struct editor *donor = mend_donor(patient);
+    if (donor && editor_number(donor, "details.multi_core"))
+        return editor_copy(patient->record, "details", donor) ? ACTION_BORROWED : 0;
+    if (!job->details.present && !job_is_active(job))
+        return 0;
+    if (!job->details.present)
+        add_details(patient->record, job->resources.nhosts);
+    add_multi_core(patient->record);
+    return job->details.present ? ACTION_MENDED : ACTION_DETAILS_INVENTED;
+}
+
+static unsigned mend_credentials(struct patient *patient)
+{
+    bool changed = false;
+    for (size_t i = 0; i < patient->job->steps.count; i++)
+        if (patient->job->steps.items[i].layout.net_credential)
+            changed |=
+                editor_clear(patient->record, job_edit_step_path(i, "layout.net_credential").text);
+    return changed ? ACTION_MENDED : 0;
+}
+
+// Job ids are distinct by now, so it is the SLUID that two records share. slurmctld needs none.
+static unsigned mend_sluid(struct patient *patient)
+{
+    return editor_set(patient->record, "sluid", 0) ? ACTION_MENDED : 0;
+}
+
+unsigned mend(struct patient *patient, const struct finding *finding)
+{
+    static unsigned (*const mends[FINDING_COUNT])(struct patient *) = {
+        [FINDING_JOB_RESOURCES_MISSING] = mend_missing_resources,
+        [FINDING_JOB_RESOURCES_REJECTED] = mend_resources,
+        [FINDING_JOB_RESOURCES_SHORT] = mend_resources,
+        [FINDING_JOB_CPU_USE_MISSING] = mend_resources,
+        [FINDING_JOB_CORES_SHORT] = mend_resources,
+        [FINDING_JOB_NODE_COUNT_WRONG] = mend_resources,
+        [FINDING_JOB_NODES_MALFORMED] = mend_node_list,
+        [FINDING_JOB_NODES_MISSING] = mend_node_list,
+        [FINDING_JOB_FIELD_INVALID] = mend_fields,
+        [FINDING_JOB_DETAILS_MISSING] = mend_details,
+        [FINDING_JOB_ID_DUPLICATE] = mend_sluid,
+        [FINDING_STEP_ARRAYS_SHORT] = mend_step_arrays,
+        [FINDING_STEP_CREDENTIAL_SAVED] = mend_credentials,
+    };
+    const size_t id = (size_t)(finding->kind - catalog);
+    return mends[id] ? mends[id](patient) : 0;
+}

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What a repair does. A job's entry is a few bytes; its record, as it was before the repair, waits
+// in a journal on disk for the report and for lost+found.
+#pragma once
+
+#include <stdio.h>
+
+#include "validator/checks/catalog.h"
+#include "validator/format/job_directories.h"
+#include "validator/format/job_reader.h"
+
+#define PLAN_JOURNAL "journal"
+
+// In the order in which a report tells them.
+enum job_action {
+    ACTION_RESTORED = 1 << 0,
+    ACTION_TORN = 1 << 1,
+    ACTION_BORROWED = 1 << 2,
+    ACTION_MENDED = 1 << 3,
+    ACTION_STATE_INFERRED = 1 << 4,
+    ACTION_PARTITION_GUESSED = 1 << 5,
+    ACTION_DETAILS_INVENTED = 1 << 6,
+    ACTION_COMPONENTS_FORGOTTEN = 1 << 7,
+    ACTION_STEPS_DROPPED = 1 << 8,
+    ACTION_CLEARED = 1 << 9,
+    ACTION_REQUEUED = 1 << 10,
+    ACTION_HELD = 1 << 11,
+    ACTION_ENDED = 1 << 12,
+    ACTION_DROPPED = 1 << 13,
+    ACTION_DUPLICATE = 1 << 14,
+};
+
+struct job_change {
+    uint64_t record;                  // its offset in the journal
+    const struct finding_kind *cause; // null for --drop-job
+    uint32_t job_id;
+    uint16_t actions;
+    uint16_t source; // if restored or borrowed, its index among the sources
+};
+
+struct file_change {
+    const struct state_kind *kind;
+    bool is_removed;
+    bool took_spare;
+    char *story; // sentences; null for job_state, whose story is its jobs'
+};
+
+struct lost_bytes {
+    uint64_t start;
+    uint64_t end;
+    uint32_t job_id; // of a record that began there and is not restored; else 0
+};
+
+struct plan {
+    VECTOR(struct job_change) jobs;
+    size_t jobs_sorted; // the first so many are in order of id
+    VECTOR(struct file_change) files;
+    VECTOR(struct lost_bytes) gaps;
+    job_ids set_aside; // directories that no record owns any more; sorted
+    uint32_t sequence; // the new job id sequence, if it was raised; else 0
+    FILE *journal;     // while the plan is made
+    uint64_t journal_size;
+    struct state_file journal_file; // once it is finished
+    struct job_reader journal_reader;
+};
+
+#define PLAN_INIT ((struct plan){.journal_file = STATE_FILE_INIT})
+
+// The journal is a job_state itself, so `header` is the first thing written to it.
+void plan_write_journal(struct plan *plan, const void *bytes, size_t length);
+
+// Adds an entry, which lasts until the next is added, for a job with this record.
+struct job_change *plan_add_job(struct plan *plan, uint32_t job_id, const struct record *record);
+
+// Finds the entries that were added before the last plan_sort(), duplicates' aside.
+struct job_change *plan_find_job(const struct plan *plan, uint32_t job_id);
+void plan_sort(struct plan *plan);
+
+// Null if the plan leaves that file alone.
+struct file_change *plan_find_file(const struct plan *plan, const struct state_kind *kind);
+struct file_change *plan_change_file(struct plan *plan, const struct state_kind *kind);
+
+bool plan_sets_aside(const struct plan *plan, uint32_t job_id);
+bool plan_is_empty(const struct plan *plan);
+
+// Closes the journal, and opens it for plan_read_job().
+int plan_finish(struct plan *plan, int stage_directory, struct error *error);
+
+// The job as it was before the repair, in plan->journal_reader. Null on failure.
+const struct job *plan_read_job(struct plan *plan, const struct job_change *change,
+                                struct error *error);
+
+// Whether the job will never run, or run to its end, unless its owner submits it again.
+static inline bool job_change_is_loss(const struct job_change *change)
+{
+    return change->actions & (ACTION_ENDED | ACTION_DROPPED | ACTION_DUPLICATE);
+}
+
+void plan_free(struct plan *plan);
