@@ -178,9 +178,11 @@ static int probe_store(const void *context, struct error *error)
         return -1;
     AUTO_DISGUISE struct disguise disguise = store_disguise(&store);
     struct stat top;
-    if (stat(settings->dir, &top) == 0 && (top.st_mode & (S_IWOTH | S_ISVTX)) == S_IWOTH)
-        return error_set(error, "any user can move the records out of %s; chmod it to 755",
-                         settings->dir);
+    if (stat(settings->dir, &top) == 0 && ((top.st_mode & (S_IWOTH | S_ISVTX)) == S_IWOTH ||
+                                           (top.st_uid != 0 && top.st_uid != store.owner)))
+        return error_set(error,
+                         "users can move the records out of %s; give it to %s, with mode 755",
+                         settings->dir, settings->owner);
     return store_probe_directory(store.root, error) < 0 ? error_prefix(error, "%s", settings->dir)
                                                         : 0;
 }
@@ -190,7 +192,7 @@ static void check_store(struct patient *patient)
     const struct store_settings *settings = &patient->options->settings;
     struct error error;
     if (command_call(probe_store, settings, STORE_TIMEOUT_MS, &error) < 0)
-        answer(patient, "store", HEALTH_FAILED, "records will wait in the spool: %s", error.text);
+        answer(patient, "store", HEALTH_FAILED, "%s", error.text);
     else
         answer(patient, "store", HEALTH_OK, "%s can be written as %s", settings->dir,
                settings->owner);

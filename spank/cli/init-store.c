@@ -2,7 +2,6 @@
 // slurm-crashlog init-store: the store, its group, and this host's privileged reader.
 #include <fcntl.h>
 #include <grp.h>
-#include <pwd.h>
 #include <string.h>
 
 #include "lib/term.h"
@@ -22,7 +21,8 @@ static int add_group(const char *dir, const char *name, struct error *error)
 {
     AUTO_FREE char *root = xasprintf("%s/" LAYOUT_ROOT, dir);
     struct stat status;
-    const bool taken_over = lstat(root, &status) == 0 && !getgrgid(status.st_gid);
+    const bool taken_over =
+        lstat(root, &status) == 0 && (status.st_mode & S_IRGRP) && !getgrgid(status.st_gid);
     AUTO_FREE char *gid = taken_over ? xasprintf("--gid=%u", status.st_gid) : NULL;
     if (command_run((const char *[]){"groupadd", gid ? gid : "--system", name, NULL},
                     GROUPADD_TIMEOUT_MS, NULL) < 0 ||
@@ -31,6 +31,22 @@ static int add_group(const char *dir, const char *name, struct error *error)
     printf("Added the group %s, gid %u. Hosts that share the store need the same gid.\n", name,
            getgrnam(name)->gr_gid);
     return 0;
+}
+
+// An empty directory was made to be the store, so give it the owner and mode that one needs.
+// Where that fails, opening the store says what is wrong.
+static void take_over_if_empty(const char *dir, const char *owner)
+{
+    AUTO_CLOSEDIR DIR *directory = opendir(dir);
+    size_t entries = 0;
+    while (directory && entries <= 2 && readdir(directory))
+        entries++;
+    uid_t uid;
+    struct stat status;
+    if (directory && entries <= 2 && fstat(dirfd(directory), &status) == 0 &&
+        !(status.st_mode & S_ISVTX) && user_parse(owner, &uid, NULL) == 0 &&
+        fchown(dirfd(directory), uid, (gid_t)-1) == 0)
+        fchmod(dirfd(directory), 0755);
 }
 
 // Hands a directory's tree to the group. The top comes last, so that a run which fails is repeated.
@@ -63,9 +79,8 @@ static int settle_group(const struct store *store, bool chosen, struct error *er
         return error_sys(error, "cannot examine %s", store->dir);
     if (status.st_gid == store->group && (status.st_mode & ALLPERMS) == STORE_DIRECTORY_MODE)
         return 0;
-    // The plugin falls back on the owner's group. Any other was someone's choice.
-    const struct passwd *owner = getpwuid(store->owner);
-    if (!chosen && status.st_gid != store->group && (!owner || status.st_gid != owner->pw_gid))
+    // A store that no group can read yet was made by the plugin. Any other was someone's choice.
+    if (!chosen && status.st_gid != store->group && (status.st_mode & S_IRGRP))
         return error_set(error,
                          "%s has gid %u, but " STORE_GROUP
                          " is gid %u here; make them agree, or give --group",
@@ -94,6 +109,7 @@ int init_store_main(struct options *options)
         error_set(&error, "no such group: %s", group);
         return present_failure(options, &error);
     }
+    take_over_if_empty(settings->dir, settings->owner);
     AUTO_STORE struct store store = STORE_INIT;
     if ((!getgrnam(group) && add_group(settings->dir, group, &error) < 0) ||
         store_open(&store, settings->dir, settings->owner, group, &error) < 0 ||

@@ -123,7 +123,7 @@ static int parse_time(const struct option_row *row, const char *text, int64_t *v
     } else if (timespec_parse(text, time(NULL), value, error) < 0) {
         return -1;
     }
-    *value = MAX(*value, 0);
+    *value = MIN(MAX(*value, 0), RECORD_LATEST_SECONDS);
     return 0;
 }
 

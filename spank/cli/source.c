@@ -42,9 +42,9 @@ static void take_text(struct source *source, const char *path, const char *text,
 {
     struct error error;
     AUTO_RECORD struct record record;
-    if ((source->heads_only ? record_parse_head : record_parse)(&record, text, length, &error) <
-            0 ||
-        check_against_name(&record, path, &error) < 0) {
+    const int parsed = source->heads_only ? record_parse_head(&record, text, length, &error)
+                                          : record_parse(&record, text, length, &error);
+    if (parsed < 0 || check_against_name(&record, path, &error) < 0) {
         skip(source, path, error.text);
     } else if (filter_matches(source->filter, &record)) {
         source->text = text;

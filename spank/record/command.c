@@ -108,7 +108,7 @@ int command_call(int (*function)(const void *context, struct error *error), cons
     int status;
     if (!read_to_end(reading, timeout_ms, &complaint)) {
         kill(child, SIGKILL);
-        return error_set(error, "no answer in %d s", timeout_ms / 1000);
+        return error_set(error, "the check hung for %d s", timeout_ms / 1000);
     }
     if (waitpid(child, &status, 0) == child && status == 0)
         return 0;

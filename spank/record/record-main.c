@@ -63,25 +63,32 @@ static void update_flag(const struct store_settings *settings)
         file_replace(AT_FDCWD, path, "", 0, 0644, false, NULL);
 }
 
-static int deliver(const struct store_settings *settings, int wait_ms)
+// `unspooled` has the records that the spool did not take, or is null.
+static int deliver(const struct store_settings *settings, const struct assembly *unspooled,
+                   int wait_ms)
 {
     struct error error;
     update_flag(settings); // in case the store hangs
+    const bool lost = unspooled && spool_bypass(settings, unspooled->records.items,
+                                                unspooled->records.count, &error) < 0;
+    if (lost)
+        term_complain("records are lost: %s", error.text);
     const int delivered = spool_deliver(settings, wait_ms, &error);
     if (delivered < 0)
-        term_complain("records wait in %s: %s", settings->spool, error.text);
+        term_complain("cannot deliver from %s: %s", settings->spool, error.text);
     update_flag(settings);
-    return delivered < 0;
+    return lost || delivered < 0;
 }
 
 // Only a child touches the store, so that the step can be let go whatever the store does.
-static int deliver_in_child(const struct store_settings *settings, int patience_ms)
+static int deliver_in_child(const struct store_settings *settings, const struct assembly *unspooled,
+                            int patience_ms)
 {
     const pid_t child = fork();
     if (child <= 0) {
         close(STDOUT_FILENO);
         open("/dev/null", O_WRONLY);
-        return deliver(settings, TURN_WAIT_MS);
+        return deliver(settings, unspooled, TURN_WAIT_MS);
     }
     int status = 0;
     if (!command_wait(child, patience_ms, &status)) {
@@ -122,14 +129,14 @@ static int record_batch(const struct store_settings *settings)
     batch_free(&batch);
 
     const int patience_ms = store_is_ailing(settings) ? AILING_WAIT_MS : HEALTHY_WAIT_MS;
-    const bool lost =
-        spool_add(settings, assembly.records.items, assembly.records.count, &error) < 0;
-    if (lost)
-        term_complain("a record is lost: %s", error.text);
+    const bool spooled =
+        spool_add(settings, assembly.records.items, assembly.records.count, &error) == 0;
+    if (!spooled)
+        term_complain("%s; trying the store at once", error.text);
     for (size_t i = 0; i < assembly.records.count; i++)
         if (assembly.for_syslog.items[i])
             logline_send(&assembly.records.items[i]);
-    return deliver_in_child(settings, patience_ms) || lost;
+    return deliver_in_child(settings, spooled ? NULL : &assembly, patience_ms);
 }
 
 int main(int argc, char **argv)
@@ -139,6 +146,6 @@ int main(int argc, char **argv)
     const struct store_settings settings = read_settings(argv + 1 + (start || flush), !flush);
     prefer_own_slurm();
     if (start)
-        return deliver_in_child(&settings, HEALTHY_WAIT_MS);
-    return flush ? deliver(&settings, 0) : record_batch(&settings);
+        return deliver_in_child(&settings, NULL, HEALTHY_WAIT_MS);
+    return flush ? deliver(&settings, NULL, 0) : record_batch(&settings);
 }

@@ -4,9 +4,7 @@
 #include <string.h>
 
 #include "spank/record/fields.h"
-
-// The end of the year 9999, so that every record's day has a name of one length.
-#define LATEST_TIME_US INT64_C(253402300799999999)
+#include "spank/record/layout.h"
 
 struct record record_init(void)
 {
@@ -46,7 +44,8 @@ int record_check_identity(const struct record *record, struct error *error)
         const char *name;
         bool valid;
     } members[] = {
-        {"time_us", record->time_us >= 0 && record->time_us <= LATEST_TIME_US},
+        {"time_us",
+         record->time_us >= 0 && record->time_us / MICROSECONDS <= RECORD_LATEST_SECONDS},
         {"job_id", record->job_id > 0 && record->job_id <= UINT32_MAX},
         {"array_job_id", record->array_job_id <= UINT32_MAX},
         {"array_task_id", record->array_task_id <= UINT32_MAX},

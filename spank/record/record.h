@@ -24,6 +24,9 @@ enum {
 // What an int64_t member holds when its value is unknown or does not apply. It is null in JSON.
 #define RECORD_UNKNOWN INT64_C(-1)
 
+// The end of the year 9999, so that every record's day has a name of one length.
+#define RECORD_LATEST_SECONDS INT64_C(253402300799)
+
 #define RECORD_STAND_IN_SIGNATURE "past-the-cap"
 
 enum crash_cause {

@@ -50,8 +50,11 @@ static int queue_open(struct queue *queue, const struct store_settings *settings
                       struct error *error)
 {
     // Each store has its own, so that clusters which share a host do not get each other's records.
+    AUTO_FREE char *dir = xstrdup(settings->dir);
+    while (text_ends_with(dir, "/"))
+        dir[strlen(dir) - 1] = '\0';
     AUTO_FREE char *path =
-        xasprintf("%s/" QUEUE_PREFIX "%016" PRIx64, settings->spool, hash_text(settings->dir));
+        xasprintf("%s/" QUEUE_PREFIX "%016" PRIx64, settings->spool, hash_text(dir));
     return file_make_directories(path, 0700, error) < 0 ? -1 : queue_open_path(queue, path, error);
 }
 
@@ -162,7 +165,9 @@ static int deliver_one(struct delivery *delivery, const char *name, struct error
         record_check_identity(&record, NULL) < 0)
         return set_aside(&delivery->queue, name, error);
 
-    const bool fresh = time(NULL) - record.time_us / MICROSECONDS < FRESH_SECONDS;
+    struct stat status;
+    const bool fresh = fstatat(delivery->queue.fd, name, &status, 0) == 0 &&
+                       time(NULL) - status.st_mtime < FRESH_SECONDS;
     if (store_put(&delivery->store, &record, text, !fresh, error) < 0)
         return -1;
     if (unlinkat(delivery->queue.fd, name, 0) < 0)
@@ -195,6 +200,21 @@ int spool_deliver(const struct store_settings *settings, int wait_ms, struct err
     if (delivery.to_comment.node)
         comment_post(settings, &delivery.to_comment);
     return delivered;
+}
+
+int spool_bypass(const struct store_settings *settings, const struct record *records, size_t count,
+                 struct error *error)
+{
+    AUTO_STORE struct store store = STORE_INIT;
+    if (store_open(&store, settings->dir, settings->owner, STORE_GROUP, error) < 0)
+        return -1;
+    for (size_t i = 0; i < count; i++) {
+        AUTO_FREE char *text = record_to_text(&records[i]);
+        if (record_check_identity(&records[i], error) < 0 ||
+            store_put(&store, &records[i], text, false, error) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 static int adopt(const struct queue *ours, const char *path, struct error *error)

@@ -18,6 +18,10 @@ int spool_add(const struct store_settings *settings, const struct record *record
 // other waits `wait_ms` for its turn and then fails.
 int spool_deliver(const struct store_settings *settings, int wait_ms, struct error *error);
 
+// Writes records straight to the store, for when the spool would not take them. Blocks likewise.
+int spool_bypass(const struct store_settings *settings, const struct record *records, size_t count,
+                 struct error *error);
+
 // Takes over the records that wait for any other store, as they do after dir= has been changed.
 int spool_adopt_all(const struct store_settings *settings, struct error *error);
 

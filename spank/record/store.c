@@ -44,21 +44,17 @@ static int make_top(const struct store *store, struct error *error)
     return file_make_directories(store->dir, TOP_MODE, error);
 }
 
-static int make_root(const struct store *store, int top, struct error *error)
+// The root starts closed, since it may inherit the group of a project whose members would read all.
+static int admit_readers(const struct store *store, struct error *error)
 {
-    if (mkdirat(top, LAYOUT_ROOT, STORE_DIRECTORY_MODE) < 0)
-        return errno == EEXIST ? 0 : error_sys(error, "cannot create %s/" LAYOUT_ROOT, store->dir);
-    // Otherwise the group could be inherited from a project directory, whose members would read
-    // all.
-    if (fchownat(top, LAYOUT_ROOT, (uid_t)-1, store->group, AT_SYMLINK_NOFOLLOW) == 0 &&
-        fchmodat(top, LAYOUT_ROOT, STORE_DIRECTORY_MODE, 0) == 0)
-        return 0;
-    error_sys(error, "cannot give %s/" LAYOUT_ROOT " to gid %u", store->dir, store->group);
-    unlinkat(top, LAYOUT_ROOT, AT_REMOVEDIR);
-    return -1;
+    if (fchown(store->root, (uid_t)-1, store->group) < 0 ||
+        fchmod(store->root, STORE_DIRECTORY_MODE) < 0)
+        return error_sys(error, "cannot give %s/" LAYOUT_ROOT " to gid %u", store->dir,
+                         store->group);
+    return 0;
 }
 
-static int open_root(struct store *store, struct error *error)
+static int open_root(struct store *store, bool has_readers, struct error *error)
 {
     AUTO_DISGUISE struct disguise disguise = store_disguise(store);
     if (faccessat(AT_FDCWD, store->dir, F_OK, 0) < 0 && errno == ENOENT &&
@@ -67,8 +63,9 @@ static int open_root(struct store *store, struct error *error)
     AUTO_CLOSE int top = open(store->dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (top < 0)
         return error_sys(error, "cannot open %s", store->dir);
-    if (make_root(store, top, error) < 0)
-        return -1;
+    const bool is_new = mkdirat(top, LAYOUT_ROOT, 0700) == 0;
+    if (!is_new && errno != EEXIST)
+        return error_sys(error, "cannot create %s/" LAYOUT_ROOT, store->dir);
     uid_t owner;
     store->root = layout_open_root(top, &owner, error);
     if (store->root < 0)
@@ -76,7 +73,7 @@ static int open_root(struct store *store, struct error *error)
     if (owner != store->owner)
         return error_set(error, "%s belongs to uid %u, but its owner is given as uid %u",
                          store->dir, owner, store->owner);
-    return 0;
+    return is_new && has_readers ? admit_readers(store, error) : 0;
 }
 
 int store_open(struct store *store, const char *dir, const char *owner, const char *group,
@@ -90,7 +87,7 @@ int store_open(struct store *store, const char *dir, const char *owner, const ch
     const struct group *readers = getgrnam(group);
     const struct passwd *account = readers ? NULL : getpwuid(store->owner);
     store->group = readers ? readers->gr_gid : account ? account->pw_gid : getegid();
-    return open_root(store, error);
+    return open_root(store, readers != NULL, error);
 }
 
 void store_close(struct store *store)

@@ -19,8 +19,8 @@ struct store {
 #define STORE_INIT ((struct store){.root = -1})
 #define AUTO_STORE AUTO(store_close)
 
-// Opens the store, which is made if it is missing, with `group` if there is such a group and else
-// with the owner's own. Fails if it is not `owner`'s. The caller must be root or the owner.
+// Opens the store. One that is missing is made, for `group` to read if there is such a group. Fails
+// if it is not `owner`'s. The caller must be root or the owner.
 int store_open(struct store *store, const char *dir, const char *owner, const char *group,
                struct error *error);
 void store_close(struct store *store);

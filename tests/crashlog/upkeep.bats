@@ -22,6 +22,11 @@ setup() {
     assert_equal "$status $output" "0 "
 }
 
+@test "a new store is closed to all but the readers' group" {
+    put '{job_id: 1}'
+    [[ $(stat --format='%a %G' "$STORE/v1") =~ ^(2?700\ .*|2750\ slurm-crashlog)$ ]]
+}
+
 @test "a delivery that is repeated, as after a power cut, doubles nothing" {
     put '{job_id: 1}'
     put '{job_id: 1}'
