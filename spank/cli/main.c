@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #include "lib/monitoring.h"
@@ -91,17 +92,35 @@ static const struct command *take_command(int argc, char **argv)
     return NULL;
 }
 
-// A process that waits on a hung file system heeds no signal that it could catch, and may not even
-// die, so the work goes to a child that can be left behind.
+static void replay(int fd, FILE *out)
+{
+    char bytes[BUFSIZ];
+    off_t offset = 0;
+    for (ssize_t count; (count = pread(fd, bytes, sizeof bytes, offset)) > 0; offset += count)
+        fwrite(bytes, 1, (size_t)count, out);
+}
+
+// A process that waits on a hung file system may not even die, so the work goes to a child that can
+// be left behind. It writes to memory, or whoever reads the output would wait for it all the same.
 static int run(const struct command *command, struct options *options)
 {
     const int64_t usual = options->monitoring ? MONITORING_TIMEOUT_SECONDS : 0;
     const int64_t seconds = options->timeout >= 0 ? options->timeout : usual;
-    const pid_t child = seconds ? fork() : -1;
+    if (seconds == 0)
+        return command->run(options);
+    AUTO_CLOSE int output = memfd_create("stdout", MFD_CLOEXEC);
+    AUTO_CLOSE int complaints = memfd_create("stderr", MFD_CLOEXEC);
+    const pid_t child = output < 0 || complaints < 0 ? -1 : fork();
+    if (child == 0) {
+        dup2(output, STDOUT_FILENO);
+        dup2(complaints, STDERR_FILENO);
+    }
     if (child <= 0)
         return command->run(options);
     int status = 0;
     const bool ended = command_wait(child, seconds * 1000, &status);
+    replay(complaints, stderr);
+    replay(output, stdout);
     if (ended && WIFEXITED(status))
         return WEXITSTATUS(status);
     if (!ended)

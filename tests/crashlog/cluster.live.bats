@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Two users and four nodes, from the crash to the faulty line, with a store that root cannot write.
+# shellcheck disable=SC2016 # jq and the jobs expand their own variables
 
 load live
 load records
@@ -14,10 +15,12 @@ setup() {
 }
 
 teardown() {
+    [[ ! -e $CLUSTER/pid/fuse ]] || unhang_store
     mount -o remount,rw "$CLUSTER/shared"
 }
 
 @test "ranks are grouped by stack, with the first failure first" {
+    needs_bpf
     # The others start once rank 5 has been recorded.
     job srun --nodes=4 --ntasks-per-node=2 --wait=0 sh -c '[ $SLURM_PROCID != 5 ] || exec faulty abort
         until slurm-crashlog info $SLURM_JOB_ID >/dev/null; do sleep 0.3; done; exec faulty'
@@ -28,7 +31,7 @@ teardown() {
 First failure: abort in faulty, rank 5 on cn3
 Then: null-pointer in faulty, ranks 0-4,6-7 on cn[1-4]"
     assert_output_has "faulty.c:7"
-    [[ ${output#*Merged stacks} == *'- give_up at faulty.c:12 (faulty)  [rank 5 on cn3]'* ]]
+    [[ ${output#*Merged stacks} == *'+- main at faulty.c:19 (faulty)  [rank 5 on cn3]'* ]]
 
     run slurm-crashlog summary --jobs="$JOB" --json
     assert_json '[.signatures[] | [.count, .nodes]]' '[[7,"cn[1-4]"],[1,"cn3"]]'
@@ -108,6 +111,22 @@ Then: null-pointer in faulty, ranks 0-4,6-7 on cn[1-4]"
     done
 }
 
+@test "a hung store holds up neither the job nor monitoring, and the record arrives later" {
+    skip_unless "needs FUSE" test -c /dev/fuse
+    hang_store
+    job srun faulty
+    assert_status 139
+    run slurm-crashlog --monitoring --timeout=1 3>&-
+    assert_status 3
+    assert_output_has "hung?"
+    # Neither waited for the recorder to reach its time limit.
+    pgrep --exact crashlog-watch
+    unhang_store
+    slurm-crashlog flush
+    assert_records length 1
+    assert_nodes_are_up
+}
+
 @test "a spool that cannot be written loses nothing while the store is well" {
     crashlog_configure spool=/proc/spool
     job srun faulty
@@ -152,6 +171,7 @@ has_comment() {
 }
 
 @test "a job gets one AdminComment, which keeps what was there, and a node sends few" {
+    needs_bpf
     for case in "any-node [1-4] 4" "first-node 1 2"; do
         read -r policy node node_count <<<"$case"
         crashlog_configure admin_comment="$policy"
@@ -172,13 +192,13 @@ has_comment() {
 }
 
 @test "each crash sends one line to syslog" {
-    needs_command python3
+    needs_command /usr/bin/python3
     # A private /dev, so that the socket is this test's own.
     mkdir "$WORK/dev"
     mount -t tmpfs dev "$WORK/dev"
     cp -a /dev/{null,zero,random,urandom,fd,stdin,stdout,stderr} "$WORK/dev"
     mount --bind "$WORK/dev" /dev
-    spawn syslog python3 -uc 'import socket
+    spawn syslog /usr/bin/python3 -uc 'import socket
 log = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
 log.bind("/dev/log")
 while True: print(log.recv(9999).decode(errors="replace"))'
@@ -193,6 +213,7 @@ while True: print(log.recv(9999).decode(errors="replace"))'
 }
 
 @test "doctor passes a healthy node, and names each fault; so does the NHC check" {
+    needs_bpf
     nhc() {
         bash -c 'die() { echo "$2"; }; source "$1"; check_slurm_crashlog' - "$SOURCE_DIR/contrib/nhc/slurm-crashlog.nhc"
     }

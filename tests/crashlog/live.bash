@@ -34,6 +34,21 @@ store_cluster_start() {
     nodes_start
 }
 
+# Covers the store with a file system whose server never answers.
+hang_store() {
+    # shellcheck disable=SC2016 # for the inner shell
+    spawn fuse sh -c 'exec 9<>/dev/fuse
+        mount -i -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0,allow_other hung "$1"
+        exec sleep 600' - "$CLUSTER/shared"
+    wait_until 60 grep "^hung " /proc/self/mounts
+}
+
+unhang_store() {
+    daemon_stop fuse KILL
+    rm "$CLUSTER/pid/fuse"
+    umount --lazy --no-canonicalize "$CLUSTER/shared"
+}
+
 # crashes_of USER OPTION...: what that user's `list` shows, on one line.
 crashes_of() {
     as_user "$1" slurm-crashlog list --noheader --parsable2 "${@:2}" | sort | paste -sd' '

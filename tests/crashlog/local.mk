@@ -1,8 +1,8 @@
-CRASHLOG_BATS = tests/crashlog/files.bats \
+CRASHLOG_BATS = tests/crashlog/cluster.live.bats tests/crashlog/files.bats \
 	tests/crashlog/info.bats tests/crashlog/list.bats tests/crashlog/summary.bats \
 	tests/crashlog/upkeep.bats
 TESTS += $(CRASHLOG_BATS)
-EXTRA_DIST += $(CRASHLOG_BATS) tests/crashlog/records.bash \
+EXTRA_DIST += $(CRASHLOG_BATS) tests/crashlog/live.bash tests/crashlog/records.bash \
 	tests/crashlog/rules-test.yml
 
 if HAVE_CHECK
