@@ -22,7 +22,7 @@ assert_findings() {
         corpus_case "$release" unknown-node "$CASE"
         check_case "$release"
         effect=requeues-jobs
-        [[ $release > 21.08 ]] || effect=kills-jobs
+        ((${release%.*} >= 22)) || effect=kills-jobs
         [[ $release != 20.02 ]] || check_case 20.02.7
         assert_status 2
         assert_findings "job-node-unknown $effect $(corpus_spoiled_job "$release" unknown-node)"

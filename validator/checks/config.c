@@ -2,7 +2,6 @@
 // What stops slurmctld before it reads a job. Keys that the checks do not use are not judged.
 #include "validator/checks/config.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -15,14 +14,17 @@ static const char cluster_name_file[] = "clustername";
 static bool read_saved_name(struct check *check, char *name, size_t size)
 {
     struct error error;
-    struct stat status;
+    struct stat status = {0};
     AUTO_CLOSE int fd =
         file_open_regular(check->subject->directory, cluster_name_file, 0, &status, &error);
     const ssize_t length = fd < 0 ? -1 : file_pread_all(fd, name, size - 1, 0);
     if (length < 0) {
         if (fd >= 0)
             error_sys(&error, "cannot read %s", cluster_name_file);
-        if (error.errnum != ENOENT)
+        if (S_ISFIFO(status.st_mode))
+            check_report(check, FINDING_STATE_FILE_BLOCKS, 0, cluster_name_file, NO_OFFSET, "%s.",
+                         error.text);
+        else if (error.errnum != ENOENT)
             check_report_failure(check, cluster_name_file, &error);
         return false;
     }
@@ -35,34 +37,22 @@ static bool read_saved_name(struct check *check, char *name, size_t size)
     return true;
 }
 
-// Why no ClusterName at all could match, or null.
-static const char *fault_in_saved_name(const char *name)
-{
-    if (!*name)
-        return "is empty";
-    if (strchr(name, '|'))
-        return "has a cluster id after the name, which releases before 24.11 take for part of it";
-    if (strchr(name, '\n'))
-        return "ends with a newline, which slurmctld takes for part of the name";
-    for (; *name; name++)
-        if (isupper((unsigned char)*name))
-            return "has capitals, and is compared with ClusterName in lower case";
-    return NULL;
-}
-
 static void check_cluster_name(struct check *check)
 {
     const struct conf *conf = check->subject->conf;
     char name[512];
     if (check->subject->directory < 0 || !read_saved_name(check, name, sizeof(name)))
         return;
-    const char *fault = fault_in_saved_name(name);
-    if (fault)
+    if (strchr(name, '|'))
+        check_report(check, FINDING_CLUSTERNAME_MISMATCH, 0, cluster_name_file, 0,
+                     "The file clustername has a cluster id after the name, which releases before "
+                     "24.11 take for part of it.");
+    else if (!*name || strchr(name, '\n'))
         check_report(check, FINDING_CLUSTERNAME_MALFORMED, 0, cluster_name_file, 0,
-                     "The file clustername %s.", fault);
+                     "The file clustername %s.", *name ? "ends with a newline" : "is empty");
     else if (conf && conf->cluster_name && strcmp(name, conf->cluster_name) != 0)
         check_report(check, FINDING_CLUSTERNAME_MISMATCH, 0, cluster_name_file, 0,
-                     "The state is of cluster \"%s\", but %s has ClusterName=%s.", name, conf->path,
+                     "The state is of cluster \"%s\", but %s names \"%s\".", name, conf->path,
                      conf->cluster_name);
 }
 
