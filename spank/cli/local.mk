@@ -1,5 +1,4 @@
 noinst_LIBRARIES += spank/cli/libcli.a
-spank_cli_libcli_a_CPPFLAGS = $(AM_CPPFLAGS) -DSLURM_PREFIX='"$(SLURM_PREFIX)"'
 spank_cli_libcli_a_SOURCES = \
 	spank/analyze/core-pattern.c spank/analyze/core-pattern.h \
 	spank/plugin/options.c \

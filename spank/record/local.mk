@@ -26,7 +26,6 @@ crashlog_read_SOURCES = spank/record/reader-main.c spank/record/reader.h
 crashlog_read_LDADD = spank/record/librecord.a lib/libtriage.a
 
 pkglibexec_PROGRAMS += crashlog-record
-crashlog_record_CPPFLAGS = $(AM_CPPFLAGS) -DSLURM_PREFIX='"$(SLURM_PREFIX)"'
 crashlog_record_SOURCES = spank/record/record-main.c
 crashlog_record_LDADD = spank/capture/libbatch.a $(RECORD_LIBS)
 
