@@ -15,3 +15,8 @@ dist_completion_DATA += contrib/completion/slurm-statecheck
 EXTRA_DIST += contrib/build-packages contrib/debian contrib/rpm/slurm-triage.spec
 dist_completion_DATA += contrib/completion/slurm-crashlog
 dist_pkgdata_DATA += contrib/nhc/slurm-crashlog.nhc contrib/prometheus/slurm-crashlog.rules.yml
+
+# The packages appear in packages/. PACKAGE_OPTIONS go to dpkg-buildpackage or rpmbuild.
+.PHONY: deb rpm
+deb rpm: dist
+	$(top_srcdir)/contrib/build-packages $@ $(distdir).tar.gz '$(SLURM_PREFIX)' packages $(PACKAGE_OPTIONS)

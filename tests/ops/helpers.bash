@@ -24,13 +24,6 @@ pre_start_script() {
         sed -n "s|^ExecStartPre=/bin/sh -c '\(.*\)'\$|\1|p" | sed 's/\$\$/$/g' | grep .
 }
 
-# Before cluster_prepare. /run is a tmpfs, which is a finding.
-keep_state_on_disk() {
-    mkdir -p "$CLUSTER/state" "$BATS_FILE_TMPDIR/state"
-    mount --bind "$BATS_FILE_TMPDIR/state" "$CLUSTER/state"
-    skip_unless "needs a TMPDIR on a disk" test "$(stat --file-system --format=%T "$CLUSTER/state")" != tmpfs
-}
-
 # hang_state: mounts at $HUNG a file system whose every look-up takes an hour. Live files only.
 hang_state() {
     local server=$BUILD_DIR/tests/statecheck/unreliable-fs

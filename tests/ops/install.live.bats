@@ -24,7 +24,7 @@ run_both_jobs() {
     slurm-statecheck
 
     grep ^optional "$1/share/slurm-triage/crashlog-plugstack.conf" >"$CLUSTER/plugstack.conf"
-    slurm-crashlog init-store --group=slurm
+    slurm-crashlog init-store
     daemon_stop cn1
     node_start cn1
     local job
@@ -78,7 +78,7 @@ uninstall_from() {
     dpkg --install "$PACKAGES"/*.deb
     assert_equal "$(cd /run/overlay/etc/upper && find . -path '*slurm*')" ""
     run_both_jobs /usr
-    dpkg --purge slurm-statecheck slurm-crashlog-plugin slurm-crashlog slurm-triage-doc
+    dpkg-query --show --showformat='${Package}\n' "slurm-statecheck*" "slurm-crashlog*" "slurm-triage*" | xargs dpkg --purge
     [[ ! -e /usr/libexec/slurm-triage && ! -e /usr/share/slurm-triage ]]
 }
 

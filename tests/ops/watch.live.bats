@@ -5,7 +5,6 @@ load ../harness/cluster
 load helpers
 
 setup_file() {
-    keep_state_on_disk
     CLUSTER_NODES=2 cluster_start
     mount -t tmpfs -o mode=755 tmpfs /var/lib
     cluster_install "$BUILD_DIR/slurm-statecheck"
