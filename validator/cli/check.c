@@ -8,7 +8,7 @@
 #include "validator/cli/command.h"
 #include "validator/report/report.h"
 #include "validator/watch/gate.h"
-#include "validator/watch/guard.h"
+#include "validator/watch/supervisor.h"
 
 enum {
     OPTION_GATE = FIRST_OWN_OPTION,
@@ -113,7 +113,7 @@ static struct options parse(const struct command *command, int argc, char **argv
 // Exits itself, since a journal that cannot be written to must not change the decision.
 static _Noreturn void run_gate(const struct options *options)
 {
-    const int decision = guard_check(&options->request, options->timeout, report, options);
+    const int decision = supervisor_check(&options->request, options->timeout, report, options);
     exit(decision < 0 ? (int)gate_let_go(stderr, "the check could not be made") : decision);
 }
 
@@ -130,7 +130,7 @@ static int run(const struct command *command, int argc, char **argv)
     if (options.gate)
         run_gate(&options);
     if (options.timeout) {
-        const int status = guard_check(&options.request, options.timeout, report, &options);
+        const int status = supervisor_check(&options.request, options.timeout, report, &options);
         return status < 0 ? VERDICT_UNKNOWN : status;
     }
     AUTO(subject_close) struct subject subject = SUBJECT_INIT;

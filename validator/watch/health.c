@@ -9,9 +9,9 @@
 #include "lib/timestamp.h"
 #include "validator/report/report.h"
 #include "validator/report/tally.h"
-#include "validator/watch/guard.h"
 #include "validator/watch/memory.h"
 #include "validator/watch/snapshots.h"
+#include "validator/watch/supervisor.h"
 
 enum {
     REMINDER_SECONDS = 24 * 60 * 60
@@ -122,9 +122,9 @@ enum verdict health_run(const struct health_options *options)
     int status;
     if (lock == MEMORY_STUCK) {
         error_set(&error, "An earlier check is still stuck: a file system may be hung");
-        status = guard_report_failure(&error, report, &run);
+        status = supervisor_report_failure(&error, report, &run);
     } else {
-        status = guard_check(&options->request, options->timeout, report, &run);
+        status = supervisor_check(&options->request, options->timeout, report, &run);
     }
     return status < 0 ? VERDICT_UNKNOWN : (enum verdict)status;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "validator/watch/guard.h"
+#include "validator/watch/supervisor.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -23,7 +23,7 @@ enum {
 struct task {
     const struct subject_request *request; // null to report `failure` instead
     const struct error *failure;
-    guard_reporter *report;
+    supervisor_reporter *report;
     const void *context;
     unsigned timeout;
 };
@@ -140,7 +140,8 @@ static int supervise(const struct task *task, struct error *error)
     return has_finished ? *child.result : error_set(error, "The check ended before it was done");
 }
 
-int guard_report_failure(const struct error *why, guard_reporter *report, const void *context)
+int supervisor_report_failure(const struct error *why, supervisor_reporter *report,
+                              const void *context)
 {
     struct error error;
     const int status =
@@ -150,10 +151,10 @@ int guard_report_failure(const struct error *why, guard_reporter *report, const 
     return status;
 }
 
-int guard_check(const struct subject_request *request, unsigned timeout, guard_reporter *report,
-                const void *context)
+int supervisor_check(const struct subject_request *request, unsigned timeout,
+                     supervisor_reporter *report, const void *context)
 {
     struct error error = {0};
     const int status = supervise(&(struct task){request, NULL, report, context, timeout}, &error);
-    return status < 0 ? guard_report_failure(&error, report, context) : status;
+    return status < 0 ? supervisor_report_failure(&error, report, context) : status;
 }

@@ -6,13 +6,14 @@
 #include "validator/checks/check.h"
 
 // Reports a check on stdout and stderr, and returns the exit status.
-typedef int guard_reporter(const struct check *check, const void *context);
+typedef int supervisor_reporter(const struct check *check, const void *context);
 
 // Checks and reports within `timeout` seconds; failing that, reports why not. A child that is stuck
 // is killed and not waited for, and holds neither stdout nor stderr. Returns what `report` did, or
 // complains and returns -1 if even the failure could not be reported.
-int guard_check(const struct subject_request *request, unsigned timeout, guard_reporter *report,
-                const void *context);
+int supervisor_check(const struct subject_request *request, unsigned timeout,
+                     supervisor_reporter *report, const void *context);
 
 // The second half alone: reports a check that could not be made.
-int guard_report_failure(const struct error *why, guard_reporter *report, const void *context);
+int supervisor_report_failure(const struct error *why, supervisor_reporter *report,
+                              const void *context);
