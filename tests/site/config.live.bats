@@ -73,6 +73,20 @@ remove_node() {
     assert_prediction partition-node-unknown
 }
 
+@test "with -R, a node must leave its saved partitions too" {
+    edit_conf '/^PartitionName=debug /s/cn\[1-2\]/cn1/'
+    remove_node cn2
+    assert_prediction "job-node-unknown partition-node-unknown" -R
+
+    restore_cluster
+    controller_start
+    scontrol update PartitionName=debug Nodes=cn1
+    scontrol update PartitionName=batch Nodes='cn[1,3-4]'
+    controller_stop
+    remove_node cn2
+    assert_prediction job-node-unknown -R
+}
+
 @test "a dynamic node needs room under MaxNodeCount" {
     slurm_at_least 22.05 || skip "dynamic nodes came in 22.05"
     edit_conf '/^MaxNodeCount/d'
