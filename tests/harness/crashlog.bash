@@ -6,6 +6,8 @@
 
 # shellcheck source=cluster.bash
 source "${BASH_SOURCE[0]%/*}/cluster.bash"
+# shellcheck source=cgroups.bash
+source "${BASH_SOURCE[0]%/*}/cgroups.bash"
 
 export CRASHLOG_PREFIX=$CLUSTER/crashlog
 export CRASHLOG_HELPERS=$CRASHLOG_PREFIX/libexec/slurm-triage
@@ -34,6 +36,7 @@ crashlog_cluster_start() {
     crashlog_install
     crashlog_configure
     cluster_configure "$@"
+    [[ -z ${CLUSTER_CGROUPS:-} ]] || cgroups_prepare
     controller_start
     nodes_start
 }

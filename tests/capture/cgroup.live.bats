@@ -1,0 +1,73 @@
+# Capture under proctrack/cgroup and task/cgroup.
+# shellcheck disable=SC2016 # scripts are expanded in the job
+load capture
+
+setup_file() {
+    CLUSTER_CGROUPS=1 CLUSTER_NODES=1 capture_cluster_start
+}
+
+teardown_file() {
+    cgroups_remove
+}
+
+setup() {
+    capture_setup
+}
+
+jobs_have_no_cgroups() {
+    [[ -z $(cgroups_find -name 'job_*' -o -name 'step_*') ]]
+}
+
+@test "the watchers stay out of the job's cgroups, which Slurm then removes" {
+    start_held_batch 'exec victim segfault'
+    run pgrep --exact crashlog-watch
+    assert_status 0
+    for pid in "${lines[@]}"; do
+        run cat "/proc/$pid/cgroup"
+        refute_output_has /job_
+        refute_output_has /step_
+    done
+    release_batch
+    finish_batch FAILED
+    assert_records 'map(.signal)' '["SIGSEGV"]'
+    wait_until 60 jobs_have_no_cgroups
+    assert_nodes_are_up
+}
+
+@test "BPF names the child that a memory limit killed, with its peak and the limit" {
+    needs_bpf
+    job srun --mem=64 sh -c 'victim grow; true'
+    assert_records 'map([.cause, .process_name, .limits.cgroup_memory, .peak_memory > 48 * 1048576])' \
+        "[[\"out-of-memory\",\"victim\",$((64 << 20)),true]]"
+}
+
+@test "the exit status tells a task that a memory limit killed from one that was just killed" {
+    crashlog_configure capture=exit
+    job srun --mem=64 victim grow
+    assert_records 'map([.cause, .limits.cgroup_memory])' "[[\"out-of-memory\",$((64 << 20))]]"
+    job srun --mem=64 sh -c 'kill -KILL $$'
+    assert_records length 0
+}
+
+@test "what Slurm kills at the end of a step or on scancel is no crash" {
+    needs_bpf
+    job srun sh -c 'setsid sleep 600 >/dev/null 2>&1 &'
+    assert_records length 0
+    start_held_batch true
+    scancel --signal=KILL "$JOB"
+    finish_batch CANCELLED
+    assert_records length 0
+}
+
+@test "a login that pam_slurm_adopt puts in the extern step is the job's, with its children" {
+    [[ $SLURM_PREFIX == /usr ]] || skip "the PAM module belongs to the system's Slurm"
+    skip_unless "pam_slurm_adopt is not installed" test -e /lib/security/pam_slurm_adopt.so
+    needs_bpf
+    printf '%s\n' "auth sufficient pam_rootok.so" "session required pam_permit.so" \
+        "account required /lib/security/pam_slurm_adopt.so service=su nodename=cn1" | overlay_file /etc/pam.d/su
+    start_held_batch true
+    run su alice -c "$CLUSTER/bin/victim segfault; true"
+    assert_status 0
+    release_batch
+    assert_records 'map([.step_id, .frames[0].function])' '[["extern","write_to_null"]]'
+}
