@@ -15,3 +15,4 @@ EXTRA_DIST += $(MAN_PAGES:=.in)
 dist_doc_DATA += docs/crash-record-format.md docs/crash-record.schema.json docs/crash-store.md
 dist_doc_DATA += docs/configuration.md
 dist_doc_DATA += docs/installing.md docs/runbook.md docs/upgrading-slurm.md
+dist_doc_DATA += docs/state-files.md

@@ -28,8 +28,6 @@ static void assert_decodes(const char *path, const struct state_kind *kind)
     struct error error;
     AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
     const enum open_result result = state_file_open(&file, AT_FDCWD, path, kind, &error);
-    if (result == OPEN_EMPTY && kind == &kind_dbd_messages)
-        return;
     ck_assert_msg(result == OPEN_OK, "%s", error.text);
     AUTO(record_reader_close) struct record_reader reader = record_reader_open(&file, NULL);
     while (record_reader_next(&reader, NULL))
@@ -43,6 +41,31 @@ START_TEST(every_saved_file_decodes_to_its_last_byte)
     AUTO(globfree) glob_t found = find_kind(state_kinds[_i]);
     for (size_t i = 0; i < found.gl_pathc; i++)
         assert_decodes(found.gl_pathv[i], state_kinds[_i]);
+}
+END_TEST
+
+static void assert_no_part_decodes(struct record_reader *reader)
+{
+    for (size_t size = 1, length; size < reader->record.length; size++) {
+        // A block of the exact size lets a sanitizer see any read past the end.
+        AUTO_FREE uint8_t *part = memcpy(xcalloc(size, 1), reader->record.bytes, size);
+        struct fault fault;
+        if (decoder_run(reader->decoder, part, size, NULL, &length, &fault))
+            ck_abort_msg("%zu bytes of a record of %s decode", size, reader->file->name);
+    }
+}
+
+START_TEST(no_cut_record_decodes)
+{
+    AUTO(globfree) glob_t found = find_kind(state_kinds[_i]);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
+        if (state_file_open(&file, AT_FDCWD, found.gl_pathv[i], state_kinds[_i], NULL) != OPEN_OK)
+            continue;
+        AUTO(record_reader_close) struct record_reader reader = record_reader_open(&file, NULL);
+        while (record_reader_next(&reader, NULL))
+            assert_no_part_decodes(&reader);
+    }
 }
 END_TEST
 
@@ -71,11 +94,26 @@ START_TEST(the_inventory_has_each_nodes_hardware)
 }
 END_TEST
 
+START_TEST(dynamic_nodes_are_told_from_configured_ones)
+{
+    AUTO(globfree) glob_t found = find_saved("extras/2[2-9].*/features/state");
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        AUTO(inventory_free) struct inventory inventory = {0};
+        read_inventory(&inventory, found.gl_pathv[i]);
+        ck_assert(saved_node_is_dynamic(inventory_node(&inventory, "joined")));
+        ck_assert(saved_node_is_dynamic(inventory_node(&inventory, "made2")));
+        ck_assert(!saved_node_is_dynamic(inventory_node(&inventory, "cloud1")));
+    }
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
     int kinds = 0;
     while (state_kinds[kinds])
         kinds++;
     tcase_add_loop_test(tests, every_saved_file_decodes_to_its_last_byte, 0, kinds);
+    tcase_add_loop_test(tests, no_cut_record_decodes, 1, kinds); // job_state has tests of its own
+    tcase_add_test(tests, dynamic_nodes_are_told_from_configured_ones);
     tcase_add_test(tests, the_inventory_has_each_nodes_hardware);
 }

@@ -164,8 +164,7 @@ static void check_file(const struct files_pass *pass, const struct state_kind *k
     AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
     const enum open_result result =
         state_file_open(&file, subject_directory(check->subject), name, kind, &error);
-    if ((result == OPEN_MISSING && !was_lost(pass, kind)) ||
-        (result == OPEN_EMPTY && kind == &kind_dbd_messages))
+    if (result == OPEN_MISSING && !was_lost(pass, kind))
         return;
     if (result == OPEN_NOT_A_FILE && S_ISFIFO(file.status.st_mode) &&
         files_circumstances(pass, kind) & WITH_FILE_READ)

@@ -116,6 +116,8 @@ enum open_result state_file_open(struct state_file *file, int directory, const c
     if (file->window.fd < 0)
         return errno == ENOENT ? OPEN_MISSING : errno == EINVAL ? OPEN_NOT_A_FILE : OPEN_FAILED;
     file->window.file_size = (uint64_t)file->status.st_size;
+    if (!file->window.file_size && kind->may_be_empty)
+        return OPEN_OK;
     if (!file->window.file_size) {
         error_set(error, "%s is empty", name);
         return OPEN_EMPTY;

@@ -105,6 +105,7 @@ const struct state_kind kind_dbd_messages = {
     .header = layout_dbd_header,
     .record = layout_dbd_message,
     .records_name = "messages",
+    .may_be_empty = true,
 };
 
 const struct state_kind kind_clustername = {

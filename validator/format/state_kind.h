@@ -18,6 +18,7 @@ struct state_kind {
     const struct field *record; // repeated to the end of the file; null if the header is all
     const char *records_name;   // "jobs"
     const char *fallback;       // what slurmctld reads through 24.11 if the file is absent; or null
+    bool may_be_empty;          // then it opens with no header and no records
 };
 
 extern const struct state_kind kind_job_state;
