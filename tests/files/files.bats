@@ -103,6 +103,15 @@ assert_found() {
     assert_status 0
 }
 
+@test "through 19.05 a site without slurmdbd must have last_tres" {
+    corpus_case 19.05 healthy "$case"
+    rm -f "$state"/last_tres*
+    check --slurmctld-options=-i
+    assert_found state-file-missing:refuses-to-start
+    check --target 20.02.7
+    assert_status 0
+}
+
 @test "damage that slurmctld survives, or meets only with slurmdbd down, is a warning" {
     for file in assoc_mgr_state last_tres dbd.messages heartbeat fed_mgr_state; do
         extras_case 22.05/accounting "$case"

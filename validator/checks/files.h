@@ -13,7 +13,7 @@ enum file_circumstance {
     WITH_FILE_READ_OFFLINE = FIRST_OWN_CIRCUMSTANCE << 1, // only if slurmdbd does not answer
     WITH_FILE_UNREAD = FIRST_OWN_CIRCUMSTANCE << 2,
 
-    WITH_FILE_REQUIRED = FIRST_OWN_CIRCUMSTANCE << 3, // of a cluster that slurmdbd knows
+    WITH_FILE_REQUIRED = FIRST_OWN_CIRCUMSTANCE << 3, // the target insists on having it
     WITH_OLD_LOADED = FIRST_OWN_CIRCUMSTANCE << 4,
     WITH_FAULT_SURVIVED = FIRST_OWN_CIRCUMSTANCE << 5,
     WITH_FAULT_IN_GRES = FIRST_OWN_CIRCUMSTANCE << 6,

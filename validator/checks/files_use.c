@@ -110,9 +110,19 @@ static bool has_cluster_id(const struct check *check)
            state_file_header(&file, &view, &name, NULL) == 0 && memchr(name.bytes, '|', name.count);
 }
 
+static bool is_required(const struct files_pass *pass, const struct state_kind *kind)
+{
+    const struct check *check = pass->check;
+    if (pass->uses_slurmdbd)
+        return check->target.release >= R25_05 && is_required_with_slurmdbd(kind) &&
+               has_cluster_id(check);
+    // These look for the TRES in assoc_mgr_state instead, and give up at what they find there.
+    AUTO(state_file_close) struct state_file cache = STATE_FILE_INIT;
+    return kind == &kind_last_tres && check->target.release <= R19_05 &&
+           files_open(check, &kind_assoc_mgr_state, &cache) == OPEN_OK;
+}
+
 unsigned files_circumstances(const struct files_pass *pass, const struct state_kind *kind)
 {
-    const bool is_required = pass->uses_slurmdbd && pass->check->target.release >= R25_05 &&
-                             is_required_with_slurmdbd(kind) && has_cluster_id(pass->check);
-    return use_of(pass, kind) | (is_required ? WITH_FILE_REQUIRED : 0U);
+    return use_of(pass, kind) | (is_required(pass, kind) ? WITH_FILE_REQUIRED : 0U);
 }

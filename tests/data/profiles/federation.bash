@@ -39,7 +39,8 @@ queue alice anywhere --begin=now+2days
 peer queue bob from-peer --begin=now+2days
 peer queue bob from-peer-running --cluster-constraint=east
 wait_until 60 sh -c "squeue --local --states=RUNNING | grep $job"
-if slurm_at_least 20.02; then
+# 23.02.8 rejects the dependency on a sibling's job.
+if slurm_at_least 20.02 && [[ $(slurm_version) != 23.02.* ]]; then
     peer queue alice waits-for-us --cluster-constraint=west --dependency="afterok:$local_job"
     queue alice waits-for-peer --dependency="afterany:$job,singleton"
 fi
