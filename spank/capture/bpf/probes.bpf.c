@@ -215,7 +215,9 @@ INLINE void remember_fault(struct member *member, const struct signal_info *info
 {
     const uint32_t thread = bpf_get_current_pid_tgid();
     struct fault *fault = bpf_map_lookup_elem(&crashlog_faults, &thread);
-    if (fault && member->has_faults && is_fault_live(thread, CHEAP_EVIDENCE))
+    // A handler that raises its signal again and returns passes it to the next handler in place.
+    if (fault && member->has_faults &&
+        is_fault_live(thread, info->code > 0 ? CHEAP_EVIDENCE : ALL_EVIDENCE))
         return;
     if (!fault)
         fault = insert_zeros(&crashlog_faults, &thread);
