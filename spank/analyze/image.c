@@ -15,15 +15,17 @@ static void load(struct image *image, int found)
     struct stat status;
     // Separate debug files are looked for beside this path.
     AUTO_FREE char *path = paths_of(found);
-    AUTO_CLOSE int fd = paths_reopen(found, &status);
+    const int fd = paths_reopen(found, &status);
     // With this set, libdw would ask a server for them, and wait.
     unsetenv("DEBUGINFOD_URLS");
-    if (fd < 0 || !path || !(image->session = dwfl_begin(&callbacks)))
+    if (fd < 0)
         return;
-    image->module = dwfl_report_elf(image->session, path, path, fd, 0, true);
-    if (image->module)
-        fd = -1; // libdw's now
-    dwfl_report_end(image->session, NULL, NULL);
+    if (path && (image->session = dwfl_begin(&callbacks))) {
+        image->module = dwfl_report_elf(image->session, path, path, fd, 0, true);
+        dwfl_report_end(image->session, NULL, NULL);
+    }
+    if (!image->module) // else libdw has taken it
+        close(fd);
 }
 
 static struct image *find_image(struct images *images, const struct batch_crash *crash,

@@ -19,9 +19,10 @@ enum {
 
     BRIEF_GROUPS = 3,
     BRIEF_FRAMES = 8,
+    MOST_MESSAGES = 2,
     LONGEST_FRAME = 200,
     LONGEST_LINE = 1000,
-    ROOM = 12 * 1024 // of the 16 KiB that the plugin passes on; the rest is for the last lines
+    ROOM = 8 * 1024 // for frames; with the longest other lines, within the plugin's 16 KiB
 };
 
 // Cuts users' text between characters.
@@ -142,16 +143,37 @@ static void say_sizes(struct strbuf *out, const struct record *record)
         say(out, "  memory: %s", line.data);
 }
 
+// One corrupt heap can be noticed in several ways.
+static void say_messages(struct strbuf *out, const struct crash_group *group)
+{
+    const char *said[MOST_MESSAGES];
+    size_t count = 0;
+    VECTOR_FOREACH(member, &group->members) {
+        const char *message = (*member)->message;
+        for (size_t i = 0; message && i < count; i++)
+            if (!strcmp(said[i], message))
+                message = NULL;
+        if (message && count < MOST_MESSAGES)
+            say(out, "  \"%s\"", said[count++] = message);
+    }
+}
+
+static void say_first_rank(struct strbuf *out, const struct crash_group *group)
+{
+    const struct record *first = group->members.items[0];
+    AUTO_STRBUF struct strbuf ranks = {0};
+    if (first->rank >= 0 && group_fold(&ranks, group, GROUP_RANKS) > 1)
+        say(out, "  first here: rank %" PRId64 ", pid %" PRId64, first->rank, first->pid);
+}
+
 static void say_group(struct strbuf *out, const struct crash_group *group, bool full)
 {
     const struct record *first = group->members.items[0];
     AUTO_STRBUF struct strbuf headline = {0};
     add_headline(&headline, group);
     say(out, "%s", headline.data);
-    if (first->rank >= 0 && group->members.count > 1)
-        say(out, "  first here: rank %" PRId64 ", pid %" PRId64, first->rank, first->pid);
-    if (first->message)
-        say(out, "  \"%s\"", first->message);
+    say_first_rank(out, group);
+    say_messages(out, group);
     if (first->evidence)
         say(out, "  %s", first->evidence);
     say_frames(out, first, full);

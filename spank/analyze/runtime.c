@@ -13,17 +13,17 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
     return false;
 }
 
-static bool is_named(const char *function, const char *const *names)
+static bool is_named(const char *function, const char *const *all)
 {
     static const char *const internal[] = {"__GI_", "__libc_"};
     for (size_t i = 0; i < ARRAY_SIZE(internal); i++)
         if (text_starts_with(function, internal[i]))
             function += strlen(internal[i]);
     const size_t length = strcspn(function, "(");
-    for (; *names; names++)
+    for (const char *const *names = all; *names; names++)
         if (strlen(*names) == length && !strncmp(function, *names, length))
             return true;
-    return false;
+    return text_starts_with(function, "__") && is_named(function + 2, all);
 }
 
 bool runtime_is_c_library(const char *path)

@@ -17,5 +17,8 @@ endif
 endif
 
 EXTRA_DIST += tests/analyze/samples
-TESTS += tests/analyze/helper.bats
-EXTRA_DIST += tests/analyze/helper.bats
+ANALYZE_BATS = tests/analyze/helper.bats \
+	tests/analyze/causes.live.bats tests/analyze/cores.live.bats \
+	tests/analyze/runtimes.live.bats
+TESTS += $(ANALYZE_BATS)
+EXTRA_DIST += $(ANALYZE_BATS) tests/analyze/jobs.bash

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    ROOM = 256
+    ROOM = 8192
 };
 
 int main(int argc, char **argv)
