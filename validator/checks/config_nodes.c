@@ -147,10 +147,10 @@ static uint64_t count_on(const struct cluster_node *node, const struct expectati
 static bool is_met(const struct allocation *allocation, size_t index,
                    const struct expectation *expected)
 {
-    const size_t candidates = allocation->cluster->has_ranked_nodes ? allocation->nodes.count : 1;
-    for (size_t i = 0; i < candidates; i++) {
-        const struct cluster_node *node =
-            &allocation->nodes.items[(index + i) % allocation->nodes.count];
+    const size_t count = allocation->nodes.count;
+    const size_t end = index + (allocation->cluster->has_ranked_nodes ? count : 1);
+    for (size_t i = index; i < end; i++) {
+        const struct cluster_node *node = &allocation->nodes.items[i < count ? i : i - count];
         if (count_on(node, expected) == expected->count &&
             (!expected->type || hardware_gres_has_type(node->gres, expected->gres, expected->type)))
             return true;
