@@ -45,8 +45,7 @@ static uint8_t register_of(struct compiler *compiler, const char *name)
         assert(op->reg < PROGRAM_REGISTERS);
         return op->reg;
     }
-    assert(!"a condition or a count names no earlier field");
-    return 0;
+    abort(); // a condition or a count names no earlier field
 }
 
 static const struct binding *find_binding(struct place place, const struct field *field)
