@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The BPF layer: registers the step with the node's programs, and collects what they capture.
+#include <sched.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "spank/capture/log.h"
@@ -11,7 +13,8 @@
 #include "spank/capture/probes.h"
 #include "spank/capture/watch.h"
 
-#define RING_BYTES 16 // what one ring of the bell adds to its buffer
+#define MOST_URGENT_US 5000000 // without a pause
+#define RING_BYTES 16          // what one ring of the bell adds to its buffer
 
 static struct {
     struct probes probes;
@@ -114,6 +117,14 @@ static int register_step(const struct watch *watch, struct error *error)
     return 0;
 }
 
+// A script may delete a library a millisecond after the crash, on a node whose every CPU is busy.
+// The watcher's work is short and its helpers drop this again; the limit is in case of a bug.
+static void take_precedence(void)
+{
+    if (setrlimit(RLIMIT_RTTIME, &(struct rlimit){MOST_URGENT_US, MOST_URGENT_US}) == 0)
+        sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){.sched_priority = 1});
+}
+
 static int open_bpf(struct watch *watch, struct error *error)
 {
     if (probes_acquire(&self.probes, &watch->options, false, error) < 0)
@@ -123,6 +134,7 @@ static int open_bpf(struct watch *watch, struct error *error)
         return -1;
     }
     for_each_crash(delete_if_orphaned, NULL);
+    take_precedence();
     watch->layer_sees_tasks = true;
     return self.poller;
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <limits.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -108,9 +109,7 @@ static _Noreturn void run(const struct helper_plan *plan, int output, int compla
         VECTOR_PUSH(&arguments, xstrdup(*argument));
     VECTOR_PUSH(&arguments, NULL);
 
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){0});
     offer_to_oom_killer();
     if (plan->account)
         helper_become(plan->account);

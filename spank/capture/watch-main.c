@@ -67,6 +67,9 @@ static void detach(void)
     if (chdir("/") < 0)
         _exit(EXIT_FAILURE);
     umask(022);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGCHLD, SIG_DFL);
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)

@@ -1,5 +1,5 @@
 # The BPF layer: which processes it sees, whose they are, and what it brings back.
-# shellcheck disable=SC2016 # scripts are expanded in the job
+# shellcheck disable=SC2016,SC2030,SC2031 # scripts are expanded in the job; each test has its own $JOB
 load capture
 
 setup_file() {
@@ -123,6 +123,12 @@ setup() {
     job srun unshare --map-root-user --mount sh -c \
         'mount -t tmpfs none inside; cp "$(command -v victim)" inside; inside/victim segfault; sleep 1'
     assert_records 'map(.frames[0].function)' '["write_to_null"]'
+}
+
+@test "a library that the script deletes straight after the crash is still read" {
+    install -m 755 -o alice "$BUILD_DIR/tests/capture/victim.so" "$WORK"
+    job srun sh -c 'victim library ./victim.so; sleep 0.1; rm victim.so'
+    assert_records 'map(.frames[0] | [.function, (.module | endswith("victim.so"))])' '[["write_to_null",true]]'
 }
 
 @test "256 processes that crash at once make 256 records, each with its backtrace" {

@@ -1,5 +1,5 @@
 # What the live tests of capture share. Each job is alice's, in a directory of the test's own.
-# shellcheck disable=SC2154 # bats' `run` sets $output
+# shellcheck disable=SC2034 # the assertions read $output
 
 # shellcheck source=../harness/crashlog.bash
 source "${BASH_SOURCE[0]%/*}/../harness/crashlog.bash"

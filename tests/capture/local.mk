@@ -4,12 +4,38 @@ tests_capture_victim_CFLAGS = -std=gnu11 -g -pthread $(STRICT_CFLAGS)
 tests_capture_victim_LDFLAGS = -pthread
 tests_capture_victim_LDADD = -ldl
 
+check_PROGRAMS += tests/capture/victim.so
+tests_capture_victim_so_SOURCES = tests/capture/victim.c
+tests_capture_victim_so_CFLAGS = $(tests_capture_victim_CFLAGS) -fPIC
+tests_capture_victim_so_LDFLAGS = -shared
+
 check_PROGRAMS += tests/capture/step
 tests_capture_step_SOURCES = tests/capture/step.c spank/plugin/session.c
 tests_capture_step_LDADD = spank/capture/libwatch.a lib/libtriage.a
+
+if HAVE_CHECK
+check_PROGRAMS += tests/capture/capture-test
+TESTS += tests/capture/capture-test
+tests_capture_capture_test_LDADD = spank/capture/libwatch.a spank/capture/libbatch.a $(UNIT_LIBS)
+endif
 
 CAPTURE_TESTS = tests/capture/exit-layer.live.bats tests/capture/bpf-layer.live.bats \
 	tests/capture/cgroup.live.bats tests/capture/connector.bats tests/capture/safety.live.bats
 TESTS += $(CAPTURE_TESTS)
 EXTRA_DIST += $(CAPTURE_TESTS) tests/capture/capture.bash tests/harness/cgroups.bash \
 	tests/harness/crashlog.bash
+
+if HAVE_SLURM
+EXTRA_PROGRAMS += tests/bench/fork-time
+CLEANFILES += tests/bench/fork-time
+
+.PHONY: bench-plugin check-guests
+bench-plugin: all tests/capture/victim tests/bench/fork-time
+	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/bench/crashlog-overhead
+
+# GUEST_KERNELS names Debian kernel packages; see docs/plugin.md.
+check-guests: all tests/capture/victim tests/capture/victim.so tests/capture/step
+	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/guest/check $(GUEST_KERNELS)
+endif
+EXTRA_DIST += tests/bench/crashlog-overhead tests/bench/paired.awk \
+	tests/guest/check tests/guest/init tests/guest/run

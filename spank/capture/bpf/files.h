@@ -62,12 +62,17 @@ INLINE void describe_area(struct probe_file *file, struct vm_area_struct *area)
     file->is_vdso = file->start == (uint64_t)BPF_CORE_READ(area, vm_mm, context.vdso);
 }
 
-// `path_address` is of a struct path and `area` of a vm_area_struct; either may be 0.
-GLOBAL int add_file(uint64_t key, uint32_t role, uint64_t path_address, uint64_t area)
+enum paths_wanted {
+    NO_PATH,
+    OWN_PATH,
+    BOTH_PATHS
+};
+
+GLOBAL int add_file_item(uint64_t key, uint32_t role, uint64_t path_address, uint64_t area)
 {
     struct probe_crash *crash = find_crash(key);
     if (!crash)
-        return -1;
+        return NO_PATH;
     const struct path *path = (void *)path_address;
     const struct dentry *dentry = BPF_CORE_READ(path, dentry);
     const struct inode *inode = BPF_CORE_READ(dentry, d_inode);
@@ -81,10 +86,19 @@ GLOBAL int add_file(uint64_t key, uint32_t role, uint64_t path_address, uint64_t
         crash->cursor.previous_file = (uint64_t)dentry;
     }
     if (add_item(key, PROBE_ITEM_FILE, &file, sizeof file) != 0 || !inode || file.is_repeat)
-        return 0;
-    if (add_path(key, (uint64_t)dentry, (uint64_t)BPF_CORE_READ(path, mnt)) == 0 &&
-        crash->mount_namespace)
-        add_path(key, (uint64_t)dentry, 0);
+        return NO_PATH;
+    return crash->mount_namespace ? BOTH_PATHS : OWN_PATH;
+}
+
+// `path_address` is of a struct path and `area` of a vm_area_struct; either may be 0.
+GLOBAL int add_file(uint64_t key, uint32_t role, uint64_t path_address, uint64_t area)
+{
+    const enum paths_wanted wanted = add_file_item(key, role, path_address, area);
+    const struct path *path = (void *)path_address;
+    const uint64_t dentry = (uint64_t)BPF_CORE_READ(path, dentry);
+    if (wanted != NO_PATH && add_path(key, dentry, (uint64_t)BPF_CORE_READ(path, mnt)) == 0 &&
+        wanted == BOTH_PATHS)
+        add_path(key, dentry, 0);
     return 0;
 }
 

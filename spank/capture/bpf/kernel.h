@@ -273,6 +273,7 @@ struct task_struct {
 
 // A global function is verified once, however often it is called: that keeps loops cheap to load.
 // Old kernels allow such a function only integers, and verify it even if it is never called.
+// They also round each frame up to 32 bytes, of 512 for a whole chain of at most 8 calls.
 #define GLOBAL __attribute__((noinline))
 #define INLINE static __attribute__((always_inline)) inline
 

@@ -60,6 +60,21 @@ INLINE void describe_container(struct probe_crash *crash, const struct probe_ste
     crash->root_inode = BPF_CORE_READ(root, d_inode, i_ino);
 }
 
+GLOBAL int describe_process(uint64_t key, uint32_t level)
+{
+    struct task_struct *task = current_task();
+    struct probe_crash *crash = find_crash(key);
+    if (!crash)
+        return 0;
+    crash->snapshot.flags = SNAPSHOT_HAS_PROCESS;
+    describe_identity(&crash->snapshot, task, level);
+    describe_resources(&crash->snapshot, task);
+    const struct probe_step *step = bpf_map_lookup_elem(&crashlog_steps, &crash->step);
+    if (step)
+        describe_container(crash, step, task);
+    return 0;
+}
+
 // In order of worth, since room may run out.
 INLINE void copy_contents(struct probe_crash *crash, uint64_t key, const struct mm_struct *mm)
 {
@@ -99,10 +114,7 @@ GLOBAL int take_snapshot(uint64_t key, uint32_t level)
     }
     struct snapshot *snapshot = &crash->snapshot;
     const struct mm_struct *mm = BPF_CORE_READ(task, mm);
-    snapshot->flags = SNAPSHOT_HAS_PROCESS;
-    describe_identity(snapshot, task, level);
-    describe_resources(snapshot, task);
-    describe_container(crash, step, task);
+    describe_process(key, level);
     add_file(key, SNAPSHOT_CHUNK_EXECUTABLE, path_of(BPF_CORE_READ(mm, exe_file)), 0);
 
     if (mm && snapshot->dumpable == DUMPABLE_BY_USER && snapshot->uid == step->uid) {

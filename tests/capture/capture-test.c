@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <signal.h>
+#include <string.h>
+
+#include "spank/capture/batch.h"
+#include "spank/capture/quota.h"
+#include "spank/capture/watch.h"
+#include "tests/harness/unit.h"
+
+#define NOW 100000
+#define HOUR 3600
+
+START_TEST(a_bad_option_is_explained_and_changes_nothing)
+{
+    static const char *const bad[] = {"capture=ebpf", "capture",           "wait=601",
+                                      "run_dir=here", "max_step_bytes=-1", "max_user_records="};
+    struct capture_options options = capture_options_default;
+    struct error error;
+    for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
+        ck_assert_int_eq(capture_options_apply(&options, bad[i], &error), -1);
+        ck_assert_ptr_nonnull(strstr(error.text, bad[i]));
+    }
+    ck_assert_mem_eq(&options, &capture_options_default, sizeof options);
+    ck_assert_int_eq(capture_options_apply(&options, "waiting=1", &error), 0);
+    ck_assert_int_eq(capture_options_apply(&options, "max_node_bytes=1G", &error), 1);
+    ck_assert_uint_eq(options.node.bytes, 1 << 30);
+}
+END_TEST
+
+static struct capture_options scratch_options(void)
+{
+    struct capture_options options = capture_options_default;
+    options.run_dir = unit_scratch_directory();
+    return options;
+}
+
+// As a new step of the user's.
+static struct usage take(const struct capture_options *options, uid_t uid, struct usage wanted,
+                         int64_t now)
+{
+    return quota_take(&(struct quota){.options = options, .uid = uid}, wanted, now);
+}
+
+START_TEST(a_users_steps_share_a_cap_that_lifts_after_an_hour)
+{
+    struct capture_options options = scratch_options();
+    options.user.records = 30;
+    options.user.syslog_lines = 25;
+    const struct usage twenty = {.records = 20, .syslog_lines = 20};
+    ck_assert_uint_eq(take(&options, 1, twenty, NOW).records, 20);
+    const struct usage rest = take(&options, 1, twenty, NOW);
+    ck_assert_uint_eq(rest.records, 10);
+    ck_assert_uint_eq(rest.syslog_lines, 5);
+    ck_assert_uint_eq(take(&options, 1, twenty, NOW + HOUR - 1).records, 0);
+    ck_assert_uint_eq(take(&options, 2, twenty, NOW + HOUR - 1).records, 20);
+    ck_assert_uint_eq(take(&options, 1, twenty, NOW + HOUR).records, 20);
+}
+END_TEST
+
+START_TEST(bytes_past_the_nodes_cap_leave_each_user_only_a_reserve)
+{
+    const struct capture_options options = scratch_options();
+    const struct usage many = {.records = 100};
+    take(&options, 1, (struct usage){.bytes = options.node.bytes}, NOW);
+    ck_assert_uint_eq(take(&options, 1, many, NOW).records, 0);
+    ck_assert_uint_eq(take(&options, 2, many, NOW).records, 16);
+    ck_assert_uint_eq(take(&options, 2, many, NOW).records, 0);
+}
+END_TEST
+
+START_TEST(helper_slots_are_capped_and_freed_by_closing)
+{
+    struct capture_options options = scratch_options();
+    options.user.helpers = 1;
+    options.node.helpers = 2;
+    const struct quota users[] = {{&options, .uid = 1}, {&options, .uid = 2}, {&options, .uid = 3}};
+    const int first = quota_take_helper_slot(&users[0]);
+    ck_assert_int_ge(first, 0);
+    ck_assert_int_eq(quota_take_helper_slot(&users[0]), -1);
+    ck_assert_int_ge(quota_take_helper_slot(&users[1]), 0);
+    ck_assert_int_eq(quota_take_helper_slot(&users[2]), -1);
+    close(first);
+    ck_assert_int_ge(quota_take_helper_slot(&users[2]), 0);
+}
+END_TEST
+
+START_TEST(a_kill_within_the_step_counts_only_if_nothing_explains_it)
+{
+    struct watch watch = {0};
+    struct snapshot killed = {.fatal.number = SIGKILL,
+                              .sender = {.origin = SNAPSHOT_FROM_STEP, .name = "orted"}};
+    ck_assert(!watch_is_crash(&watch, &killed));
+    snprintf(killed.sender.name, sizeof killed.sender.name, "bash");
+    ck_assert(watch_is_crash(&watch, &killed));
+    VECTOR_PUSH(&watch.admitted,
+                (struct snapshot){.pid = 7, .parent_pid = 6, .fatal.number = SIGSEGV});
+    ck_assert(!watch_is_crash(&watch, &killed));
+    killed.kind = SNAPSHOT_OOM_KILLED;
+    ck_assert(watch_is_crash(&watch, &killed));
+    VECTOR_FREE(&watch.admitted);
+}
+END_TEST
+
+static struct strbuf make_batch(void)
+{
+    struct pins pins = {.replies = -1};
+    struct crash *crash = crash_new(SNAPSHOT_LAYER_BPF, 42);
+    crash->executable = pins_add(&pins, (struct pin){.path = xstrdup("/bin/odd"), .inode = 9});
+    VECTOR_PUSH(&crash->mappings,
+                (struct crash_mapping){{.start = 4096, .end = 8192}, crash->executable});
+    crash_add_chunk(crash, SNAPSHOT_CHUNK_MEMORY, 1000, "abc", 3);
+    struct strbuf bytes = {0};
+    strbuf_append(&bytes, &(struct snapshot_step){.magic = SNAPSHOT_MAGIC, .count = 1},
+                  sizeof(struct snapshot_step));
+    crash_serialize(crash, &pins, &bytes);
+    crash_free(crash);
+    pins_clear(&pins);
+    return bytes;
+}
+
+START_TEST(a_batch_reads_back_whole_and_is_refused_if_cut_anywhere)
+{
+    AUTO_STRBUF struct strbuf bytes = make_batch();
+    struct batch batch;
+    ck_assert_int_eq(batch_parse(&batch, bytes.data, bytes.length, NULL), 0);
+    const struct batch_crash *crash = &batch.crashes[0];
+    ck_assert_uint_eq(crash->snapshot.pid, 42);
+    ck_assert_uint_eq(crash->mappings[0].end, 8192);
+    ck_assert_str_eq(crash->mappings[0].file.path, "/bin/odd");
+    ck_assert_str_eq(crash->directory.path, "");
+    ck_assert_mem_eq(crash->memory[0].data.bytes, "abc", 3);
+    batch_free(&batch);
+    for (size_t length = 0; length < bytes.length; length++)
+        ck_assert_int_eq(batch_parse(&batch, bytes.data, length, NULL), -1);
+}
+END_TEST
+
+void unit_add_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_bad_option_is_explained_and_changes_nothing);
+    tcase_add_test(tests, a_users_steps_share_a_cap_that_lifts_after_an_hour);
+    tcase_add_test(tests, bytes_past_the_nodes_cap_leave_each_user_only_a_reserve);
+    tcase_add_test(tests, helper_slots_are_capped_and_freed_by_closing);
+    tcase_add_test(tests, a_kill_within_the_step_counts_only_if_nothing_explains_it);
+    tcase_add_test(tests, a_batch_reads_back_whole_and_is_refused_if_cut_anywhere);
+}
