@@ -68,7 +68,7 @@ crashlog_so_SOURCES = \
 	spank/plugin/session.c spank/plugin/session.h \
 	spank/capture/channel.c lib/error.c lib/number.c lib/timestamp.c
 # AddressSanitizer cannot be loaded into a program that was built without it, as Slurm's are.
-PLUGIN_SANITIZERS = $(SANITIZER_FLAGS:-fsanitize=address,undefined=-fsanitize=undefined)
+PLUGIN_SANITIZERS = $(SANITIZER_FLAGS:%address,undefined=%undefined)
 crashlog_so_CPPFLAGS = $(AM_CPPFLAGS) $(SLURM_CPPFLAGS)
 crashlog_so_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden $(STRICT_CFLAGS) $(PLUGIN_SANITIZERS)
 crashlog_so_LDFLAGS = -shared -Wl,--as-needed
