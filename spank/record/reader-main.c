@@ -84,5 +84,6 @@ int main(int argc, char **argv)
         send_frame(READER_FAILED, "", error.text, strlen(error.text));
     else
         walk_store(&walk, &query);
-    return fflush(stdout) != 0 || ferror(stdout);
+    // Skips the exit handlers: that of LeakSanitizer fails in a set-id process.
+    _exit(fflush(stdout) != 0 || ferror(stdout));
 }

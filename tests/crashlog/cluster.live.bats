@@ -23,7 +23,8 @@ teardown() {
     needs_bpf
     # The others start once rank 5 has been recorded.
     job srun --nodes=4 --ntasks-per-node=2 --wait=0 sh -c '[ $SLURM_PROCID != 5 ] || exec faulty abort
-        until slurm-crashlog info $SLURM_JOB_ID >/dev/null; do sleep 0.3; done; exec faulty'
+        for try in $(seq 120); do slurm-crashlog info $SLURM_JOB_ID >/dev/null && break; sleep 0.5; done
+        exec faulty'
     wait_until 60 has_records "$JOB" 8
     run as_user alice slurm-crashlog info "$JOB"
     assert_status 0
