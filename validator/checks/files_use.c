@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Which files a given start of slurmctld reads.
 #include "validator/checks/files.h"
+#include "validator/site/cluster.h"
 
 enum open_result files_open(const struct check *check, const struct state_kind *kind,
                             struct state_file *file)
@@ -37,8 +38,9 @@ static bool has_reconfig_flag(const struct check *check, const char *flag)
 
 bool files_keep_saved_partitions(const struct check *check)
 {
-    return check->subject->options.recovery == RECOVER_EVERYTHING ||
-           has_reconfig_flag(check, "KeepPartInfo");
+    const struct subject *subject = check->subject;
+    return cluster_keeps_partitions(subject->conf, check->target.release,
+                                    subject->options.recovery);
 }
 
 // Only priority/multifactor writes the file, so without a slurm.conf take it for configured.

@@ -28,9 +28,11 @@ static inline enum wire node_wire(const struct node *node)
     return node->is_element ? WIRE_GROUP : node->field->wire;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `child` is being declared
 #define NODE_FOREACH(child, parent)                                                            \
     for (const struct node *child = (parent) + 1; (child) <= (parent) + (parent)->descendants; \
          (child) += (child)->descendants + 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Finds a descendant by a path such as "details.requeue". Null if the record lacks it, or if
 // `parent` is null.

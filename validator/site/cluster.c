@@ -23,6 +23,13 @@ static const struct saved_node *find_first_without_room(const struct cluster *cl
     return NULL;
 }
 
+bool cluster_keeps_partitions(const struct conf *conf, enum release release,
+                              enum startup_recovery recovery)
+{
+    return recovery == RECOVER_EVERYTHING ||
+           (conf && release >= R23_11 && conf_has_word(conf, "ReconfigFlags", "KeepPartInfo"));
+}
+
 void cluster_open(struct cluster *cluster, const struct conf *conf, int directory,
                   enum release release, enum startup_recovery recovery)
 {
@@ -34,8 +41,7 @@ void cluster_open(struct cluster *cluster, const struct conf *conf, int director
         .keeps_cores = (keeps_all && release >= R22_05) ||
                        (release <= R19_05 && conf_has_word(conf, "FastSchedule", "0")),
         .keeps_gres = keeps_all,
-        .keeps_partitions = keeps_all || (release >= R23_11 &&
-                                          conf_has_word(conf, "ReconfigFlags", "KeepPartInfo")),
+        .keeps_partitions = cluster_keeps_partitions(conf, release, recovery),
         .has_ranked_nodes = ranks_nodes(conf),
         .dynamic_room = has_room ? conf->max_node_count - conf->nodes.count : 0,
     };

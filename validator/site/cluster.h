@@ -35,3 +35,7 @@ void cluster_close(struct cluster *cluster);
 bool cluster_node(const struct cluster *cluster, const char *name, struct cluster_node *node);
 
 bool cluster_has_partition(const struct cluster *cluster, const char *name);
+
+// Whether the start takes partitions from part_state. `conf` may be null.
+bool cluster_keeps_partitions(const struct conf *conf, enum release release,
+                              enum startup_recovery recovery);
