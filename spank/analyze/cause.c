@@ -9,6 +9,7 @@
 #include "lib/text.h"
 #include "spank/analyze/cause-rules.h"
 #include "spank/analyze/runtime.h"
+#include "spank/record/facts.h"
 
 #define SIZE(bytes) (number_format_size(bytes).text)
 
@@ -104,10 +105,9 @@ static bool rule_kernel_limit(const struct inquiry *inquiry)
 static bool rule_sent_by_another(const struct inquiry *inquiry)
 {
     const struct snapshot_sender *sender = &inquiry->snapshot->sender;
-    // A watchdog may end a process that hangs in its handler, but the fault came first.
-    if (sender->origin <= SNAPSHOT_FROM_SELF ||
-        ((inquiry->origin->flags & SNAPSHOT_HAS_CODE) && inquiry->origin->code > 0 &&
-         inquiry->origin->number != SIGKILL))
+    // A process that hangs in its handler gets killed, but its own failure came first.
+    if (sender->origin <= SNAPSHOT_FROM_SELF || facts_is_fault(inquiry->origin) ||
+        inquiry->origin->number != inquiry->snapshot->fatal.number)
         return false;
 
     return cause_conclude(

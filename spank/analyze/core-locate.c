@@ -75,7 +75,11 @@ static bool ended_without_core(struct record_core *core, const struct snapshot *
     else if (snapshot->kind == SNAPSHOT_ADDRESS_LIMIT)
         explain(core, CORE_NONE, xstrdup("the process exited by itself"), NULL);
     else if (!signal_dumps_core(snapshot->fatal.number))
-        explain(core, CORE_NONE, xstrdup("this signal never leaves one"), NULL);
+        explain(core, CORE_NONE,
+                xstrdup(snapshot->fault.number
+                            ? "it was killed before its signal handler had finished"
+                            : "this signal never leaves one"),
+                NULL);
     else if (has_process(snapshot) && snapshot->dumpable == 0)
         explain(core, CORE_NONE, xstrdup("the process is not dumpable"),
                 "Run a copy that is readable, is not set-id, and does not clear PR_SET_DUMPABLE.");

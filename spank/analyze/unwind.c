@@ -148,8 +148,9 @@ static bool began_with_saved_fault(const struct snapshot *snapshot, const struct
     if (!snapshot->fault.number || snapshot->kind == SNAPSHOT_OOM_KILLED ||
         (facts_is_fault(fatal) && fatal->code != SI_KERNEL))
         return false;
-    return snapshot->kind == SNAPSHOT_HANDLED_FAULT || fatal->number == snapshot->fault.number ||
-           same_place(fatal, &snapshot->fault) || !walked->complete;
+    return snapshot->kind == SNAPSHOT_HANDLED_FAULT || snapshot->fault.number == SIGABRT ||
+           fatal->number == snapshot->fault.number || same_place(fatal, &snapshot->fault) ||
+           !walked->complete;
 }
 
 void unwind(struct unwound *result, const struct machine *machine, struct images *images,

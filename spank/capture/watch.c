@@ -127,7 +127,7 @@ bool watch_is_crash(const struct watch *watch, const struct snapshot *snapshot)
         return true;
     if (is_echo(watch, snapshot))
         return false;
-    if (snapshot->fatal.number != SIGKILL)
+    if (snapshot->fatal.number != SIGKILL || snapshot->fault.number)
         return true;
     // Apart from the out-of-memory killer, the kernel kills at the limit on CPU time, and to clear
     // up after a pid namespace or a cgroup.

@@ -26,9 +26,9 @@ crashes() {
     assert_reported ": $2, "
 }
 
-# Starts `crash linger` in the background, and leaves its pid in $pid.
+# start_lingering MODE [SRUN-OPTION...]: starts it in the background, and leaves its pid in $pid.
 start_lingering() {
-    as_alice srun "$@" crash linger >"$WORK/pid" 2>"$WORK/out" 3>&- &
+    as_alice srun "${@:2}" crash "$1" >"$WORK/pid" 2>"$WORK/out" 3>&- &
     launcher=$!
     wait_until 60 test -s "$WORK/pid"
     pid=$(<"$WORK/pid")
@@ -122,7 +122,7 @@ finish_lingering() {
 }
 
 @test "killed, and by whom" {
-    start_lingering
+    start_lingering linger
     as_user alice bash -c "kill -KILL $pid"
     finish_lingering
     assert_crash '[.cause, .signal, .sender.name, .sender.user_id]' \
@@ -137,6 +137,15 @@ finish_lingering() {
         assert_crash '[.signal, .si_code, .fault_address, .final_signal, .exit_code]' \
             "[\"SIGSEGV\",\"SEGV_MAPERR\",\"0x123456789000\",$signal,$exit_code]"
     done
+}
+
+@test "an abort whose handler hangs is recorded when the job is cancelled" {
+    start_lingering handler_hangs --job-name=hung
+    scancel --name=hung
+    finish_lingering
+    assert_crash '[.cause, .signal, .message]' \
+        '["heap-corruption","SIGABRT","free(): double free detected in tcache 2"]'
+    assert_stack '*abort *double_free *main *'
 }
 
 @test "a fault that was survived is not blamed for a later crash" {
@@ -177,7 +186,7 @@ finish_lingering() {
 }
 
 @test "no crash: scancel" {
-    start_lingering --job-name=doomed
+    start_lingering linger --job-name=doomed
     scancel --name=doomed
     finish_lingering
     assert_no_crash

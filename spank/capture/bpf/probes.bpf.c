@@ -188,7 +188,9 @@ GLOBAL int is_fault_live(uint32_t thread, uint32_t evidence)
         return 0;
     if (sp == fault->signal.sp)
         return read_word(saved + SAVED_PC * 8) == fault->signal.pc;
-    return fault->is_undeferred && stack_has_frame(sp, fault->signal.sp, fault->signal.pc);
+    // Julia's handler of SIGABRT unblocks it.
+    return (fault->is_undeferred || fault->signal.number == SIGABRT) &&
+           stack_has_frame(sp, fault->signal.sp, fault->signal.pc);
 }
 
 INLINE struct fault *find_live_fault(const struct member *member)
@@ -308,8 +310,11 @@ int crashlog_signal(const uint64_t *arguments)
         return 0;
     const int is_crash = is_among(SNAPSHOT_CRASH_SIGNALS, number) &&
                          (info.code > 0 || origin != SNAPSHOT_FROM_SLURM);
-    const struct fault *fault =
-        is_crash || origin == SNAPSHOT_FROM_SELF ? find_live_fault(member) : 0;
+    // A runtime may be killed while it handles a harmless fault, but no abort is harmless: its
+    // handler has hung, as one does that allocates after malloc has aborted.
+    const struct fault *fault = find_live_fault(member);
+    if (fault && !is_crash && origin != SNAPSHOT_FROM_SELF && fault->signal.number != SIGABRT)
+        fault = 0;
     if (number == SIGKILL && origin == SNAPSHOT_FROM_KERNEL)
         info.code = SI_KERNEL;
     if (is_crash || fault ||

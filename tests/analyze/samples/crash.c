@@ -250,6 +250,22 @@ static void linger(void)
     pause();
 }
 
+// Unblocks its signal first, as Julia's does.
+static void hang(int number)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    linger();
+}
+
+static void handler_hangs(void)
+{
+    handle(SIGABRT, hang, 0);
+    double_free();
+}
+
 #define MODE(function)      \
     {                       \
 #function, function \
@@ -285,6 +301,7 @@ static const struct {
     MODE(survive_and_fail),
     MODE(survive_and_assert),
     MODE(linger),
+    MODE(handler_hangs),
 };
 
 int main(int argc, char **argv)
