@@ -22,10 +22,12 @@ static bool is_own(const struct record_frame *frame)
 static int64_t find_culprit(const struct record *record)
 {
     int64_t fallback = RECORD_UNKNOWN;
+    bool in_compiled_script = false; // which has no name, but is not the interpreter's fault
     VECTOR_FOREACH(frame, &record->frames) {
+        in_compiled_script |= !frame->module && record->cause != CAUSE_CALL_INTO_UNMAPPED;
         if (is_own(frame) && !process_is_interpreter(frame->module))
             return frame - record->frames.items;
-        if (is_own(frame) && fallback < 0)
+        if (is_own(frame) && fallback < 0 && !in_compiled_script)
             fallback = frame - record->frames.items;
     }
     return fallback;
