@@ -16,3 +16,4 @@ dist_doc_DATA += docs/crash-record-format.md docs/crash-record.schema.json docs/
 dist_doc_DATA += docs/configuration.md
 dist_doc_DATA += docs/installing.md docs/runbook.md docs/upgrading-slurm.md
 dist_doc_DATA += docs/state-files.md
+dist_doc_DATA += docs/crash-reports.md

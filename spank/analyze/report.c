@@ -108,7 +108,7 @@ static void say_core(struct strbuf *out, const struct crash_group *group)
     const struct record *record = group_best_core(group, &status);
     AUTO_STRBUF struct strbuf line = {0};
     // A job's private /tmp is closed to its user from the outside, yet the core is there.
-    describe_core(&line, record, status == CORE_INACCESSIBLE ? record->core.status : status);
+    describe_core(&line, record, record->core.temporary ? record->core.status : status);
     if (record->core.path && group->members.count > 1 && record->rank >= 0)
         say(out, "  core of rank %" PRId64 ": %s", record->rank, line.data);
     else

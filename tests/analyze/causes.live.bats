@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Each cause from a real crash, what handlers hide, and what is no crash.
+# shellcheck disable=SC2016 # scripts are expanded in the job
 
 load jobs
 
@@ -38,7 +39,7 @@ finish_lingering() {
     wait "$launcher" || true
     report=$(<"$WORK/out")
     echo "$report"
-    load_records
+    load_records "$(newest_job)"
 }
 
 @test "null-pointer, with file, line, inlined frame, build id and offset" {

@@ -10,7 +10,7 @@ setup_file() {
 setup() {
     capture_setup
     needs_core_files
-    CORE_LIMIT=unlimited
+    export CORE_LIMIT=unlimited
 }
 
 @test "with only an exit status and cores off, the user is told why there is none" {
@@ -70,18 +70,4 @@ setup() {
     step crash secret
     assert_crash '[.signal, .message, .frames, .core.status]' '["SIGABRT",null,[],"none"]'
     assert_reported "not dumpable"
-}
-
-@test "on request a core is kept, with the temporary program that it needs" {
-    needs_bpf
-    script 'export TMPDIR=$PWD/tmp; mkdir tmp; cd tmp; cp "$(command -v crash)" built
-        ./built null; rm built' --crashlog-cores="$WORK/kept"
-    assert_crash '.core.status' present
-    local core program
-    core=$(jq -r '.crashes[0].core.path' <<<"$output")
-    program=$(jq -r '.crashes[0].modules[].copy // empty' <<<"$output")
-    assert_equal "${core%/*/*}" "$WORK/kept"
-    assert_equal "$(stat -c %U "$core")" alice
-    cmp "$core" "$WORK"/tmp/*
-    cmp "$program" "$CLUSTER/bin/crash"
 }

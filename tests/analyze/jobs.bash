@@ -18,13 +18,20 @@ build() {
         "$1" -O2 -g -fomit-frame-pointer -o "$CLUSTER/bin/$3" "$SAMPLES/$2" "${@:4}")
 }
 
+build_with_hdf5() {
+    local options
+    skip_unless "HDF5 is not installed" pkg-config --exists hdf5
+    read -ra options < <(pkg-config --cflags --libs hdf5)
+    build cc "$1.c" "$1" "${options[@]}"
+}
+
 as_alice() {
     as_user alice env --chdir="$WORK" prlimit --core="${CORE_LIMIT:-0}": "$@"
 }
 
-# load_records [JOB]: leaves the id, by default the newest, in $JOB, and its records in $output.
+# load_records JOB: waits for its end, and leaves its id in $JOB and its records in $output.
 load_records() {
-    JOB=${1:-$(newest_job)}
+    JOB=$1
     wait_for_job "$JOB" 'COMPLETED|FAILED|CANCELLED|TIMEOUT|OUT_OF_MEMORY'
     run crashlog_list "$JOB"
     assert_status 0
@@ -34,13 +41,13 @@ load_records() {
 step() {
     report=$(as_alice srun "$@" 2>&1 </dev/null) || true
     echo "$report"
-    load_records
+    load_records "$(newest_job)"
 }
 
 # script SCRIPT [SBATCH-OPTION...]: the same for a batch job.
 script() {
     as_alice sbatch --quiet --output=out "${@:2}" <<<$'#!/bin/bash\n'"$1"
-    load_records
+    load_records "$(newest_job)"
     report=$(<"$WORK/out")
     echo "$report"
 }

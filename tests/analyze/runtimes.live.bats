@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Crashes that users have reported, with the real libraries and runtimes.
+# shellcheck disable=SC2154 # jobs.bash sets $report
 
 load jobs
 
@@ -10,13 +11,6 @@ setup_file() {
 setup() {
     capture_setup
     needs_bpf
-}
-
-build_with_hdf5() {
-    local options
-    skip_unless "HDF5 is not installed" pkg-config --exists hdf5
-    read -ra options < <(pkg-config --cflags --libs hdf5)
-    build cc "$1.c" "$1" "${options[@]}"
 }
 
 # The node's name is not its host's, which mpirun would take for another host.
