@@ -17,3 +17,4 @@ dist_doc_DATA += docs/configuration.md
 dist_doc_DATA += docs/installing.md docs/runbook.md docs/upgrading-slurm.md
 dist_doc_DATA += docs/state-files.md
 dist_doc_DATA += docs/crash-reports.md
+dist_doc_DATA += docs/repair.md

@@ -59,6 +59,29 @@ static enum read_result read_job(struct job_reader *reader, uint64_t offset, str
     return READ_DAMAGED;
 }
 
+// Damage can make a record run on over true ones, so the search begins within the last record.
+static int measure_gap(struct job_reader *reader, struct error *error)
+{
+    struct gap gap = {reader->next, 0, reader->gap.fault, reader->job.job_id};
+    const uint64_t from = reader->last_job_id ? reader->last_offset : gap.start;
+    if (salvage_find_record(&reader->salvage, reader->file, from + 1, &gap.end, error) < 0)
+        return -1;
+    if (gap.end <= gap.start) {
+        if (job_reader_reread(reader, gap.end, error) < 0)
+            return -1;
+        // One that ends where the last record does is only another reading of that record.
+        if (gap.end + reader->record.length != gap.start) {
+            gap.start = reader->last_offset;
+            gap.job_id = reader->last_job_id;
+        } else if (salvage_find_record(&reader->salvage, reader->file, gap.start + 1, &gap.end,
+                                       error) < 0) {
+            return -1;
+        }
+    }
+    reader->gap = gap;
+    return 0;
+}
+
 enum job_event job_reader_next(struct job_reader *reader, struct error *error)
 {
     if (reader->next >= reader->file->window.file_size)
@@ -67,14 +90,14 @@ enum job_event job_reader_next(struct job_reader *reader, struct error *error)
     if (result == READ_FAILED)
         return JOB_READ_FAILED;
     if (result == READ_OK) {
+        reader->last_job_id = reader->job.job_id;
+        reader->last_offset = reader->next;
         reader->next += reader->record.length;
         return JOB_READ_JOB;
     }
-    reader->gap.start = reader->next;
-    reader->gap.job_id = reader->job.job_id;
-    if (salvage_find_record(&reader->salvage, reader->file, reader->gap.start + 1, &reader->gap.end,
-                            error) < 0)
+    if (measure_gap(reader, error) < 0)
         return JOB_READ_FAILED;
+    reader->last_job_id = 0;
     reader->next = reader->gap.end;
     return JOB_READ_GAP;
 }

@@ -5,7 +5,8 @@
 #include "validator/format/job.h"
 #include "validator/format/salvage.h"
 
-// Bytes that do not decode, up to the next true record or the end of the file.
+// Bytes that do not decode, up to the next true record or the end of the file. If the
+// record before them turns out to have run over a true one, the gap starts with that record.
 struct gap {
     uint64_t start;
     uint64_t end;
@@ -19,6 +20,8 @@ struct job_reader {
     struct salvage salvage;
     uint32_t job_id_sequence;
     uint64_t next; // the offset of the next record
+    uint64_t last_offset;
+    uint32_t last_job_id; // 0 unless the last thing read was a job
     // The latest record, valid until the next read.
     struct job job;
     struct record record;

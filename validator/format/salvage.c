@@ -9,12 +9,13 @@ enum {
     // A trial sees this many bytes. One that runs out of them gets what it needs and twice as many
     // more, so its work is bounded by the sum of these, however long the strings that it skips.
     FIRST_SLACK = 1 << 10,
-    FREE_SLACK = 2 << 10,
+    FREE_SLACK = 8 << 10,
     FIRST_ALLOWANCE = 4 * LARGEST_RECORD,
     ALLOWANCE_PER_BYTE = 16,
     // Every layout has a field that cannot be zero within this many bytes of its start.
     LONGEST_EMPTY_START = 64,
     FEWEST_ZERO_RUNS = 3,
+    LONGEST_TIME_BITS = 36,
     LONGEST_QUOTED_RUN = 16,
     LONGEST_TEXT_AROUND = 64 << 10,
 };
@@ -47,9 +48,27 @@ static bool is_plausible(const struct job *job, enum release release)
     const enum release started_by = release_from_protocol(job->start_protocol_ver);
     const int oddities = (job_base_state(job) >= JOB_BASE_STATE_COUNT) + !job->partition +
                          (job->kill_on_node_fail > 1) + !is_time(job->details.submit_time);
-    return job->job_id && (job->start_protocol_ver & 0xff) == 0 && started_by >= R14_03 &&
-           started_by <= release && (job->array_job_id || job->array_task_id == NO_VAL) &&
-           oddities <= 1;
+    const bool has_ids = job->job_id && job->job_id != INFINITE32 && job->user_id < NO_VAL;
+    const bool fits_array = job->array.present ? job->array_job_id == job->job_id
+                                               : job->array_job_id || job->array_task_id == NO_VAL;
+    const bool has_protocol =
+        (job->start_protocol_ver & 0xff) == 0 && started_by >= R14_03 && started_by <= release;
+    return has_ids && fits_array && has_protocol && oddities <= 1;
+}
+
+// A false start often falls into step with a true record, when some number taken for a length leads
+// there. What it has passed over is then no text, and what it read before that is no time.
+static bool has_sound_values(const struct tree *tree)
+{
+    VECTOR_FOREACH(node, &tree->nodes) {
+        const enum wire wire = node_wire(node);
+        if (wire == WIRE_STRING && node->number &&
+            strlen(tree_string(tree, node)) != node->number - 1)
+            return false;
+        if (wire == WIRE_TIME && node->number >> LONGEST_TIME_BITS && node->number != UINT64_MAX)
+            return false;
+    }
+    return true;
 }
 
 static bool can_afford(struct salvage *salvage, uint64_t bytes)
@@ -77,7 +96,11 @@ static size_t try_record(struct salvage *salvage, enum release release, struct b
         if (!fault.needed || fault.needed > available)
             return 0;
     }
-    return is_plausible(&job, release) && has_zero_runs(bytes.start, length) ? length : 0;
+    const bool is_true =
+        is_plausible(&job, release) && has_zero_runs(bytes.start, length) &&
+        (length <= FREE_SLACK || can_afford(salvage, length)) &&
+        has_sound_values(decoder_tree(salvage->decoder, bytes.start, length, &fault));
+    return is_true ? length : 0;
 }
 
 // Whether `inner` lies within a string: plain text leads back to a length that ends at the next

@@ -8,21 +8,18 @@
 
 enum {
     LONGEST_LIST = 1000,
-    RESOURCE_IS_JOB = 1,
 };
 
 struct names {
     const char *name;
     const char *reason;
     uint32_t id;
-    uint16_t resource_type;
 };
 
 static const struct binding bindings[] = {
     BIND_SAME(struct names, name),
     BIND_SAME(struct names, reason),
     BIND_SAME(struct names, id),
-    BIND_SAME(struct names, resource_type),
     BIND_END,
 };
 static const struct view names_view = {sizeof(struct names), bindings};
@@ -39,9 +36,8 @@ int contents_read(struct contents *contents, struct state_file *file, struct err
     AUTO(record_reader_close) struct record_reader reader = record_reader_open(file, &names_view);
     struct names names = {0};
     while (record_reader_next(&reader, &names))
-        VECTOR_PUSH(&contents->items,
-                    (struct item){reader.record.offset, reader.next, label_of(&names),
-                                  xstrdup(names.reason), names.resource_type == RESOURCE_IS_JOB});
+        VECTOR_PUSH(&contents->items, (struct item){reader.record.offset, reader.next,
+                                                    label_of(&names), xstrdup(names.reason)});
     contents->is_whole = reader.result == READ_OK;
     if (reader.result == READ_DAMAGED && (names.name || names.id))
         contents->damaged_label = label_of(&names);

@@ -10,7 +10,6 @@ struct item {
     uint64_t end;
     char *label;  // its name or number; "" if it has neither
     char *reason; // why a node is out of service; or null
-    bool watches_job;
 };
 
 struct contents {

@@ -9,6 +9,7 @@ enum {
     REASON_HELD_BY_ADMIN = 8,
     FLAGS_THAT_OUTLAST_A_RUN =
         JOB_FLAG_REQUEUE_HOLD | JOB_FLAG_SPECIAL_EXIT | JOB_FLAG_REVOKED | JOB_FLAG_RESV_DEL_HOLD,
+    USUAL_KILL_WAIT = 30,
     WARNING_SENT = 1 << 8,
     // From the top, a SLUID is the cluster, milliseconds and a serial number.
     SLUID_CLUSTER_SHIFT = 52,
@@ -60,6 +61,9 @@ static void make_ready_to_start(struct editor *job, int64_t now)
                        "start_time", "end_time", "end_time_exp", "preempt_time", "suspend_time",
                        "pre_sus_time", "tot_sus_time", "details.accrue_time", NULL});
     editor_set(job, "warn_flags", editor_number(job, "warn_flags") & ~(uint64_t)WARNING_SENT);
+    // A node refuses to launch a job whose last run it is still killing.
+    const uint64_t begin = editor_number(job, "details.begin_time");
+    editor_set(job, "details.begin_time", MAX(begin, (uint64_t)now + USUAL_KILL_WAIT));
     renew_accounting(job, now);
 }
 
@@ -97,7 +101,7 @@ unsigned job_edit_end(struct editor *job, int64_t now)
 {
     const bool had_started = base_state(job) != JOB_PENDING;
     leave_nodes(job, had_started ? JOB_NODE_FAIL : JOB_FAILED, now);
-    if (!had_started)
+    if (!had_started || editor_number(job, "start_time") > (uint64_t)now)
         editor_set(job, "start_time", (uint64_t)now);
     editor_set(job, "end_time", (uint64_t)now);
     editor_set(job, "exit_code", 1);

@@ -74,30 +74,46 @@ static int make_entry(int lost_found, uint32_t job_id, struct error *error)
     }
 }
 
-static int save_bytes(int from, uint64_t offset, int entry, const char *name, struct error *error)
+// One of a job's files: as slurmctld keeps it, or as sbatch takes it.
+struct saved_file {
+    const char *from;
+    const char *to;
+    uint64_t offset;
+    bool drops_final_nul;
+};
+
+static int drop_final_nul(int fd)
 {
-    AUTO_CLOSE int fd = openat(entry, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    const off_t last = lseek(fd, 0, SEEK_CUR) - 1;
+    char byte;
+    return last >= 0 && pread(fd, &byte, 1, last) == 1 && !byte ? ftruncate(fd, last) : 0;
+}
+
+static int save_file(int from, const struct saved_file *file, int entry, struct error *error)
+{
+    AUTO_CLOSE int fd = openat(entry, file->to, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
-        return error_sys(error, "cannot create %s", name);
-    return copy_bytes(from, offset, fd, name, error) < 0 ? -1 : copy_sync(fd, name, error);
+        return error_sys(error, "cannot create %s", file->to);
+    if (copy_bytes(from, file->offset, fd, file->to, error) < 0)
+        return -1;
+    if (file->drops_final_nul && drop_final_nul(fd) < 0)
+        return error_sys(error, "cannot write %s", file->to);
+    return copy_sync(fd, file->to, error);
 }
 
 static int save_files(const struct repair *repair, uint32_t job_id, int entry, struct error *error)
 {
-    static const struct {
-        const char *from;
-        uint64_t offset;
-        const char *to;
-    } files[] = {
-        {"script", 0, "script"},
-        {"environment", 0, "environment"},
-        {"environment", ENVIRONMENT_COUNT_BYTES, "export-file"}, // as sbatch takes it
+    static const struct saved_file files[] = {
+        {"script", "script", 0, false},
+        {"script", "script.sh", 0, true},
+        {"environment", "environment", 0, false},
+        {"environment", "export-file", ENVIRONMENT_COUNT_BYTES, false},
     };
     for (size_t i = 0; repair->directories.count && i < ARRAY_SIZE(files); i++) {
         AUTO_CLOSE int fd = open_job_file(repair->subject->directory, job_id, files[i].from, error);
         if (fd < 0 && errno != ENOENT && errno != EINVAL && errno != ENOTDIR && errno != ELOOP)
             return -1;
-        if (fd >= 0 && save_bytes(fd, files[i].offset, entry, files[i].to, error) < 0)
+        if (fd >= 0 && save_file(fd, &files[i], entry, error) < 0)
             return -1;
     }
     return copy_sync(entry, "lost+found", error);

@@ -122,6 +122,15 @@ static unsigned edit_piece(struct rebuild *rebuild, const struct piece *piece)
     return (piece->is_torn ? ACTION_TORN : ACTION_RESTORED) | job_edit_hold(&rebuild->record);
 }
 
+static enum finding_id cause_of_loss(const struct rebuild *rebuild)
+{
+    const struct state_file *file = &rebuild->survey.file;
+    if (!file->records_start)
+        return file->window.file_size ? FINDING_JOB_STATE_FOREIGN : FINDING_JOB_STATE_MISSING;
+    return rebuild->repair->plan.gaps.count ? FINDING_JOB_RECORD_UNREADABLE
+                                            : FINDING_JOB_DIRECTORY_ORPHANED;
+}
+
 static int write_piece(struct rebuild *rebuild, const struct piece *piece, struct error *error)
 {
     struct repair *repair = rebuild->repair;
@@ -141,10 +150,8 @@ static int write_piece(struct rebuild *rebuild, const struct piece *piece, struc
         return error_set(error, "%s changed while it was being read", file->name);
     struct job_change *change = plan_add_job(&repair->plan, piece->job_id, &record);
     change->source = piece->source;
-    change->cause = &catalog[piece->is_duplicate                  ? FINDING_JOB_ID_DUPLICATE
-                             : repair->plan.gaps.count            ? FINDING_JOB_RECORD_UNREADABLE
-                             : rebuild->survey.file.records_start ? FINDING_JOB_DIRECTORY_ORPHANED
-                                                                  : FINDING_JOB_STATE_MISSING];
+    change->cause =
+        &catalog[piece->is_duplicate ? FINDING_JOB_ID_DUPLICATE : cause_of_loss(rebuild)];
     change->actions =
         (uint16_t)(piece->is_duplicate ? ACTION_DUPLICATE : edit_piece(rebuild, piece));
     if (!piece->is_duplicate)

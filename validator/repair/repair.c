@@ -12,11 +12,8 @@ enum {
 
 bool repair_treats(const struct finding *finding)
 {
-    // A trigger goes with its job, which repair itself may have ended or dropped.
     return !finding->is_ignored && (strstr(finding->kind->remedy, RUN_REPAIR) ||
-                                    finding->kind == &catalog[FINDING_TRIGGER_UNLOADABLE] ||
-                                    finding->kind == &catalog[FINDING_JOB_DIRECTORY_UNSAVED] ||
-                                    finding->kind == &catalog[FINDING_CLUSTERNAME_MALFORMED]);
+                                    finding->kind == &catalog[FINDING_JOB_DIRECTORY_UNSAVED]);
 }
 
 static bool is_about_spare_directory(const struct finding *finding)

@@ -154,6 +154,19 @@ static void print_places(FILE *out, const struct story *story)
         fputs("Nothing was changed. To carry this out, add --in-place or --output DIR.\n", out);
 }
 
+static void print_what_is_left(FILE *out, const struct check *result)
+{
+    VECTOR_FOREACH(finding, &result->findings) {
+        if (repair_treats(finding) && finding->job.job_id) {
+            fputc('\n', out);
+            term_paragraph(out, "",
+                           "Repair spares a job that slurmctld accepts and that only its "
+                           "loss would cure. To drop one all the same, add --drop-job.");
+            return;
+        }
+    }
+}
+
 int story_print_text(FILE *out, const struct story *story, bool in_full, struct error *error)
 {
     struct repair *repair = story->repair;
@@ -179,5 +192,6 @@ int story_print_text(FILE *out, const struct story *story, bool in_full, struct 
         fputs("\nAfter the repair:\n", out);
     }
     report_text(out, story->result, in_full);
+    print_what_is_left(out, story->result);
     return 0;
 }

@@ -73,6 +73,8 @@ static int note_gap(struct survey *survey, struct repair *repair, struct error *
 {
     const struct gap *gap = &survey->reader.gap;
     struct lost_bytes lost = {gap->start, gap->end, gap->job_id};
+    if (survey->pieces.count && survey->pieces.items[survey->pieces.count - 1].offset == gap->start)
+        survey->pieces.count--;
     for (; survey->pieces.count; survey->pieces.count--) {
         struct piece *last = &survey->pieces.items[survey->pieces.count - 1];
         if (last->precedes_loss)
@@ -86,6 +88,8 @@ static int note_gap(struct survey *survey, struct repair *repair, struct error *
         lost.start = last->offset; // too little of it is left to be a job
         lost.job_id = last->job_id;
     }
+    if (!job_reader_had_issued(&survey->reader, lost.job_id))
+        lost.job_id = 0; // it is noise
     survey->starts_with_loss |= !survey->pieces.count;
     VECTOR_PUSH(&repair->plan.gaps, lost);
     return 0;

@@ -82,8 +82,7 @@ static int take_spare(struct faulty_file *faulty, struct error *error)
 static bool is_at_fault(const struct faulty_file *faulty, const struct item *item)
 {
     VECTOR_FOREACH(finding, &faulty->findings)
-        if ((*finding)->offset >= item->start && (*finding)->offset < item->end &&
-            ((*finding)->kind != &catalog[FINDING_TRIGGER_UNLOADABLE] || item->watches_job))
+        if ((*finding)->offset >= item->start && (*finding)->offset < item->end)
             return true;
     return false;
 }
@@ -170,9 +169,9 @@ static int treat_file(struct faulty_file *faulty, struct error *error)
     if (faulty->opened == OPEN_FAILED || faulty->opened == OPEN_NOT_A_FILE ||
         (is_open && contents_read(&faulty->contents, &faulty->file, error) < 0))
         return -1;
-    // A copy would have the same triggers; and another cluster's name is no spare for this one's.
-    const bool wants_spare =
-        kind != &kind_clustername && !(faulty->contents.is_whole && kind->record);
+    // A spare would have the same fault, unless it is one of damage.
+    const bool wants_spare = worst->kind == &catalog[FINDING_STATE_FILE_DAMAGED] ||
+                             worst->kind == &catalog[FINDING_STATE_FILE_MISSING];
     const int promoted = wants_spare ? take_spare(faulty, error) : 0;
     if (promoted)
         return promoted;

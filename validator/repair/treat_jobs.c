@@ -10,6 +10,10 @@
 #include "validator/repair/mend.h"
 #include "validator/repair/progress.h"
 
+enum {
+    USUAL_MESSAGE_TIMEOUT = 10
+};
+
 struct complaint {
     uint32_t job_id;
     const struct finding *finding;
@@ -144,14 +148,25 @@ static bool may_requeue(const struct repair *repair, const struct job *job)
     return !files.script && (!files.environment || job->container);
 }
 
+// When a node registers, slurmctld spares the processes of a job that ended this recently.
+static int64_t message_timeout(const struct repair *repair)
+{
+    const struct conf *conf = repair->subject->conf;
+    uint64_t seconds = USUAL_MESSAGE_TIMEOUT;
+    if (conf)
+        number_parse(conf_value(conf, "MessageTimeout", ""), UINT16_MAX, &seconds);
+    return (int64_t)seconds;
+}
+
 static unsigned give_up_something(struct patient *patient)
 {
     const struct job *job = patient->job;
     const int64_t now = patient->repair->saved;
     unsigned actions = drop_faulty_steps(patient);
     if (!actions && job_is_active(job))
-        actions = may_requeue(patient->repair, job) ? job_edit_requeue(patient->record, now)
-                                                    : job_edit_end(patient->record, now);
+        actions = may_requeue(patient->repair, job)
+                      ? job_edit_requeue(patient->record, now)
+                      : job_edit_end(patient->record, now - message_timeout(patient->repair));
     if (!actions)
         actions = job_edit_clear(patient->record, now);
     if (!actions && job_base_state(job) == JOB_PENDING)
