@@ -22,6 +22,7 @@ tests_harness_libunit_a_SOURCES = tests/harness/unit.c tests/harness/unit.h
 endif
 
 include tests/data/local.mk
+include tests/differential/local.mk
 include tests/files/local.mk
 include tests/lib/local.mk
 include tests/site/local.mk

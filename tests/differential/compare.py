@@ -1,0 +1,236 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Spoils one field at a time in real states, and compares slurm-statecheck's verdict with what the
+slurmctld of $SLURM_PREFIX does. Critical mutants are repaired and judged again.
+
+Run it under tests/harness/isolated, with BUILD_DIR set. docs/accuracy.md describes the method.
+"""
+
+import argparse
+import hashlib
+import itertools
+import json
+import os
+import re
+import resource
+import shutil
+import subprocess
+import sys
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+import judge
+import mutants
+
+BUILD = Path(os.environ["BUILD_DIR"])
+PREFIX = os.environ.get("SLURM_PREFIX", "/usr")
+MUTATE = BUILD / "tests/differential/mutate"
+FENCE = BUILD / "tests/differential/fence.so"
+PROFILES = "corpus/{}/basic", "corpus/{}/linear", "extras/{}/features"
+EXIT_NO_CHANGE = 2
+EXIT_CRITICAL = 2
+
+# A pending job may start, and so complete, before the jobs are listed.
+HARMFUL_CHANGE = re.compile(
+    r">gone|^(RUNNING|SUSPENDED).*>(COMPLETING|PENDING)"
+    r"|^(PENDING|RUNNING|SUSPENDED).*>(CANCELLED|FAILED|NODE_FAIL|TIMEOUT)"
+)
+
+
+class Outcomes:
+    """What the controller did with each state, kept in a file so that no state is judged twice."""
+
+    def __init__(self, path):
+        self.lock = threading.Lock()
+        self.file = open(path, "a+", buffering=1)
+        self.file.seek(0)
+        self.known = dict(json.loads(line) for line in self.file if line.endswith("]\n"))
+
+    def get(self, key, find):
+        if key not in self.known:
+            outcome = find()
+            with self.lock:
+                self.known[key] = outcome
+                self.file.write(json.dumps([key, outcome]) + "\n")
+        return self.known[key]
+
+
+class Comparison:
+    def __init__(self, options, version):
+        self.options = options
+        self.version = version
+        self.settings = dict(setting.split("=", 1) for setting in options.set)
+        self.outcomes = Outcomes(options.cache)
+        self.numbers = itertools.count()
+        self.thread = threading.local()
+        self.baselines = {}
+
+    def bench(self, profile):
+        if not hasattr(self.thread, "bench"):
+            self.thread.bench = judge.Bench(PREFIX, FENCE, next(self.numbers))
+        self.thread.bench.load(profile, self.settings)
+        return self.thread.bench
+
+    def statecheck(self, bench, command, *arguments):
+        common = ["--json", "--target", self.version, "--conf", bench.conf]
+        common += ["--ignore", "state-filesystem-volatile"]
+        return subprocess.run(
+            [BUILD / "slurm-statecheck", command, *common, *arguments, bench.state],
+            capture_output=True,
+            errors="replace",
+        )
+
+    def saved_jobs(self, bench):
+        """The jobs in the file, with the states that squeue may show for each; and their steps."""
+        dump = subprocess.run(
+            [BUILD / "slurm-statecheck", "dump", "--json", bench.state], capture_output=True
+        )
+        jobs = json.loads(dump.stdout)["jobs"]
+        states = {str(job["job_id"]): [job["state"], *job["state_flags"]] for job in jobs}
+        if len(states) < len(jobs):
+            states["duplicate"] = ["SAVED"]  # no queue holds two jobs of one id
+        return states, sum(len(job["steps"]) for job in jobs)
+
+    def observe(self, bench, profile, job_id, attempt=1):
+        """The controller's outcome with the state on the bench, and how the queue differed."""
+
+        def find():
+            if self.options.cached_only:
+                raise judge.Undecided("not judged yet")
+            saved, steps = self.saved_jobs(bench)
+            remedy = self.options.remedy and self.options.remedy.format(job=job_id).split()
+            outcome = bench.judge(job_id, remedy)
+            seen = outcome.pop("jobs")
+            outcome["changed"] = seen is not None and {
+                id: f"{'+'.join(states)}>{seen.get(id, 'gone')}"
+                for id, states in saved.items()
+                if seen.get(id) not in states
+            }
+            listed = outcome.pop("steps")
+            outcome["steps_unlisted"] = 0 if listed is None else steps - listed
+            return outcome
+
+        trial = repr((self.version, profile.name, job_id, self.settings, self.options.remedy))
+        trial += "again" * (attempt - 1)
+        state = (bench.state / "job_state").read_bytes()
+        return self.outcomes.get(hashlib.sha256(trial.encode() + state).hexdigest()[:32], find)
+
+    def measure_baseline(self, profile):
+        largest, _ = max(mutants.read_jobs(MUTATE, profile).items(), key=mutants.size)
+        bench = self.bench(profile)
+        self.baselines[profile] = outcome = self.observe(bench, profile, largest)
+        if outcome["result"] != "starts":
+            sys.exit(f"the healthy state in {profile} does not start: {outcome}")
+
+    def harm(self, profile, outcome):
+        """What went wrong that does not go wrong with the healthy state; empty if nothing."""
+        if outcome["result"] != "starts":
+            return f"{outcome['result']} at {outcome['stage']}: {outcome['detail']}"
+        baseline = self.baselines[profile]
+        harms = [
+            f"{id} {change}"
+            for id, change in (outcome["changed"] or {}).items()
+            if id not in baseline["changed"] and HARMFUL_CHANGE.search(change)
+        ]
+        if outcome["steps_unlisted"] > baseline["steps_unlisted"]:
+            harms.append("steps lost")
+        return ", ".join(harms)
+
+    def spoiled(self, mutant):
+        """A bench that holds the mutant, or None if its change does not apply."""
+        bench = self.bench(mutant.profile)
+        files = [state / "job_state" for state in (mutant.profile / "state", bench.state)]
+        edit = [MUTATE, *files, str(mutant.job_id), *mutant.changes]
+        status = subprocess.run(edit, stderr=subprocess.DEVNULL).returncode
+        if status not in (0, EXIT_NO_CHANGE):
+            sys.exit(f"cannot make {mutant}")
+        return None if status else bench
+
+    def confirm(self, mutant):
+        """slurmctld has races of its own, so a harm that nothing predicts must happen twice."""
+        outcome = self.observe(self.spoiled(mutant), mutant.profile, mutant.job_id, attempt=2)
+        return "missed" if self.harm(mutant.profile, outcome) else "not repeated"
+
+    def judge_repair(self, mutant):
+        bench = self.spoiled(mutant)
+        bench.profile = None
+        repaired = bench.home / "repaired"
+        repair = self.statecheck(bench, "repair", "--output", repaired)
+        if repair.returncode == EXIT_CRITICAL:
+            return "repair declined", ""
+        if repair.returncode:
+            return "repair failed", repair.stderr.strip()
+        shutil.rmtree(bench.state)
+        repaired.rename(bench.state)
+        harm = self.harm(mutant.profile, self.observe(bench, mutant.profile, mutant.job_id))
+        return "repair harms" if harm else "repaired", harm
+
+    def compare(self, mutant):
+        """Returns the mutant's rows: a class, and a detail."""
+        bench = self.spoiled(mutant)
+        if not bench:
+            return []
+        check = self.statecheck(bench, "check")
+        findings = json.loads(check.stdout)["findings"]
+        said = " ".join(sorted({f"{f['code']}:{f['effect']}" for f in findings if not f.get('ignored')}))
+        harm = ""
+        try:
+            harm = self.harm(mutant.profile, self.observe(bench, mutant.profile, mutant.job_id))
+            if check.returncode != EXIT_CRITICAL:
+                return [(self.confirm(mutant) if harm else "harmless", f"{said} | {harm}")]
+            rows = [("caught" if harm else "false alarm", f"{said} | {harm}")]
+            return rows if self.options.no_repair else [*rows, self.judge_repair(mutant)]
+        except judge.Undecided as reason:
+            return [("undecided", f"{reason} | {harm}")]
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--count", type=int, default=2000, help="how many mutants to try")
+    add("--seed", help="by default the release, so that each release gets other mutants")
+    add("--match", default="", help="only mutants whose description matches this pattern")
+    add("--mutant", action="append", help="this one alone: 'PROFILE JOB PATH CHANGE...'")
+    add("--set", action="append", default=[], help="a line of slurm.conf, KEY=VALUE")
+    add("--remedy", help="a command to try on the running controller; {job} is the job's id")
+    add("--parallel", type=int, default=16, help="controllers at once")
+    add("--cache", default=os.devnull, help="a file that keeps the controller's outcomes")
+    add("--cached-only", action="store_true", help="start no controller")
+    add("--no-repair", action="store_true")
+    return parser.parse_args()
+
+
+def choose_mutants(options, release):
+    profiles = [BUILD / "tests/data" / profile.format(release) for profile in PROFILES]
+    profiles = {profile.name: profile for profile in profiles if profile.exists()}
+    if options.mutant:
+        words = [text.split() for text in options.mutant]
+        return [mutants.Mutant(profiles[w[0]], int(w[1]), tuple(w[2:])) for w in words]
+    every = mutants.in_order(MUTATE, profiles.values(), options.seed or release)
+    return [mutant for mutant in every if re.search(options.match, str(mutant))][: options.count]
+
+
+def main():
+    options = parse_options()
+    if not os.environ.get("TRIAGE_ISOLATED"):
+        sys.exit("compare.py must run under tests/harness/isolated")
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    banner = subprocess.check_output([f"{PREFIX}/sbin/slurmctld", "-V"], text=True)
+    version = re.search(r"(\d+\.\d+)\.\d+", banner)
+    chosen = choose_mutants(options, version[1])
+    comparison = Comparison(options, version[0])
+    totals = Counter()
+    with ThreadPoolExecutor(options.parallel) as pool:
+        list(pool.map(comparison.measure_baseline, {mutant.profile for mutant in chosen}))
+        for mutant, rows in zip(chosen, pool.map(comparison.compare, chosen)):
+            for kind, detail in rows:
+                totals[kind] += 1
+                print(kind, mutant, " ".join(detail.split()), sep="\t", flush=True)
+    print(f"# {version[0]}:", ", ".join(f"{count} {kind}" for kind, count in sorted(totals.items())))
+
+
+if __name__ == "__main__":
+    main()

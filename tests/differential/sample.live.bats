@@ -1,0 +1,28 @@
+#!/usr/bin/env bats
+# Verdicts and repairs against the real slurmctld. `make check-differential` tries many more.
+
+load ../harness/corpus
+
+compare() {
+    run python3 "$BATS_TEST_DIRNAME/compare.py" "$@"
+    assert_status 0
+}
+
+# Prints how the mutants came out, without repeats.
+classes() {
+    grep -v '^#' <<<"$output" | cut -f1 | sort -u | paste -sd,
+}
+
+@test "a seeded sample: no harm is missed, and repaired states do none" {
+    compare --count 32
+    [[ $(classes) =~ ^(caught,)?(false\ alarm,)?harmless(,not\ repeated)?(,repair\ declined)?(,repaired)?$ ]]
+}
+
+@test "the judge sees a read past an array, a refusal and a killed job" {
+    compare --mutant 'basic 5 resources.memory_used array=1' --mutant 'basic 5 kill_on_node_fail number=2' \
+        --mutant 'basic 5 details.req_nodes text=cn[1-'
+    assert_equal "$(classes)" caught,repaired
+    assert_output_has "overrun at"
+    assert_output_has "fatal at start"
+    assert_output_has "5 RUNNING>"
+}
