@@ -3,10 +3,19 @@
 
 load helpers
 
+# mutant RELEASE[/PROFILE] NAME PATH CHANGE...: checks a state in which the job NAME, whose id is
+# then $JOB, has these changes. tests/differential/mutate.c lists them.
+mutant() {
+    use_state "$1"
+    JOB=$(job_named "$2")
+    "$BUILD_DIR/tests/differential/mutate" "$STATE/job_state" "$STATE/job_state" "$JOB" "${@:3}"
+    run slurm-statecheck --json "$STATE"
+}
+
 @test "each of the loader's range checks names its field" {
     local row field bytes job
     for row in 'kill_on_node_fail \0\2' 'batch_flag \0\6' 'details.contiguous \0\2' 'details.requeue \0\2' \
-        'details.overcommit \2' 'details.prolog_running \5' 'next_step_id \xff\xff\xff\xf0' 'steps[0].cyclic_alloc \0\2'; do
+        'details.overcommit \2' 'details.prolog_running \5' 'steps[0].cyclic_alloc \0\2'; do
         field=${row% *} bytes=${row#* }
         use_state 22.05
         job=$(job_named two-steps)
@@ -64,7 +73,7 @@ load helpers
 }
 
 @test "two steps with one number" {
-    use_state 22.05
+    use_state 23.11
     local job
     job=$(job_named two-steps)
     spoil "$job" 'steps[3].step_number' '\0\0\0\0'
@@ -128,4 +137,90 @@ load helpers
     assert_findings "job-plugin-removed:$job:refuses-to-start"
     run slurm-statecheck --target 23.11.1 "$STATE"
     assert_status 0
+}
+
+@test "the last step number stops only loaders that know it before they load the steps" {
+    mutant 23.11 two-steps next_step_id number=0xfffffff0
+    assert_status 0
+    run slurm-statecheck --json --target 24.05 "$STATE"
+    assert_findings "job-field-invalid:$JOB:refuses-to-start"
+}
+
+@test "a plugin that the saving release itself lacks" {
+    mutant 24.11 held select.plugin_id number=110
+    assert_findings "job-plugin-removed:$JOB:refuses-to-start"
+}
+
+@test "a job's GRES whose counts cover too few nodes" {
+    mutant 22.05 gpu 'gres_requested[0].node_cnt' number=2
+    assert_findings "job-gres-short:$JOB:crashes"
+    mutant 20.11 gpu 'gres[0].node_counts' clear
+    assert_findings "job-gres-short:$JOB:crashes"
+    mutant 26.05 gpu 'gres_allocated[0].device_counts[0].has_counts' number=1 \
+        'gres_allocated[0].device_counts[0].counts' array=1
+    assert_json '.findings[0] | "\(.code):\(.job_id)"' "job-gres-short:$JOB"
+}
+
+@test "counts that slurmctld works out again may be absent from a request" {
+    mutant 22.05 gpu 'gres_requested[0].node_counts' clear
+    assert_status 0
+}
+
+@test "a step's GRES that is short, or that its job has no devices for" {
+    mutant 24.11 gpu 'steps[2].gres_allocated[0].node_cnt' number=2
+    assert_findings "step-arrays-short:$JOB:crashes"
+    mutant 24.11 gpu 'gres_allocated[0].has_devices' number=0
+    assert_findings "step-arrays-short:$JOB:crashes"
+}
+
+@test "each array of a step that slurmctld trusts" {
+    local row
+    for row in 'accounting.out_total clear' 'accounting.in_max array=1' 'layout.cpus_per_task_values array=1,1,1' \
+        'cpu_alloc_values clear' 'cpu_alloc_reps array=0'; do
+        mutant 24.11/linear two-steps "steps[2].${row% *}" "${row#* }"
+        assert_findings "step-arrays-short:$JOB:crashes"
+    done
+}
+
+@test "a saved credential stops 25.11 again" {
+    mutant 25.05 two-steps 'steps[2].layout.net_credential' text=old
+    assert_status 0
+    run slurm-statecheck --json --target 25.11 "$STATE"
+    assert_findings "step-credential-saved:$JOB:refuses-to-start"
+}
+
+@test "steps of a job that has ended" {
+    mutant 21.08 gpu job_state number=3
+    assert_json '[.findings[] | "\(.code):\(.effect)"] | unique[]' step-outlives-job:degraded
+    run slurm-statecheck --json --target 22.05 "$STATE"
+    assert_json '[.findings[] | "\(.code):\(.effect)"] | unique[]' step-outlives-job:crashes
+}
+
+@test "a running job that is marked for requeueing" {
+    mutant 22.05 two-steps job_state number=0x401
+    assert_findings "job-requeue-flag-stale:$JOB:requeues-jobs"
+}
+
+@test "a scrontab job without its schedule" {
+    mutant 22.05 held bit_flags number=0x400000
+    assert_findings "job-cron-entry-missing:$JOB:crashes"
+}
+
+@test "a reason past the scheduler's table" {
+    mutant 23.11 later state_reason number=221
+    assert_status 0
+    run slurm-statecheck --json --target 24.05 "$STATE"
+    assert_findings "job-reason-unknown:$JOB:crashes"
+}
+
+@test "a task id without an array id" {
+    mutant 22.05 held array_task_id number=0
+    assert_findings "array-id-missing:$JOB:refuses-to-start"
+    mutant 22.05 two-steps array_task_id number=0
+    assert_findings "array-id-missing:$JOB:degraded"
+}
+
+@test "required nodes that are no host list" {
+    mutant 22.05 two-steps details.req_nodes 'text=cn[1-'
+    assert_findings "job-nodes-malformed:$JOB:kills-jobs"
 }

@@ -127,13 +127,32 @@ static unsigned steps_past_the_end(const struct job *job, size_t listed)
     return listed > job->resources.nhosts ? circumstances_of(job) : 0;
 }
 
-static void check_node_lists(struct check *check, const struct job *job)
+static void require_host_list(struct check *check, const struct job *job, unsigned circumstances,
+                              const char *field, const char *list)
 {
     struct error error;
     size_t count;
-    if (hostlist_count(job->nodes, &count, &error) < 0)
-        check_report_job(check, FINDING_JOB_NODES_MALFORMED, 0, job,
-                         "Field nodes cannot be read: %s.", error.text);
+    if (list && hostlist_count(list, &count, &error) < 0)
+        check_report_job(check, FINDING_JOB_NODES_MALFORMED, circumstances, job,
+                         "Field %s cannot be read: %s.", field, error.text);
+}
+
+static void check_side_lists(struct check *check, const struct job *job)
+{
+    if (job_is_finished(job))
+        return;
+    require_host_list(check, job, WITH_SIDE_LIST, "nodes_completing", job->nodes_completing);
+    require_host_list(check, job, WITH_SIDE_LIST, "nodes_in_prolog", job->nodes_in_prolog);
+    require_host_list(check, job, WITH_SIDE_LIST, "nodes_resizing", job->nodes_resizing);
+    require_host_list(check, job, WITH_SIDE_LIST | WITH_REQUIRED_LIST, "details.req_nodes",
+                      job->details.req_nodes);
+}
+
+static void check_node_lists(struct check *check, const struct job *job)
+{
+    size_t count;
+    if (hostlist_count(job->nodes, &count, NULL) < 0)
+        require_host_list(check, job, 0, "nodes", job->nodes);
     else if (!count && job_is_active(job) && job->resources.nhosts)
         check_report_job(check, FINDING_JOB_NODES_MISSING, 0, job,
                          "The job holds resources, but field nodes is empty.");
@@ -156,6 +175,7 @@ void check_job_allocation(struct check *check, const struct job *job)
     else if (!job->details.has_multi_core)
         check_report_job(check, FINDING_JOB_DETAILS_MISSING, circumstances_of(job), job,
                          "Its details have no multi-core data.");
+    check_side_lists(check, job);
     if (!job->resources.present)
         check_missing_resources(check, job);
     else if (check_loadable(check, job))

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "lib/hostset.h"
+#include "validator/checks/job_circumstances.h"
 #include "validator/checks/job_state.h"
 
 enum {
@@ -35,7 +36,7 @@ static void check_ranges(struct check *check, const struct job *job)
     require_at_most(check, job, "details.overcommit", job->details.overcommit, 1);
     require_at_most(check, job, "details.prolog_running", job->details.prolog_running,
                     MOST_PROLOGS_RUNNING);
-    if (job->steps.count)
+    if (job->steps.count && target >= R24_05) // earlier loaders set it after the steps
         require_at_most(check, job, "next_step_id", job->next_step_id, FIRST_SPECIAL_STEP - 1);
     for (size_t i = 0; i < job->steps.count; i++) {
         if (target <= R20_02)
@@ -62,6 +63,34 @@ static void check_arbitrary_distribution(struct check *check, const struct job *
             "Field details.req_nodes places %zu tasks on %zu nodes, but the job has %" PRIu32
             " tasks on %" PRIu32 " nodes.",
             nodes.mentions, nodes.count, job->details.num_tasks, job->details.min_nodes);
+}
+
+// slurmctld finds a job's script by the array's id if the job has a task id, and else by its own.
+static void check_array_ids(struct check *check, const struct job *job)
+{
+    const bool is_task = job->array_task_id != NO_VAL;
+    if (!job->batch_flag || job->het_job_offset ||
+        (is_task ? job->array_job_id : !job->array_job_id || job->array_job_id == job->job_id))
+        return;
+    check_report_job(
+        check, FINDING_ARRAY_ID_MISSING, job_base_state(job) == JOB_PENDING ? WITH_PENDING : 0, job,
+        "Field %s is set, but not field %s.", is_task ? "array_task_id" : "array_job_id",
+        is_task ? "array_job_id" : "array_task_id");
+}
+
+// Values that the loader lets through, and later code trusts.
+static void check_trusted(struct check *check, const struct job *job)
+{
+    if (job_base_state(job) == JOB_PENDING && job->state_reason >= REASON_COUNT_SINCE_24_05)
+        check_report_job(check, FINDING_JOB_REASON_UNKNOWN, 0, job,
+                         "Field state_reason is %" PRIu32 ".", job->state_reason);
+    if (job->release >= R20_11 && (job->bit_flags & JOB_BIT_CRON) && !job_is_finished(job) &&
+        !job->details.has_cron_entry)
+        check_report_job(check, FINDING_JOB_CRON_ENTRY_MISSING, 0, job,
+                         "Field bit_flags marks a scrontab job, but details.cron is absent.");
+    if (job_is_active(job) && (job->job_state & JOB_FLAG_REQUEUE))
+        check_report_job(check, FINDING_JOB_REQUEUE_FLAG_STALE, 0, job,
+                         "The job holds its nodes, but has the flag REQUEUED.");
 }
 
 struct removed_plugin {
@@ -96,8 +125,6 @@ static void check_plugins(struct check *check, const struct job *job)
         {SWITCH_CRAY, "switch/cray_aries", SLURM_VERSION(R24_05, 0)},
         {0},
     };
-    if (check->target.release <= job->release)
-        return;
     require_plugin(check, job, job->select_plugin, selects);
     for (size_t i = 0; i < job->steps.count; i++)
         require_plugin(check, job, job->steps.items[i].switch_plugin, switches);
@@ -130,6 +157,8 @@ void check_job_fields(struct check *check, const struct job *job)
 {
     check_ranges(check, job);
     check_arbitrary_distribution(check, job);
+    check_array_ids(check, job);
+    check_trusted(check, job);
     check_plugins(check, job);
     check_start_protocol(check, job);
 }

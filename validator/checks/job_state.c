@@ -83,6 +83,7 @@ static void check_job(struct job_pass *pass, const struct job *job)
     check->step_count += job->steps.count;
     check_job_fields(check, job);
     check_job_allocation(check, job);
+    check_job_gres(check, job);
     check_job_steps(check, job);
     check_job_identity(pass, job);
     check_job_config(&pass->config, job);

@@ -13,7 +13,9 @@ void check_job_state(struct check *check);
 // Checks of one record, which need nothing but the target.
 void check_job_fields(struct check *check, const struct job *job);
 void check_job_allocation(struct check *check, const struct job *job);
+void check_job_gres(struct check *check, const struct job *job);
 void check_job_steps(struct check *check, const struct job *job);
+void check_step_gres(struct check *check, const struct job *job, const struct step *step);
 
 struct sluid_use {
     uint64_t sluid;

@@ -73,23 +73,65 @@ static void check_nodes(struct check *check, const struct job *job, const struct
                          search.stray);
 }
 
-static void check_arrays(struct check *check, const struct job *job, const struct step *step)
+static bool has_zero(const struct wire_array *array)
 {
-    const uint32_t nodes = step->layout.node_cnt;
-    if (step->memory_allocated.count && step->memory_allocated.count < nodes)
-        check_report_job(check, FINDING_STEP_ARRAYS_SHORT, 0, job,
-                         "Step %s has memory_allocated for %" PRIu32 " of its %" PRIu32 " nodes.",
-                         step_name(step, job->release).text, step->memory_allocated.count, nodes);
+    for (size_t i = 0; i < array->count; i++)
+        if (!wire_array_at(array, i))
+            return true;
+    return false;
+}
+
+static bool has_cpus_for_each_node(const struct check *check, const struct job *job,
+                                   const struct step *step)
+{
     // Through 24.11, the CPUs of a step from before 23.11 are worked out without the arrays.
     const bool is_exempt =
         release_from_protocol(step->start_protocol_ver) < R23_11 && check->target.release <= R24_11;
     if (job->release < R23_11 || is_exempt || !step_uses_job_cpus(step, job->release))
-        return;
-    if (step->cpu_alloc_values.count < step->cpu_alloc_reps.count ||
-        wire_array_sum(&step->cpu_alloc_reps) < nodes)
+        return true;
+    return wire_array_sum(&step->cpu_alloc_reps) >= step->layout.node_cnt &&
+           !has_zero(&step->cpu_alloc_reps);
+}
+
+// The field that slurmctld would read past, or null.
+static const char *find_short_array(const struct check *check, const struct job *job,
+                                    const struct step *step)
+{
+    if (step->memory_allocated.count && step->memory_allocated.count < step->layout.node_cnt)
+        return "memory_allocated";
+    if (step->cpu_alloc_values.count < step->cpu_alloc_reps.count)
+        return "cpu_alloc_values";
+    if (step->layout.present && !has_cpus_for_each_node(check, job, step))
+        return "cpu_alloc_reps";
+    if (step->layout.cpus_per_task_reps.count < step->layout.cpus_per_task_values.count)
+        return "layout.cpus_per_task_reps";
+    for (size_t i = 0; step->tres_ids.count && i < STEP_USAGE_ARRAYS; i++)
+        if (step->usage[i].count < step->tres_ids.count)
+            return "accounting";
+    return NULL;
+}
+
+static void check_arrays(struct check *check, const struct job *job, const struct step *step)
+{
+    const char *field = find_short_array(check, job, step);
+    if (field)
         check_report_job(check, FINDING_STEP_ARRAYS_SHORT, 0, job,
-                         "The CPU allocation arrays of step %s do not cover its nodes.",
-                         step_name(step, job->release).text);
+                         "In step %s, field %s is too short.", step_name(step, job->release).text,
+                         field);
+    check_step_gres(check, job, step);
+}
+
+static void check_started(struct check *check, const struct job *job, const struct step *step,
+                          struct hostset *job_nodes)
+{
+    if (step->layout.present)
+        check_nodes(check, job, step, job_nodes);
+    else if (job->release >= R20_02 || step_kind(step, job->release) == STEP_ORDINARY)
+        check_report_job(check, FINDING_STEP_LAYOUT_MISSING, WITH_NO_LAYOUT, job,
+                         "Step %s has no layout.", step_name(step, job->release).text);
+    if (job_has_ended(job) && step->layout.present)
+        check_report_job(check, FINDING_STEP_OUTLIVES_JOB, job->batch_flag ? WITH_BATCH : 0, job,
+                         "Step %s is still there.", step_name(step, job->release).text);
 }
 
 void check_job_steps(struct check *check, const struct job *job)
@@ -99,18 +141,12 @@ void check_job_steps(struct check *check, const struct job *job)
     AUTO(hostset_free) struct hostset job_nodes = {0};
     for (size_t i = 0; i < job->steps.count; i++) {
         const struct step *step = &job->steps.items[i];
-        if (!step_has_started(step, job->release))
-            continue;
-        if (step->layout.present) {
-            check_nodes(check, job, step, &job_nodes);
-            check_arrays(check, job, step);
-            if (step->layout.net_credential)
-                check_report_job(check, FINDING_STEP_CREDENTIAL_SAVED, 0, job,
-                                 "Step %s holds a network credential.",
-                                 step_name(step, job->release).text);
-        } else if (job->release >= R20_02 || step_kind(step, job->release) == STEP_ORDINARY) {
-            check_report_job(check, FINDING_STEP_LAYOUT_MISSING, WITH_NO_LAYOUT, job,
-                             "Step %s has no layout.", step_name(step, job->release).text);
-        }
+        if (step_has_started(step, job->release))
+            check_started(check, job, step, &job_nodes);
+        check_arrays(check, job, step);
+        if (step->layout.net_credential)
+            check_report_job(check, FINDING_STEP_CREDENTIAL_SAVED, 0, job,
+                             "Step %s holds a network credential.",
+                             step_name(step, job->release).text);
     }
 }

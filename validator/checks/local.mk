@@ -24,6 +24,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/checks/job_circumstances.h \
 	validator/checks/job_fields.c \
 	validator/checks/job_files.c \
+	validator/checks/job_gres.c \
 	validator/checks/job_index.c validator/checks/job_index.h \
 	validator/checks/job_relations.c \
 	validator/checks/job_state.c validator/checks/job_state.h \

@@ -5,6 +5,10 @@ static const struct binding bitmap_bindings[] = {{"", 0, sizeof(struct wire_bitm
                                                  BIND_END};
 static const struct view bitmap_view = {sizeof(struct wire_bitmap), bitmap_bindings};
 
+static const struct binding counts_bindings[] = {{"counts", 0, sizeof(struct wire_array), NULL},
+                                                 BIND_END};
+static const struct view counts_view = {sizeof(struct wire_array), counts_bindings};
+
 static const struct binding gres_bindings[] = {
     BIND_SAME(struct gres, plugin_id),
     BIND_SAME(struct gres, node_cnt),
@@ -17,6 +21,9 @@ static const struct binding gres_bindings[] = {
     BIND_SAME(struct gres, type_name),
     BIND_SAME(struct gres, node_counts),
     BIND_LIST(struct gres, devices, "devices", &bitmap_view),
+    BIND_LIST(struct gres, device_counts, "device_counts", &counts_view),
+    BIND_LIST(struct gres, step_devices, "step_devices", &bitmap_view),
+    BIND_LIST(struct gres, step_device_counts, "step_device_counts", &counts_view),
     BIND_END,
 };
 static const struct view gres_view = {sizeof(struct gres), gres_bindings};
@@ -39,6 +46,26 @@ static const struct binding step_bindings[] = {
     BIND_SAME(struct step, layout.node_cnt),
     BIND_SAME(struct step, layout.node_list),
     BIND_SAME(struct step, layout.net_credential),
+    BIND_SAME(struct step, layout.cpus_per_task_values),
+    BIND_SAME(struct step, layout.cpus_per_task_reps),
+    BIND_LIST(struct step, gres_allocated, "gres", &gres_view),
+    BIND_LIST(struct step, gres_allocated, "gres_allocated", &gres_view),
+    BIND_LIST(struct step, gres_requested, "gres_requested", &gres_view),
+    BIND(struct step, tres_ids, "accounting.tres_ids"),
+    BIND(struct step, usage[0], "accounting.in_max"),
+    BIND(struct step, usage[1], "accounting.in_max_node"),
+    BIND(struct step, usage[2], "accounting.in_max_task"),
+    BIND(struct step, usage[3], "accounting.in_min"),
+    BIND(struct step, usage[4], "accounting.in_min_node"),
+    BIND(struct step, usage[5], "accounting.in_min_task"),
+    BIND(struct step, usage[6], "accounting.in_total"),
+    BIND(struct step, usage[7], "accounting.out_max"),
+    BIND(struct step, usage[8], "accounting.out_max_node"),
+    BIND(struct step, usage[9], "accounting.out_max_task"),
+    BIND(struct step, usage[10], "accounting.out_min"),
+    BIND(struct step, usage[11], "accounting.out_min_node"),
+    BIND(struct step, usage[12], "accounting.out_min_task"),
+    BIND(struct step, usage[13], "accounting.out_total"),
     BIND_END,
 };
 static const struct view step_view = {sizeof(struct step), step_bindings};
@@ -48,6 +75,8 @@ static const struct binding job_bindings[] = {
     BIND_SAME(struct job, job_id),
     BIND_SAME(struct job, user_id),
     BIND_SAME(struct job, job_state),
+    BIND_SAME(struct job, state_reason),
+    BIND_SAME(struct job, bit_flags),
     BIND_SAME(struct job, next_step_id),
     BIND(struct job, select_plugin, "select.plugin_id"),
     BIND_SAME(struct job, batch_flag),
@@ -90,6 +119,7 @@ static const struct binding job_bindings[] = {
 
     BIND(struct job, details.present, "details"),
     BIND(struct job, details.has_multi_core, "details.multi_core"),
+    BIND(struct job, details.has_cron_entry, "details.cron"),
     BIND_SAME(struct job, details.overcommit),
     BIND_SAME(struct job, details.prolog_running),
     BIND_SAME(struct job, details.contiguous),

@@ -18,7 +18,16 @@ struct gres {
     uint64_t mem_per_gres;
     const char *type_name;
     struct wire_array node_counts;
-    LIST_OF(struct wire_bitmap) devices; // one for each node, or none
+    // Each of these has one element for each node, or none.
+    LIST_OF(struct wire_bitmap) devices;
+    LIST_OF(struct wire_array) device_counts; // of a shared GRES: how much of each device
+    LIST_OF(struct wire_bitmap) step_devices; // of a job: what its steps have taken
+    LIST_OF(struct wire_array) step_device_counts;
+};
+
+// A step's maxima, minima and totals, each with one entry for each TRES.
+enum {
+    STEP_USAGE_ARRAYS = 14
 };
 
 struct step {
@@ -35,11 +44,17 @@ struct step {
     struct wire_array memory_allocated;
     struct wire_bitmap core_bitmap;
     uint32_t switch_plugin;
+    LIST_OF(struct gres) gres_requested; // through 20.11, empty
+    LIST_OF(struct gres) gres_allocated;
+    struct wire_array tres_ids;
+    struct wire_array usage[STEP_USAGE_ARRAYS];
     struct {
         bool present;
         uint32_t node_cnt;
         const char *node_list;
         const char *net_credential;
+        struct wire_array cpus_per_task_values;
+        struct wire_array cpus_per_task_reps;
     } layout;
 };
 
@@ -64,6 +79,7 @@ struct job_resources {
 struct job_details {
     bool present;
     bool has_multi_core;
+    bool has_cron_entry;
     uint8_t overcommit;
     uint8_t prolog_running;
     uint16_t contiguous;
@@ -83,9 +99,11 @@ struct job {
     size_t length;
 
     uint64_t sluid;
+    uint64_t bit_flags;
     uint32_t job_id;
     uint32_t user_id;
     uint32_t job_state;
+    uint32_t state_reason;
     uint32_t next_step_id;
     uint32_t select_plugin;
     uint16_t batch_flag;

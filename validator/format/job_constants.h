@@ -40,7 +40,13 @@ enum job_state_bits {
 
 // state_reason. Most of its values moved in 20.02.
 enum {
-    REASON_PROLOG_SINCE_20_02 = 36
+    REASON_PROLOG_SINCE_20_02 = 36,
+    REASON_COUNT_SINCE_24_05 = 221,
+};
+
+// bit_flags.
+enum {
+    JOB_BIT_CRON = 1 << 22 // from 20.11
 };
 
 enum select_plugin {
