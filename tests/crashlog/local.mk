@@ -27,3 +27,9 @@ CLEANFILES += tests/bench/crashlog-fill
 .PHONY: bench-crashlog
 bench-crashlog: slurm-crashlog crashlog-read tests/bench/crashlog-fill
 	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/bench/crashlog-store
+
+# Not in `make check`, since it needs MariaDB and slurmdbd.
+EXTRA_DIST += tests/crashlog/accounting.live.bats
+.PHONY: check-crashlog-accounting
+check-crashlog-accounting: all tests/crashlog/faulty
+	$(TEST_ENVIRONMENT) $(BATS_LOG_COMPILER) $(top_srcdir)/tests/crashlog/accounting.live.bats
