@@ -19,10 +19,14 @@ static int compare_ids(const struct record *a, const struct record *b)
     return order ? order : COMPARE(record_family_id(a), record_family_id(b));
 }
 
-static int compare_ids_then_times(const void *left, const void *right)
+static int compare_jobs_then_times(const void *left, const void *right)
 {
-    const int order = compare_ids(left, right);
-    return order ? order : record_compare_times(left, right);
+    const struct record *a = left;
+    const struct record *b = right;
+    const int order = compare_ids(a, b);
+    if (order)
+        return order;
+    return a->user_id != b->user_id ? COMPARE(a->user_id, b->user_id) : record_compare_times(a, b);
 }
 
 static int compare_restarts(const struct record *a, const struct record *b)
@@ -71,7 +75,8 @@ static bool is_another_job(const struct record *earlier, const struct record *la
             later->time_us - earlier->time_us > LONGEST_GAP_DAYS * DAY_SECONDS * MICROSECONDS);
 }
 
-// How many of the records, which are in order of id and time, are of the same job as the first.
+// How many of the records, which are in order of id, user and time, are of the same job as the
+// first.
 static size_t measure_job(const struct record *records, size_t count)
 {
     AUTO(keymap_free) struct keymap latest = {0}; // of each task or component: its index, plus 1
@@ -88,20 +93,48 @@ static size_t measure_job(const struct record *records, size_t count)
     return length;
 }
 
-void runs_divide(struct runs *runs)
+static int compare_runs(const void *left, const void *right)
 {
-    VECTOR_SORT(&runs->records, compare_ids_then_times);
+    const struct run *a = left;
+    const struct run *b = right;
+    const int order = compare_ids(a->records, b->records);
+    if (order)
+        return order;
+    return a->job_began_us != b->job_began_us ? COMPARE(a->job_began_us, b->job_began_us)
+                                              : compare_restarts(a->records, b->records);
+}
+
+// An array's id comes from the job's environment, so naming one cannot displace another user's job.
+static bool supersedes(const struct run *later, const struct run *earlier)
+{
+    bool proven = later->records->user_id == earlier->records->user_id;
+    for (size_t i = 0; i < later->count; i++)
+        proven = proven || later->records[i].job_id == record_family_id(&later->records[i]);
+    return proven && later->job_began_us > earlier->job_began_us;
+}
+
+static void divide(struct runs *runs)
+{
+    VECTOR_SORT(&runs->records, compare_jobs_then_times);
     for (size_t start = 0, length; start < runs->records.count; start += length) {
         struct record *job = runs->records.items + start;
-        const size_t left = runs->records.count - start;
-        length = measure_job(job, left);
-        const bool superseded = length < left && compare_ids(job, job + length) == 0;
+        const int64_t began_us = job->time_us;
+        length = measure_job(job, runs->records.count - start);
         qsort(job, length, sizeof *job, compare_restarts_then_times);
         for (size_t i = 0; i < length; i++) {
             if (i == 0 || compare_restarts(&job[i - 1], &job[i]) != 0)
-                VECTOR_PUSH(&runs->list, (struct run){&job[i], 0, superseded});
+                VECTOR_PUSH(&runs->list,
+                            (struct run){.records = &job[i], .job_began_us = began_us});
             runs->list.items[runs->list.count - 1].count++;
         }
+    }
+    VECTOR_SORT(&runs->list, compare_runs);
+    VECTOR_FOREACH(run, &runs->list) {
+        const struct run *end = runs->list.items + runs->list.count;
+        for (const struct run *later = run + 1;
+             !run->superseded && later < end && compare_ids(run->records, later->records) == 0;
+             later++)
+            run->superseded = supersedes(later, run);
     }
 }
 
@@ -134,7 +167,7 @@ int runs_load(struct runs *runs, const struct options *options, struct error *er
     if (source_read(&source, error) < 0)
         return -1;
     runs->own_only = source.own_only;
-    runs_divide(runs);
+    divide(runs);
     if (!options->duplicates && options->filter.since < 0)
         drop_superseded(runs);
     return 0;

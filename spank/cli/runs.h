@@ -8,7 +8,8 @@
 struct run {
     const struct record *records; // earliest first; never empty
     size_t count;
-    bool superseded; // a later job has had this id
+    int64_t job_began_us; // the job's first crash, in any of its runs
+    bool superseded;      // a later job has had this id
 };
 
 struct runs {
@@ -22,8 +23,5 @@ struct runs {
 // Reads the records that match. Leaves out superseded runs, with a note on stderr, unless the
 // options ask for duplicates or give a start time. Fails as source_read() does.
 int runs_load(struct runs *runs, const struct options *options, struct error *error);
-
-// Reorders `records`, and fills `list` from them.
-void runs_divide(struct runs *runs);
 
 void runs_free(struct runs *runs);

@@ -65,6 +65,12 @@ Then: null-pointer in heat, rank 6 on cn2"
     done
 }
 
+@test "a job that claims to be a task of another user's neither hides nor splits it" {
+    put '{age: 90}, {job_id: 2, array_job_id: 1, array_task_id: 0, user_id: 64999, age: 80}, {rank: 1}'
+    run slurm-crashlog info 1 --json
+    assert_json '[.runs[] | [.job, .count, .superseded]]' '[["1",2,false],["1_0",1,false]]'
+}
+
 @test "the steps and nodes of one job stay together" {
     put '{age: 900, step_start_time: ($now - 901)}, {age: 880, node: "cn2", step_start_time: ($now - 890)},
         {age: 100, step_id: "1", step_start_time: ($now - 110)}, {step_id: "batch", step_start_time: ($now - 902)}'
