@@ -100,7 +100,7 @@ static int start_gdb(const struct options *options, const struct record *record,
     const char *executable = options->executable ? options->executable : find_executable(record);
     const char *core = options->core ? options->core : record->core.path;
     struct error error;
-    struct stat status;
+    struct stat status = {0};
     if (check_file("core", core, &status, &error) < 0 ||
         check_file("executable", executable, &status, &error) < 0) {
         term_complain("%s", error.text);

@@ -53,7 +53,8 @@ size_t *keymap_at(struct keymap *map, const char *key_format, ...)
     struct keymap_slot *slot = find_slot(map, hash, key);
     if (!slot->entry) {
         const size_t size = strlen(key) + 1;
-        *slot = (struct keymap_slot){hash, xcalloc(1, sizeof *slot->entry + size)};
+        slot->hash = hash;
+        slot->entry = xcalloc(1, sizeof *slot->entry + size);
         memcpy(slot->entry->key, key, size);
         map->count++;
     }

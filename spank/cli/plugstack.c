@@ -74,8 +74,8 @@ static void read_plugstack_line(struct plugstack *plugstack, char *word, char **
 static const char *find_slurm_conf(void)
 {
     static const char *const usual[] = {
-        SLURM_PREFIX "/etc/slurm.conf", "/etc/slurm/slurm.conf",
-        "/etc/slurm-llnl/slurm.conf",   "/usr/local/etc/slurm.conf",
+        (SLURM_PREFIX "/etc/slurm.conf"), "/etc/slurm/slurm.conf",
+        "/etc/slurm-llnl/slurm.conf",     "/usr/local/etc/slurm.conf",
         "/run/slurm/conf/slurm.conf", // configless
     };
     const char *chosen = getenv("SLURM_CONF");

@@ -24,7 +24,7 @@ setup_file() {
 }
 
 setup() {
-    WORK=$CLUSTER/work
+    export WORK=$CLUSTER/work
     rm -f /var/spool/slurm-crashlog/*/.last-comment
 }
 
