@@ -15,7 +15,7 @@ Summary:        Tools for a Slurm controller that will not start and jobs that c
 License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
 
-BuildRequires:  bpftool clang gcc llvm make munge-devel
+BuildRequires:  clang gcc make munge-devel
 BuildRequires:  pkgconfig(json-c) pkgconfig(libbpf) pkgconfig(libdw) pkgconfig(libelf)
 %if 0%{!?slurm_prefix:1}
 BuildRequires:  slurm-devel

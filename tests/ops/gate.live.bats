@@ -82,6 +82,16 @@ mend_state() {
     grep -q "fatal: Incomplete job" "$CLUSTER/log/slurmctld.out"
 }
 
+@test "a root that may not read the state, as on NFS, checks it as SlurmUser" {
+    local squashed=(setpriv "--bounding-set=-dac_override,-dac_read_search")
+    run "${squashed[@]}" slurm-statecheck
+    assert_output_has "Permission denied"
+    run "${squashed[@]}" slurm-statecheck --gate --prometheus "$CLUSTER/squashed.prom"
+    assert_status 2
+    assert_output_has job-record-unreadable
+    assert_equal "$(stat --format=%U "$CLUSTER/squashed.prom")" root
+}
+
 @test "the same damage does not stop the standby, which does take it over" {
     pre_start on-spare
     assert_output_has CRITICAL

@@ -105,6 +105,15 @@ has_saved_since() {
     assert_silent
 }
 
+@test "a controller that has stopped saving is news" {
+    ! daemon_has_ended slurmctld || controller_start -c
+    kill -STOP "$(daemon_pid slurmctld)"
+    poke 27 '\x60\0\0\0' # the time of the save
+    touch -d '-1 hour' "$CLUSTER/slurmctld.pid"
+    run slurm-statecheck watch
+    assert_output_has "Changed: the saved state is warning (controller-not-saving)"
+}
+
 @test "on a hung file system it gives up, says so once, and piles nothing up" {
     hang_state
     local watch=(slurm-statecheck watch --memory "$CLUSTER/hung.json" --timeout 1 "$HUNG/state")

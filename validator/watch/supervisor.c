@@ -12,6 +12,7 @@
 #include "lib/term.h"
 #include "lib/text.h"
 #include "lib/timestamp.h"
+#include "lib/user.h"
 #include "validator/checks/run.h"
 
 enum {
@@ -35,6 +36,29 @@ struct child {
     struct strbuf output[2];
 };
 
+static bool root_is_squashed(const struct subject *subject)
+{
+    if (geteuid() != 0 || !subject->is_live)
+        return false;
+    AUTO_FREE char *path = xasprintf("%s/%s", subject->path, kind_job_state.name);
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    return fd < 0 && errno == EACCES;
+}
+
+// cron and some units run as root, whom NFS may refuse, and nobody is there to try again.
+static void retry_as_slurm_user(struct check *check, struct subject *subject,
+                                const struct subject_request *request)
+{
+    uid_t uid;
+    if (user_parse(subject->conf->slurm_user, &uid, NULL) < 0 || setresuid(uid, uid, 0) < 0)
+        return;
+    check_free(check);
+    subject_close(subject);
+    check_open_and_run(check, subject, request);
+    if (setresuid(0, 0, 0) < 0)
+        term_complain("cannot become root again: %s", strerror(errno));
+}
+
 static int perform(const struct task *task)
 {
     AUTO(subject_close) struct subject subject = SUBJECT_INIT;
@@ -43,6 +67,8 @@ static int perform(const struct task *task)
         check_open_and_run(&check, &subject, task->request);
     else
         check_report_failure(&check, NULL, task->failure);
+    if (root_is_squashed(&subject))
+        retry_as_slurm_user(&check, &subject, task->request);
     return task->report(&check, task->context);
 }
 

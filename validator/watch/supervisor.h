@@ -10,7 +10,8 @@ typedef int supervisor_reporter(const struct check *check, const void *context);
 
 // Checks and reports within `timeout` seconds; failing that, reports why not. A child that is stuck
 // is killed and not waited for, and holds neither stdout nor stderr. Returns what `report` did, or
-// complains and returns -1 if even the failure could not be reported.
+// complains and returns -1 if even the failure could not be reported. Where root may not read the
+// live state, the check is made as SlurmUser.
 int supervisor_check(const struct subject_request *request, unsigned timeout,
                      supervisor_reporter *report, const void *context);
 
