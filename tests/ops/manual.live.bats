@@ -13,12 +13,14 @@ setup_file() {
         PlugStackConfig=/etc/slurm/plugstack.conf
     mkdir -p /var/lib/prometheus/node-exporter "$CLUSTER/spool/ctl"
     ln -sf "$SLURM_CONF" /etc/slurm/slurm.conf
+    # slurmd would otherwise find cgroup2, and ask a system bus for a scope.
+    echo CgroupPlugin=cgroup/v1 >/etc/slurm/cgroup.conf
     database_start
     manage add cluster test
     unset SLURM_CONF
     systemd_start
     systemctl start slurmctld slurmd
-    wait_until 60 sinfo
+    wait_until 60 sh -c "sinfo --noheader --states=idle --format=%N | grep ctl"
 }
 
 teardown_file() {
@@ -61,7 +63,7 @@ is_saved() {
 
 @test "installing: crashes are recorded" {
     follow installing.md "Recording crashes" 0 0 0 0
-    run srun sh -c 'ulimit -c 0; kill -ABRT $$'
+    run timeout 120 srun sh -c 'ulimit -c 0; kill -ABRT $$'
     wait_until 60 sh -c 'slurm-crashlog list | grep -q ABRT'
 }
 
