@@ -74,8 +74,10 @@ pid_t helper_fork(const char *name, uint64_t seconds)
 
 void helper_become(const struct account *account)
 {
-    if (setgroups(account->group_count, account->groups) < 0 || setgid(account->gid) < 0 ||
-        setuid(account->uid) < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) < 0)
+    // A slurmd that is not root runs only its own user's jobs.
+    if ((getuid() == 0 && setgroups(account->group_count, account->groups) < 0) ||
+        setgid(account->gid) < 0 || setuid(account->uid) < 0 ||
+        prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) < 0)
         _exit(EXIT_CANNOT_RUN);
 #ifndef __SANITIZE_ADDRESS__
     // It runs outside the job's cgroup, so it must not be a way to leave processes behind.

@@ -134,9 +134,14 @@ static int open_pin(const struct pin *pin, const struct launch *launch)
 // Each reply's type is the pin's index, and its body the whole path of a command.
 static _Noreturn void open_requested(const struct pins *pins, int replies)
 {
+    // It may get stuck, and is about to be the user's: it keeps nothing else of the watcher's.
+    struct launch launch = *pins->launch;
+    launch.root = dup2(launch.root, STDIN_FILENO);
+    replies = dup2(replies, STDOUT_FILENO);
+    helper_close_from(CHANNEL_FD);
     helper_become(pins->account);
     for (size_t i = pins->requested; i < pins->table.count; i++) {
-        AUTO_CLOSE int fd = open_pin(&pins->table.items[i], pins->launch);
+        AUTO_CLOSE int fd = open_pin(&pins->table.items[i], &launch);
         AUTO_FREE char *link = xasprintf("/proc/self/fd/%d", fd);
         char path[PATH_MAX];
         const ssize_t length =
@@ -151,11 +156,8 @@ static void request(struct pins *pins)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0) {
-        if (helper_fork("the opener of files", OPEN_SECONDS) == 0) {
-            close(CHANNEL_FD);
-            close(ends[0]);
+        if (helper_fork("the opener of files", OPEN_SECONDS) == 0)
             open_requested(pins, ends[1]);
-        }
         close(ends[1]);
         pins->replies = ends[0];
         pins->deadline = timestamp_monotonic_ms() + OPEN_SECONDS * 1000L;

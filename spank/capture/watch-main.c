@@ -14,8 +14,9 @@
 #include "spank/capture/log.h"
 #include "spank/capture/pipeline.h"
 
-#define IDLE_TICK_MS 2000 // how soon the off switch releases a quiet step
-#define BUSY_TICK_MS 20
+#define IDLE_TICK_MS 2000  // how soon the off switch releases a quiet step
+#define BUSY_TICK_MS 250   // for the helpers' time limits
+#define AWAITED_TICK_MS 20 // for a free helper slot, and the step's time limit
 #define PREPARE_STORE_SECONDS 2
 #define STUCK_HELPER_TICK_MS 1000
 
@@ -134,6 +135,13 @@ static void drain_layer(struct watcher *watcher)
         watcher->layer->drain(&watcher->watch);
 }
 
+static void set_groups(struct account *account, const struct message *message)
+{
+    account->group_count = message->length / sizeof(gid_t);
+    account->groups = xcalloc(account->group_count + 1, sizeof(gid_t));
+    memcpy(account->groups, message->body, message->length);
+}
+
 static void set_root(struct launch *launch, const struct message *message)
 {
     struct stat status;
@@ -169,8 +177,7 @@ static void handle(struct watcher *watcher, const struct message *message)
         begin_step(watcher, message);
         break;
     case MESSAGE_GROUPS:
-        watch->account.groups = memcpy(xcalloc(message->length + 1, 1), task, message->length);
-        watch->account.group_count = message->length / sizeof(gid_t);
+        set_groups(&watch->account, message);
         break;
     case MESSAGE_DIRECTORY:
         strbuf_append(&watch->launch.directory, message->body, message->length);
@@ -251,7 +258,9 @@ static void sleep_until_needed(const struct watcher *watcher, bool is_busy)
         {.fd = watcher->pipeline.helper.fd, .events = POLLIN},
         {.fd = watcher->pipeline.reporter.fd, .events = POLLIN},
     };
-    poll(sources, ARRAY_SIZE(sources), is_busy ? BUSY_TICK_MS : IDLE_TICK_MS);
+    const bool is_awaited = watcher->question || watcher->pipeline.stage == STAGE_QUEUED;
+    const int tick = is_busy ? BUSY_TICK_MS : IDLE_TICK_MS;
+    poll(sources, ARRAY_SIZE(sources), is_awaited ? AWAITED_TICK_MS : tick);
 }
 
 static void serve(struct watcher *watcher)
@@ -264,7 +273,7 @@ static void serve(struct watcher *watcher)
             answer(watcher, is_recorded);
         if (!watcher->is_connected && is_recorded)
             return;
-        sleep_until_needed(watcher, !is_recorded || children || watcher->question);
+        sleep_until_needed(watcher, !is_recorded || children);
     }
 }
 

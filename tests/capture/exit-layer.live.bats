@@ -78,6 +78,14 @@ setup() {
     assert_records 'map([.cluster, .node])' '[["test","cn1"]]'
 }
 
+@test "the plugin finds its helpers in the build tree too" {
+    sed -i "s|$CRASHLOG_PREFIX/lib/slurm|$BUILD_DIR|" "$CLUSTER/plugstack.conf"
+    mv "$CRASHLOG_HELPERS" "$CRASHLOG_HELPERS.away"
+    job srun victim segfault
+    mv "$CRASHLOG_HELPERS.away" "$CRASHLOG_HELPERS"
+    assert_records 'map(.signal)' '["SIGSEGV"]'
+}
+
 @test "the plugin, which srun and sbatch load too, needs neither libbpf nor libdw" {
     run ldd "$BUILD_DIR/crashlog.so"
     assert_output_has libc.so

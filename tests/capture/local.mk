@@ -20,7 +20,8 @@ tests_capture_capture_test_LDADD = spank/capture/libwatch.a spank/capture/libbat
 endif
 
 CAPTURE_TESTS = tests/capture/exit-layer.live.bats tests/capture/bpf-layer.live.bats \
-	tests/capture/cgroup.live.bats tests/capture/connector.bats tests/capture/safety.live.bats
+	tests/capture/cgroup.live.bats tests/capture/connector.bats \
+	tests/capture/private-tmp.live.bats tests/capture/safety.live.bats
 TESTS += $(CAPTURE_TESTS)
 EXTRA_DIST += $(CAPTURE_TESTS) tests/capture/capture.bash tests/harness/cgroups.bash \
 	tests/harness/crashlog.bash

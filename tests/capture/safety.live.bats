@@ -59,7 +59,7 @@ crashlog_map_is_empty() {
 @test "past the step's cap, crashes are counted" {
     with max_step_records=2
     job srun --ntasks=5 victim abort
-    assert_records '[(map(.count) | add), length <= 3]' '[5,true]'
+    assert_records '[(map(.count) | add), (map(select(.pid != null)) | length)]' '[5,2]'
 }
 
 @test "a crash loop is counted to its end" {

@@ -4,6 +4,8 @@
 #
 # The store is $CRASHLOG_DIR, and users can run slurm-crashlog.
 
+# shellcheck disable=SC2119,SC2120 # the functions take optional arguments
+
 # shellcheck source=cluster.bash
 source "${BASH_SOURCE[0]%/*}/cluster.bash"
 # shellcheck source=cgroups.bash
@@ -37,6 +39,8 @@ crashlog_cluster_start() {
     crashlog_configure
     cluster_configure "$@"
     [[ -z ${CLUSTER_CGROUPS:-} ]] || cgroups_prepare
+    [[ -z ${CLUSTER_PRIVATE_TMP:-} ]] ||
+        printf '%s\n' AutoBasePath=true "BasePath=$CLUSTER/private" >"$CLUSTER/job_container.conf"
     controller_start
     nodes_start
 }
