@@ -90,7 +90,7 @@ uninstall_from() {
     uninstall_from "$BATS_TEST_TMPDIR/source"
 }
 
-@test "make install from a clone by URL runs both jobs, and the tarball lacks none of its files" {
+@test "make install from a clone by URL runs both jobs" {
     skip_unless "needs a git checkout" git -C "$SOURCE_DIR" rev-parse HEAD
     local clone=$BATS_TEST_TMPDIR/clone
     git clone --quiet "file://$SOURCE_DIR" "$clone"
@@ -98,6 +98,10 @@ uninstall_from() {
     install_from "$clone"
     run_both_jobs /usr/local
     uninstall_from "$clone"
-    assert_equal "$(comm -23 <(git -C "$clone" ls-files | grep -v '^\.' | sort) \
+}
+
+@test "the tarball lacks no file of the repository" {
+    skip_unless "needs a git checkout" git -C "$SOURCE_DIR" rev-parse HEAD
+    assert_equal "$(comm -23 <(git -C "$SOURCE_DIR" ls-files | grep -v '^\.' | sort) \
         <(tar -tf "$TARBALL" | cut -d/ -f2- | sort))" ""
 }

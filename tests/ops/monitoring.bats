@@ -68,7 +68,8 @@ assert_metric() {
     needs_command promtool
     local name
     for name in healthy pending-no-details conf-node-removed job-directories-missing unknown; do
-        [[ $name == unknown ]] && STATE=/absent || use_state 22.05 "$name"
+        use_state 22.05 "${name/unknown/healthy}"
+        [[ $name != unknown ]] || rm "$STATE/../slurm.conf"
         run slurm-statecheck --prometheus "$METRICS" --conf "$STATE/../slurm.conf" "$STATE"
         promtool check metrics <"$METRICS"
         assert_equal "$(cut -d' ' -f1 "$METRICS" | grep -v '#' | sort | uniq -d)" ""

@@ -15,6 +15,7 @@ completions() {
 @test "systemd accepts the service, the timer and the drop-in" {
     needs_command systemd-analyze
     cd "$BATS_TEST_TMPDIR"
+    # shellcheck disable=SC2094 # it reads the template in etc/
     render slurm-statecheck.service "$BUILD_DIR" >slurm-statecheck.service
     cp "$SOURCE_DIR/etc/slurm-statecheck.timer" .
     printf '[Service]\nExecStart=/bin/true\n' >slurmctld.service

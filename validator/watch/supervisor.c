@@ -76,8 +76,10 @@ static int child_start(struct child *child, const struct task *task, struct erro
 {
     void *shared =
         mmap(NULL, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED)
-        return error_sys(error, "cannot start the check");
+    if (shared == MAP_FAILED) {
+        error_sys(error, "cannot start the check");
+        return -1;
+    }
     child->result = shared;
     *child->result = -1;
 
