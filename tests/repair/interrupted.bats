@@ -32,11 +32,15 @@ interrupt() {
     grep -qE 'INJECTED|killed by' "$OUT"
 }
 
+# is_as_in CASE NAME
+is_as_in() {
+    [[ ! -e $STATE/$2 && ! -e $1/state/$2 ]] || diff -r "$STATE/$2" "$1/state/$2" &>/dev/null
+}
+
 assert_each_file_old_or_new() {
     local name
     for name in job_state resv_state last_config_lite hash.5/job.5; do
-        diff -rN {"$STATE","$OLD/state"}/$name >/dev/null || diff -rN {"$STATE","$NEW/state"}/$name >/dev/null ||
-            fail "$name is neither old nor new" || return
+        is_as_in "$OLD" $name || is_as_in "$NEW" $name || fail "$name is neither old nor new" || return
     done
 }
 

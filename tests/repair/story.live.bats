@@ -142,7 +142,7 @@ run_now() {
     edit_job "$unnamed" job_state=77
     edit_job "$homeless" partition
     dd if=/dev/zero of="$STATE/job_state" bs=1 seek="$(record_of "$lost" .offset)" count=512 conv=notrunc status=none
-    truncate -s -3 "$STATE/last_config_lite"
+    truncate -c -s -3 "$STATE"/{last_config_lite,last_tres}
     head -c 100 /dev/zero >"$STATE/resv_state"
     truncate -s -3 "$STATE/node_state"
 
@@ -164,6 +164,8 @@ run_now() {
     wait_for_job "$homeless" COMPLETED
     wait_until 150 test -s "$CLUSTER/work/pid.$requeued.0"
     saved=$(jq -r .lost_found <<<"$output")/job.$lost
-    id=$(submit --export-file="$saved/export-file" "$saved/script.sh")
+    local environment=(--export-file="$saved/export-file")
+    [[ $(slurm_version) != 23.11.* ]] || environment=() # its sbatch lacks the option
+    id=$(submit "${environment[@]}" "$saved/script.sh")
     wait_until 90 test -s "$CLUSTER/work/pid.$id.0"
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // One round over the state files other than job_state. A faulty one gives way to a whole spare
 // copy; failing that it keeps its sound records; failing that it goes, and slurmctld does without.
+#include <fcntl.h>
 #include <time.h>
 
 #include "lib/text.h"
@@ -136,6 +137,14 @@ static bool is_better_empty_than_absent(const struct state_kind *kind)
     return kind->fallback || kind == &kind_assoc_usage;
 }
 
+static int remove_file(const struct faulty_file *faulty, struct error *error)
+{
+    tell(faulty, "Removed, with all that it held. slurmctld writes a new one.%s",
+         meaning_of_loss(faulty->kind))
+        ->is_removed = true;
+    return copy_remove(faulty->repair->stage.directory, faulty->kind->name, error) < 0 ? -1 : 1;
+}
+
 static int start_afresh(struct faulty_file *faulty, struct error *error)
 {
     struct repair *repair = faulty->repair;
@@ -151,12 +160,16 @@ static int start_afresh(struct faulty_file *faulty, struct error *error)
              faulty->kind->records_name, meaning_of_loss(faulty->kind));
         return stage_commit(&repair->stage, faulty->kind, error) < 0 ? -1 : 1;
     }
-    if (faulty->opened == OPEN_MISSING || repair->subject->lone_kind)
+    if (repair->subject->lone_kind)
         return 0;
-    tell(faulty, "Removed, with all that it held. slurmctld writes a new one.%s",
-         meaning_of_loss(faulty->kind))
-        ->is_removed = true;
-    return copy_remove(repair->stage.directory, faulty->kind->name, error) < 0 ? -1 : 1;
+    if (faulty->opened != OPEN_MISSING)
+        return remove_file(faulty, error);
+    // Through 19.05 slurmctld can do without last_tres only if the accounting cache is gone too.
+    const struct faulty_file cache = {.repair = repair, .kind = &kind_assoc_mgr_state};
+    return faulty->kind == &kind_last_tres &&
+                   !faccessat(repair->stage.directory, cache.kind->name, F_OK, 0)
+               ? remove_file(&cache, error)
+               : 0;
 }
 
 static int treat_file(struct faulty_file *faulty, struct error *error)
