@@ -1,19 +1,25 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2153 # use_state sets STATE
 # Every damaged state that real controllers saved, on every release.
 
 load helpers
 
-# Prints "CASE VERDICT CHANGED...": the ids whose record in $OUT is not as in the damaged file, or
-# is missing though the healthy state has it.
+# repair_and_compare DIR: prints the repaired state's verdict, then the ids of the jobs that are not
+# as in DIR. A dump has one job a line.
 repair_and_compare() {
-    repair_to_out --conf "$STATE/../slurm.conf"
-    assert_status 0 || return
-    {
-        slurm-statecheck --json --conf "$STATE/../slurm.conf" "$OUT" || true
-        slurm-statecheck dump --json "$1/job_state"
-        slurm-statecheck dump --json "$OUT"
-    } | jq --raw-output --slurp 'map(.jobs |= (. // [] | map(del(.offset)))) |
-        [.[0].verdict] + ((.[1].jobs - .[2].jobs) + (.[2].jobs - .[1].jobs) | map(.job_id) | unique) | join(" ")'
+    rm -rf "$OUT" "$OUT.lost+found"
+    slurm-statecheck repair --conf "$STATE/../slurm.conf" --output "$OUT" "$STATE" >/dev/null || return
+    local verdict=ok
+    slurm-statecheck --conf "$STATE/../slurm.conf" "$OUT" >/dev/null || verdict=status-$?
+    { slurm-statecheck dump --json "$1/job_state" && slurm-statecheck dump --json "$OUT"; } |
+        awk -v verdict="${verdict/status-1/warning}" '
+            sub(/"offset":[0-9]+,/, "") { seen[$0]++; jobs++ }
+            END {
+                printf "%s", jobs ? verdict : "empty"
+                for (job in seen)
+                    if (seen[job] == 1 && match(job, /"job_id":[0-9]+/))
+                        printf " %s", substr(job, RSTART + 9, RLENGTH - 9)
+            }'
 }
 
 # assert_changes_only CASE RESULT ID...
@@ -25,11 +31,12 @@ assert_changes_only() {
     done
 }
 
+# each_damaged_case RELEASES PREPARATION
 each_damaged_case() {
     local release name id
-    for release in $(corpus_releases); do
+    for release in $1; do
         use_state "$release"
-        "$@"
+        "$2"
         while read -r name id; do
             [[ $name != unknown-* ]] || continue
             cp "$CORPUS/$release/basic/damaged/$name.job_state" "$STATE/job_state"
@@ -40,12 +47,11 @@ each_damaged_case() {
 }
 
 @test "with no other copy, each damaged case repairs and no other job changes" {
-    each_damaged_case forget_spares
+    each_damaged_case "$(corpus_releases)" forget_spares
 }
 
 @test "with job_state.old, each damaged case repairs and no other job changes" {
-    [[ -n ${REPAIR_IN_FULL:-} ]] || corpus_releases() { echo 18.08 26.05; }
-    each_damaged_case true
+    each_damaged_case "${REPAIR_RELEASES:-18.08 26.05}" true
 }
 
 @test "a cut or a hole costs only the records that it overlaps" {

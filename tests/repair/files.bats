@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031 # each test sets its own STATE
 # The state files other than job_state, and the directory that --output makes.
 
 load helpers

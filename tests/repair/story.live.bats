@@ -164,8 +164,8 @@ run_now() {
     wait_for_job "$homeless" COMPLETED
     wait_until 150 test -s "$CLUSTER/work/pid.$requeued.0"
     saved=$(jq -r .lost_found <<<"$output")/job.$lost
-    local environment=(--export-file="$saved/export-file")
-    [[ $(slurm_version) != 23.11.* ]] || environment=() # its sbatch lacks the option
-    id=$(submit "${environment[@]}" "$saved/script.sh")
+    local variables
+    mapfile -d '' variables <"$saved/export-file"
+    id=$(env -i "${variables[@]}" sbatch --parsable --chdir="$CLUSTER/work" "$saved/script.sh")
     wait_until 90 test -s "$CLUSTER/work/pid.$id.0"
 }
