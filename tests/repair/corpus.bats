@@ -13,7 +13,7 @@ repair_and_compare() {
     slurm-statecheck --conf "$STATE/../slurm.conf" "$OUT" >/dev/null || verdict=status-$?
     { slurm-statecheck dump --json "$1/job_state" && slurm-statecheck dump --json "$OUT"; } |
         awk -v verdict="${verdict/status-1/warning}" '
-            sub(/"offset":[0-9]+,/, "") { seen[$0]++; jobs++ }
+            sub(/"offset":[0-9]+,/, "") { sub(/,$/, ""); seen[$0]++; jobs++ }
             END {
                 printf "%s", jobs ? verdict : "empty"
                 for (job in seen)
