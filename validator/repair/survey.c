@@ -263,9 +263,9 @@ static void restore(struct survey *survey, struct repair *repair)
     // What one whole copy lacks had been purged, whatever a still older one says.
     bool by_place = repair->plan.gaps.count || survey->starts_with_loss ||
                     count_ownerless_directories(survey, repair);
-    for (uint16_t i = 0; i < repair->job_sources.count; i++)
+    for (size_t i = 0; i < repair->job_sources.count; i++)
         if (by_place || count_ownerless_directories(survey, repair))
-            by_place &= !restore_from(survey, repair, i, by_place);
+            by_place &= !restore_from(survey, repair, (uint16_t)i, by_place);
     VECTOR_FOREACH(lost, &repair->plan.gaps)
         if (find_piece(survey, survey->pieces.count, lost->job_id))
             lost->job_id = 0;
