@@ -250,6 +250,9 @@ struct task_struct {
     struct task_exec_state *exec_state;
     int exit_code, pid, tgid;
     struct task_struct *real_parent, *group_leader;
+    struct list_head {
+        struct list_head *next;
+    } children, sibling;
     struct pid *thread_pid;
     const struct cred *real_cred;
     char comm[16];

@@ -9,13 +9,14 @@
 #define MOST_FAULTS 4096
 #define MOST_ITEM_PAGES 32
 
-// A process of a step.
+// The mark of a process of a step.
 struct member {
+    uint64_t process; // its signal_struct, which tells it from a later one with the same pid
     struct probe_step_key step;
     uint32_t serial;
     uint32_t level;    // of slurmstepd's pid namespace
     uint32_t task_pid; // its ancestor that slurmstepd started
-    uint8_t has_faults, is_judged, is_gone;
+    uint8_t has_faults, is_judged;
     uint8_t signal; // the last that `sender` sent it
     struct snapshot_sender sender;
 };

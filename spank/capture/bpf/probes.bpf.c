@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The hooks: which processes belong to which step, and which of their ends are crashes.
-//
-// A process is marked as it forks, rather than found by its cgroup, so that nothing depends on the
-// proctrack plugin or on the version of cgroups, and orphans stay marked.
+// The hooks, and which ends of a step's processes are crashes.
+#include "spank/capture/bpf/members.h"
 #include "spank/capture/bpf/process.h"
 
 #define FAULT_SIGNALS (1u << SIGILL | 1u << SIGABRT | 1u << SIGBUS | 1u << SIGFPE | 1u << SIGSEGV)
@@ -15,93 +13,14 @@ INLINE int is_among(uint32_t signals, uint64_t number)
     return number < 32 && signals >> number & 1;
 }
 
-INLINE struct member *find_member(uint32_t host_pid)
-{
-    return bpf_map_lookup_elem(&crashlog_member, &host_pid);
-}
-
-// A mark outlasts its process by a moment, in which the pid could be given to another.
-INLINE struct member *find_living_member(uint32_t host_pid)
-{
-    struct member *member = find_member(host_pid);
-    return member && !member->is_gone ? member : 0;
-}
-
-INLINE uint32_t current_host_pid(void)
-{
-    return bpf_get_current_pid_tgid() >> 32;
-}
-
-INLINE struct probe_step *step_of(const struct member *member)
-{
-    struct probe_step *step = bpf_map_lookup_elem(&crashlog_steps, &member->step);
-    return step && step->serial == member->serial ? step : 0;
-}
-
-// The step of which the current process is the slurmstepd, or null.
-INLINE struct probe_step *step_led(struct probe_step_key *key)
-{
-    struct task_struct *leader = BPF_CORE_READ(current_task(), group_leader);
-    const struct upid *own = pid_entry(leader, pid_level(leader));
-    key->pid_namespace = BPF_CORE_READ(own, ns, ns.inum);
-    key->pid = BPF_CORE_READ(own, nr);
-    return bpf_map_lookup_elem(&crashlog_steps, key);
-}
-
-INLINE void mark(struct probe_step *step, uint32_t host_pid, const struct member *member)
-{
-    if (step->members < PROBE_STEP_MEMBERS &&
-        bpf_map_update_elem(&crashlog_member, &host_pid, member, BPF_ANY) == 0)
-        __sync_fetch_and_add(&step->members, 1);
-    else
-        __sync_fetch_and_add(&step->untracked, 1);
-}
-
-// Marks a process that the current one, if it is a slurmstepd, starts or adopts.
-INLINE void mark_if_stepd(struct task_struct *process)
-{
-    struct member member = {};
-    struct probe_step *step = step_led(&member.step);
-    if (!step)
-        return;
-    struct task_struct *stepd = current_task();
-    step->mount_namespace = (uint64_t)BPF_CORE_READ(stepd, nsproxy, mnt_ns);
-    step->root = (uint64_t)BPF_CORE_READ(stepd, fs, root.dentry);
-    member.serial = step->serial;
-    member.level = pid_level(stepd);
-    member.task_pid = pid_at(process, member.level);
-    mark(step, BPF_CORE_READ(process, tgid), &member);
-}
-
-SEC("raw_tracepoint/sched_process_fork")
-int crashlog_fork(const uint64_t *arguments)
-{
-    struct task_struct *child = (void *)arguments[1];
-    const uint32_t host_pid = BPF_CORE_READ(child, tgid);
-    if (host_pid == current_host_pid()) // only a thread
-        return 0;
-    const struct member *parent = find_living_member(current_host_pid());
-    struct probe_step *step = parent ? step_of(parent) : 0;
-    if (step)
-        mark(step, host_pid,
-             &(struct member){.step = parent->step,
-                              .serial = parent->serial,
-                              .level = parent->level,
-                              .task_pid = parent->task_pid});
-    else
-        mark_if_stepd(child);
-    return 0;
-}
-
 // pam_slurm_adopt has the extern step's slurmstepd move a process into the step's cgroup.
 SEC("raw_tracepoint/cgroup_attach_task")
 int crashlog_adopt(const uint64_t *arguments)
 {
-    struct task_struct *process = BPF_CORE_READ((struct task_struct *)arguments[2], group_leader);
-    const uint32_t host_pid = BPF_CORE_READ(process, tgid);
-    const struct member *member = find_living_member(host_pid);
-    if (host_pid != current_host_pid() && !(member && step_of(member)))
-        mark_if_stepd(process);
+    const uint64_t process = arguments[2];
+    if (BPF_CORE_READ((struct task_struct *)process, tgid) != current_host_pid() &&
+        !mark_like(process, process))
+        mark_under_stepd(process, process, (uint64_t)current_task());
     return 0;
 }
 
@@ -120,10 +39,10 @@ INLINE void describe_sender(struct member *target, uint32_t target_host_pid)
     target->sender.uid = bpf_get_current_uid_gid();
 
     struct probe_step_key key;
-    const struct member *sender = find_member(current_host_pid());
+    const struct member *sender = find_member(leader);
     if (current_host_pid() == target_host_pid)
         target->sender.origin = SNAPSHOT_FROM_SELF;
-    else if (step_led(&key) || (is_named_slurmstepd(name) && target->sender.uid == 0))
+    else if (step_led_by(leader, &key) || (is_named_slurmstepd(name) && target->sender.uid == 0))
         target->sender.origin = SNAPSHOT_FROM_SLURM;
     else if (sender && sender->serial == target->serial)
         target->sender.origin = SNAPSHOT_FROM_STEP;
@@ -142,7 +61,7 @@ int crashlog_send(const uint64_t *arguments)
         return 0;
     struct task_struct *target = (void *)arguments[2];
     const uint32_t host_pid = BPF_CORE_READ(target, tgid);
-    struct member *member = find_living_member(host_pid);
+    struct member *member = find_member(target);
     if (!member ||
         (member->signal && member->signal == BPF_CORE_READ(target, signal, group_exit_code) &&
          member->signal != number))
@@ -283,9 +202,9 @@ SEC("raw_tracepoint/signal_deliver")
 int crashlog_signal(const uint64_t *arguments)
 {
     const uint32_t number = arguments[0];
-    struct member *member = is_among(SNAPSHOT_CRASH_SIGNALS | KILL_SIGNALS, number)
-                                ? find_living_member(current_host_pid())
-                                : 0;
+    // Marked when the signal was sent.
+    struct member *member =
+        is_among(SNAPSHOT_CRASH_SIGNALS | KILL_SIGNALS, number) ? find_mark(current_task()) : 0;
     if (!member || member->is_judged)
         return 0;
     struct signal_info info;
@@ -324,24 +243,28 @@ int crashlog_signal(const uint64_t *arguments)
     return 0;
 }
 
-INLINE int is_near_address_limit(const struct member *member, struct task_struct *task)
+INLINE int is_near_address_limit(struct task_struct *task)
 {
     const uint64_t limit = BPF_CORE_READ(task, signal, rlim[RLIMIT_AS].rlim_cur);
-    const struct probe_step *step = limit == SNAPSHOT_UNLIMITED ? 0 : step_of(member);
+    const struct member *member = limit == SNAPSHOT_UNLIMITED ? 0 : find_member(task);
+    const struct probe_step *step = member ? step_of(member) : 0;
     return step &&
            peak_virtual_pages(BPF_CORE_READ(task, mm)) << (step->page_shift & 63) >= limit / 4 * 3;
 }
 
 // For the thread that ends its process by calling exit.
-INLINE void judge_exit(struct member *member, uint32_t code, int is_last_thread)
+INLINE void judge_exit(uint32_t code, uint32_t is_last_thread)
 {
     struct task_struct *task = current_task();
-    if ((!code && !member->has_faults) || member->is_judged ||
-        BPF_CORE_READ(task, flags) & PF_SIGNALED ||
+    if (BPF_CORE_READ(task, flags) & PF_SIGNALED ||
         !(is_last_thread || BPF_CORE_READ(task, signal, flags) & SIGNAL_GROUP_EXIT))
         return;
+    const int is_exhausted = code && is_near_address_limit(task);
+    struct member *member = find_mark(task);
+    if (!member)
+        return;
     const struct fault *fault = find_live_fault(member);
-    if (fault || (code && is_near_address_limit(member, task)))
+    if (fault || is_exhausted)
         capture(member, fault ? SNAPSHOT_HANDLED_FAULT : SNAPSHOT_ADDRESS_LIMIT, 0, fault);
 }
 
@@ -349,9 +272,10 @@ INLINE void judge_exit(struct member *member, uint32_t code, int is_last_thread)
 SEC("fentry/do_exit")
 int crashlog_early(const uint64_t *arguments)
 {
-    struct member *member = find_living_member(current_host_pid());
-    if (member)
-        judge_exit(member, arguments[0], BPF_CORE_READ(current_task(), signal, live.counter) == 1);
+    const uint32_t code = arguments[0];
+    struct task_struct *task = current_task();
+    if (code || find_mark(task))
+        judge_exit(code, BPF_CORE_READ(task, signal, live.counter) == 1);
     return 0;
 }
 
@@ -379,28 +303,36 @@ INLINE void note_end(const struct member *member, struct task_struct *task)
         ring(step);
 }
 
+INLINE int is_last_out(struct task_struct *task)
+{
+    return BPF_CORE_READ(task, signal, live.counter) == 0;
+}
+
+// Even if slurmstepd and its watcher are both killed, their step leaves the map.
+INLINE void forget_step(struct task_struct *task)
+{
+    struct probe_step_key key;
+    if ((uint32_t)bpf_get_current_uid_gid() == 0 && is_last_out(task) && step_led_by(task, &key))
+        bpf_map_delete_elem(&crashlog_steps, &key);
+}
+
+// Every thread on the node comes through here, and most must leave after a few reads.
 SEC("raw_tracepoint/sched_process_exit")
 int crashlog_exit(const uint64_t *arguments)
 {
     struct task_struct *task = (void *)arguments[0];
-    struct member *member = find_member(current_host_pid());
-    const int is_last_thread = BPF_CORE_READ(task, signal, live.counter) == 0;
-    if (!member) {
-        // Even if slurmstepd and its watcher are both killed, their step leaves the map.
-        struct probe_step_key key;
-        if (is_last_thread && step_led(&key))
-            bpf_map_delete_elem(&crashlog_steps, &key);
+    const uint32_t code = BPF_CORE_READ(task, exit_code);
+    mark_children((uint64_t)task);
+    forget_step(task);
+    if (!code && !find_mark(task))
         return 0;
-    }
-    judge_exit(member, BPF_CORE_READ(task, exit_code), is_last_thread);
-    if (member->has_faults)
+    judge_exit(code, is_last_out(task));
+    const struct member *member = find_mark(task);
+    if (member && member->has_faults)
         bpf_map_delete_elem(&crashlog_faults, &(uint32_t){bpf_get_current_pid_tgid()});
     // Asked again, as the other threads may have gone during a capture.
-    if (is_last_thread || (member->is_judged && BPF_CORE_READ(task, signal, live.counter) == 0)) {
-        member->is_gone = 1;
-        if (member->is_judged)
-            note_end(member, task);
-    }
+    if (member && member->is_judged && is_last_out(task))
+        note_end(member, task);
     return 0;
 }
 
@@ -408,13 +340,10 @@ int crashlog_exit(const uint64_t *arguments)
 SEC("raw_tracepoint/sched_process_free")
 int crashlog_free(const uint64_t *arguments)
 {
-    const uint32_t host_pid = BPF_CORE_READ((struct task_struct *)arguments[0], pid);
-    const struct member *member = find_member(host_pid);
-    if (!member || !member->is_gone)
-        return 0;
-    struct probe_step *step = step_of(member);
-    if (step)
-        __sync_fetch_and_add(&step->members, -1);
-    bpf_map_delete_elem(&crashlog_member, &host_pid);
+    struct task_struct *task = (void *)arguments[0];
+    const uint32_t thread = BPF_CORE_READ(task, pid);
+    const struct member *member = bpf_map_lookup_elem(&crashlog_member, &thread);
+    if (member && member->process == (uint64_t)BPF_CORE_READ(task, signal))
+        unmark(member, thread);
     return 0;
 }
