@@ -18,3 +18,4 @@ dist_doc_DATA += docs/installing.md docs/runbook.md docs/upgrading-slurm.md
 dist_doc_DATA += docs/state-files.md
 dist_doc_DATA += docs/crash-reports.md
 dist_doc_DATA += docs/repair.md
+dist_doc_DATA += docs/plugin.md

@@ -26,11 +26,11 @@ TESTS += $(CAPTURE_TESTS)
 EXTRA_DIST += $(CAPTURE_TESTS) tests/capture/capture.bash tests/harness/cgroups.bash \
 	tests/harness/crashlog.bash
 
+.PHONY: bench-plugin check-guests
 if HAVE_SLURM
 EXTRA_PROGRAMS += tests/bench/fork-time
 CLEANFILES += tests/bench/fork-time
 
-.PHONY: bench-plugin check-guests
 bench-plugin: all tests/capture/victim tests/bench/fork-time
 	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/bench/crashlog-overhead
 
