@@ -9,6 +9,7 @@
 
 #include "lib/number.h"
 #include "lib/text.h"
+#include "lib/timestamp.h"
 #include "spank/analyze/core-search.h"
 #include "spank/analyze/paths.h"
 #include "spank/record/core.h"
@@ -267,6 +268,21 @@ static void explain_absence(struct record_core *core, const struct batch_crash *
                 "program does not lower its own core size limit.");
 }
 
+// The kernel removes an earlier core of the same name before it writes its own, so a core that is
+// being displaced looks gone, or empty, for a moment. All of a batch's crashes share the wait.
+static struct core_found search_patiently(int start, const struct core_wanted *wanted,
+                                          bool must_exist)
+{
+    static int pauses_left = 10;
+    for (;; pauses_left--) {
+        struct core_found found = core_search(start, wanted);
+        if (!must_exist || !pauses_left || (found.fd >= 0 && found.status.st_size > 0))
+            return found;
+        cleanup_close(&found.fd);
+        timestamp_sleep_ms(40);
+    }
+}
+
 static int locate_file(struct record_core *core, const struct snapshot_step *step,
                        const struct batch_crash *crash, const struct core_pattern *pattern)
 {
@@ -277,7 +293,9 @@ static int locate_file(struct record_core *core, const struct snapshot_step *ste
         *name == '/' ? paths_find(crash, "/") : paths_find_file(crash, &crash->directory);
     struct core_found found = {.fd = -1, .obstacle = ENOENT};
     if (start >= 0)
-        found = core_search(start, &(struct core_wanted){name, values.pid, seconds_of(snapshot)});
+        found =
+            search_patiently(start, &(struct core_wanted){name, values.pid, seconds_of(snapshot)},
+                             was_dumped(snapshot));
     AUTO_CLOSE int fd = found.fd;
 
     // Another's core took this one's place only if this one could be written, and under that name.

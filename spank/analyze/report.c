@@ -217,7 +217,7 @@ void report_write(struct strbuf *out, const struct snapshot_step *step,
 {
     if (!count || step->report == SNAPSHOT_REPORT_OFF)
         return;
-    AUTO(groups_free) struct groups groups = groups_by_stack(records, count);
+    AUTO(groups_free) struct groups groups = groups_by_signature(records, count);
     AUTO_STRBUF struct strbuf command = {0};
     add_command(&command, &records[0], store);
     // A bug that hits every node tends to hit most of its tasks. A lone failure must be told.

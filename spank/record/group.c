@@ -18,15 +18,15 @@ struct keyed {
     const struct record *record;
 };
 
-static char *stack_key(const struct record *record)
+static char *group_key(const struct record *record, bool by_signature)
 {
     struct strbuf key = {0};
     strbuf_printf(&key, "%s\n%d\n%s", describe_program(record), record->cause,
                   record->signal ? record->signal : "");
     // Where a process happened to be when it was killed, or ran out of room, is chance.
     if (record->signature &&
-        (record->cause == CAUSE_STACK_OVERFLOW || record->cause == CAUSE_OUT_OF_MEMORY ||
-         record->cause == CAUSE_KILLED)) {
+        (by_signature || record->cause == CAUSE_STACK_OVERFLOW ||
+         record->cause == CAUSE_OUT_OF_MEMORY || record->cause == CAUSE_KILLED)) {
         strbuf_printf(&key, "\n%s", record->signature);
         return strbuf_take(&key);
     }
@@ -61,11 +61,11 @@ static int compare_groups(const void *left, const void *right)
                                 ((const struct crash_group *)right)->members.items[0]);
 }
 
-struct groups groups_by_stack(const struct record *records, size_t count)
+static struct groups gather(const struct record *records, size_t count, bool by_signature)
 {
     VECTOR(struct keyed) sorted = {0};
     for (size_t i = 0; i < count; i++)
-        VECTOR_PUSH(&sorted, (struct keyed){stack_key(&records[i]), &records[i]});
+        VECTOR_PUSH(&sorted, (struct keyed){group_key(&records[i], by_signature), &records[i]});
     VECTOR_SORT(&sorted, compare_keyed);
     struct groups groups = {0};
     for (size_t i = 0; i < count; i++) {
@@ -80,6 +80,16 @@ struct groups groups_by_stack(const struct record *records, size_t count)
     VECTOR_FREE(&sorted);
     VECTOR_SORT(&groups, compare_groups);
     return groups;
+}
+
+struct groups groups_by_stack(const struct record *records, size_t count)
+{
+    return gather(records, count, false);
+}
+
+struct groups groups_by_signature(const struct record *records, size_t count)
+{
+    return gather(records, count, true);
 }
 
 void groups_free(struct groups *groups)

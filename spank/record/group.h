@@ -19,6 +19,11 @@ struct groups {
 // Gathers records that have the same program, cause, signal and stack. The group with the first
 // failure comes first. The records must outlive the result.
 struct groups groups_by_stack(const struct record *records, size_t count);
+
+// The same, but coarser: one fault in an OpenMP loop has one stack in the main thread and another
+// in a worker.
+struct groups groups_by_signature(const struct record *records, size_t count);
+
 void groups_free(struct groups *groups);
 
 // Appends who crashed: "ranks 0-3,7 on cn[1-2]", "rank 2 on cn1", "array tasks 1-9 on cn1",
