@@ -9,7 +9,7 @@
 #pragma GCC visibility push(default)
 #include <slurm/spank.h>
 // Slurm looks these up by name. Its header declares them only in some releases.
-extern spank_f slurm_spank_slurmd_exit;
+extern spank_f slurm_spank_slurmd_exit; // NOLINT(readability-redundant-declaration)
 SPANK_PLUGIN(crashlog, 1)
 #pragma GCC visibility pop
 
