@@ -33,9 +33,9 @@ PROFILES = "corpus/{}/basic", "corpus/{}/linear", "extras/{}/features"
 EXIT_NO_CHANGE = 2
 EXIT_CRITICAL = 2
 
-# A pending job may start, and so complete, before the jobs are listed.
+# Before the jobs are listed, a pending one may start and complete, and a node may fail to power up.
 HARMFUL_CHANGE = re.compile(
-    r">gone|^(RUNNING|SUSPENDED).*>(COMPLETING|PENDING)"
+    r">gone|^(RUNNING|SUSPENDED)(?!.*POWER_UP).*>(COMPLETING|PENDING)"
     r"|^(PENDING|RUNNING|SUSPENDED).*>(CANCELLED|FAILED|NODE_FAIL|TIMEOUT)"
 )
 

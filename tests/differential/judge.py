@@ -19,6 +19,7 @@ import time
 from pathlib import Path
 
 PATIENCE = 120  # seconds for any one wait
+SCHEDULING_PATIENCE = 12
 
 # These name programs and paths of the cluster that saved the state.
 DROPPED_KEYS = "BurstBufferType", "Prolog", "Epilog", "PlugStackConfig", "SlurmctldLogFile"
@@ -65,6 +66,7 @@ class Bench:
             "CredType": "cred/none",
             "MinJobAge": 10**9,
             "MessageTimeout": 100,
+            "SlurmctldDebug": "verbose",
             **settings,
         }
         lines = self.conf.read_text().splitlines()
@@ -109,7 +111,7 @@ class Trial:
         self.stage = "start"
         self.jobs = None
         self.steps = None
-        self.log = []
+        self.log = ""
         self.has_ended = False
         self.news = threading.Condition()
         self.controller = subprocess.Popen(
@@ -125,19 +127,19 @@ class Trial:
         self.reader.start()
 
     def read_log(self):
-        for line in self.controller.stdout:
+        while text := self.controller.stdout.read1():
             with self.news:
-                self.log.append(line.decode(errors="replace"))
+                self.log += text.decode(errors="replace")
                 self.news.notify()
         self.controller.wait()
         with self.news:
             self.has_ended = True
             self.news.notify()
 
-    def await_log(self, text, seconds=PATIENCE):
+    def await_log(self, pattern, seconds=PATIENCE):
         with self.news:
             seen = self.news.wait_for(
-                lambda: self.has_ended or any(text in line for line in self.log), seconds
+                lambda: self.has_ended or re.search(pattern, self.log), seconds
             )
         if self.has_ended:
             raise Ended
@@ -186,9 +188,8 @@ class Trial:
         queue = self.command("squeue", "--all", "--noheader", "--states=all", "--format=job %A %T")
         jobs = dict(re.findall(r"^job (\d+) (.*)$", queue, re.M))
         if not jobs and "error" in queue:
-            self.await_log("no such line", 5)
-            if "timed out" in queue:
-                raise Undecided(queue)
+            self.reader.join(PATIENCE)
+            raise Ended if self.has_ended else Undecided(queue)
         self.jobs = jobs
         self.stage = "show"
         shown = self.scontrol("show step", "show node", "show job")
@@ -215,7 +216,8 @@ class Trial:
                 f"update JobId={job_id} StartTime=now Dependency=",
                 f"release {job_id}",
             )
-            self.await_log(f"JobId={job_id} NodeList", 4)
+            # It may never be able to start.
+            self.await_log(f"(Started|Allocate) JobId={job_id}[ _+]", SCHEDULING_PATIENCE)
 
     def run(self, job_id, remedy, close_nodes):
         if not self.await_log("Running as primary"):
@@ -249,7 +251,7 @@ class Trial:
         os.close(self.pidfd)
         self.controller.stdout.close()
         status = self.controller.returncode
-        log = "".join(self.log)
+        log = self.log
         fatal = re.search(r"fatal: .*", log)
         stack = re.search(r"fence: (\w+)\n((?:.*\[0x\w+\]\n)*)", log)
         if stack:

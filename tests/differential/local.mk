@@ -8,9 +8,10 @@ check_SCRIPTS = tests/differential/fence.so
 CLEANFILES += tests/differential/fence.so
 EXTRA_DIST += tests/differential/fence.c
 
-TESTS += tests/differential/sample.live.bats
+TESTS += tests/differential/remedies.live.bats tests/differential/sample.live.bats
 EXTRA_DIST += tests/differential/compare.py tests/differential/judge.py \
-	tests/differential/mutants.py tests/differential/sample.live.bats
+	tests/differential/mutants.py tests/differential/remedies.live.bats \
+	tests/differential/sample.live.bats
 
 # Resumable: the controller's outcomes are kept in differential.cache. See docs/accuracy.md.
 .PHONY: check-differential

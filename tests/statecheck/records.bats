@@ -175,9 +175,12 @@ mutant() {
 
 @test "each array of a step that slurmctld trusts" {
     local row
-    for row in 'accounting.out_total clear' 'accounting.in_max array=1' 'layout.cpus_per_task_values array=1,1,1' \
-        'cpu_alloc_values clear' 'cpu_alloc_reps array=0'; do
+    for row in 'accounting.out_total clear' 'accounting.in_max array=1'; do
         mutant 24.11/linear two-steps "steps[2].${row% *}" "${row#* }"
+        assert_findings "step-arrays-short:$JOB:crashes"
+    done
+    for row in 'layout.cpus_per_task_values array=1,1,1' 'cpu_alloc_values clear' 'cpu_alloc_reps array=0'; do
+        mutant 24.11 gpu "steps[2].${row% *}" "${row#* }"
         assert_findings "step-arrays-short:$JOB:crashes"
     done
 }
@@ -223,4 +226,48 @@ mutant() {
 @test "required nodes that are no host list" {
     mutant 22.05 two-steps details.req_nodes 'text=cn[1-'
     assert_findings "job-nodes-malformed:$JOB:kills-jobs"
+}
+
+@test "a step that overlaps all others needs no CPU arrays" {
+    mutant 24.11 two-steps 'steps[3].cpu_alloc_reps' clear
+    assert_status 0
+}
+
+@test "memory arrays may be empty only where nothing reads them" {
+    mutant 26.05 suspended resources.memory_allocated clear
+    assert_findings "job-resources-short:$JOB:crashes"
+    mutant 26.05 gpu resources.memory_used clear
+    assert_findings "job-resources-short:$JOB:crashes"
+    mutant 26.05 finished resources.memory_allocated clear resources.memory_used clear
+    assert_status 0
+}
+
+@test "a step's devices for fewer nodes than its job has, or a job's for none" {
+    mutant 26.05 gpu 'gres_allocated[0].node_cnt' number=0
+    assert_findings "step-arrays-short:$JOB:crashes"
+    mutant 26.05 two-steps 'steps[2].gres_allocated' add 'steps[2].gres_allocated[0].node_cnt' number=1 \
+        'steps[2].gres_allocated[0].has_devices' number=1
+    assert_findings "step-arrays-short:$JOB:crashes"
+}
+
+@test "cons_res data in a step, in state that is too new for it" {
+    mutant 24.11 two-steps 'steps[3].select.plugin_id' number=101
+    assert_findings "job-plugin-removed:$JOB:refuses-to-start"
+}
+
+@test "a step on a node that slurm.conf lacks" {
+    mutant 22.05 two-steps 'steps[3].layout.node_list' text=gone
+    assert_findings "step-outside-job:$JOB:degraded"
+    run slurm-statecheck --json --conf "$STATE/../slurm.conf" "$STATE"
+    assert_findings "step-outside-job:$JOB:kills-jobs"
+}
+
+@test "a step numbered as any step" {
+    mutant 26.05 two-steps 'steps[3].step_number' number=0xfffffffe
+    assert_findings "step-id-duplicate:$JOB:kills-jobs"
+}
+
+@test "a step with tasks that is saved as pending" {
+    mutant 22.05 two-steps 'steps[3].step_state' number=0
+    assert_findings "step-state-wrong:$JOB:crashes"
 }

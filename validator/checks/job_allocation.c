@@ -62,9 +62,9 @@ static bool check_loadable(struct check *check, const struct job *job)
 }
 
 static void require_entries(struct check *check, const struct job *job, const char *field,
-                            const struct wire_array *array)
+                            const struct wire_array *array, bool may_be_empty)
 {
-    if (array->count && array->count < job->resources.nhosts)
+    if ((array->count || !may_be_empty) && array->count < job->resources.nhosts)
         check_report_job(check, FINDING_JOB_RESOURCES_SHORT, 0, job,
                          "Field resources.%s has entries for %" PRIu32 " of %" PRIu32 " nodes.",
                          field, array->count, job->resources.nhosts);
@@ -97,12 +97,24 @@ static void require_cores(struct check *check, const struct job *job, const char
                          bitmap->size, cores);
 }
 
+static bool has_step_with_memory(const struct job *job)
+{
+    for (size_t i = 0; i < job->steps.count; i++) {
+        const struct step *step = &job->steps.items[i];
+        if (step->memory_allocated.count && !(step->flags & STEP_FLAG_NO_MEMORY) &&
+            step_is_charged(step, job->release))
+            return true;
+    }
+    return false;
+}
+
 static void check_arrays(struct check *check, const struct job *job)
 {
     const struct job_resources *resources = &job->resources;
-    require_entries(check, job, "cpus_used", &resources->cpus_used);
-    require_entries(check, job, "memory_allocated", &resources->memory_allocated);
-    require_entries(check, job, "memory_used", &resources->memory_used);
+    require_entries(check, job, "cpus_used", &resources->cpus_used, true);
+    require_entries(check, job, "memory_allocated", &resources->memory_allocated,
+                    !job_is_active(job));
+    require_entries(check, job, "memory_used", &resources->memory_used, !has_step_with_memory(job));
     uint64_t cores;
     if (!count_cores(resources, &cores)) {
         check_report_job(check, FINDING_JOB_RESOURCES_SHORT, 0, job,
@@ -141,7 +153,10 @@ static void check_side_lists(struct check *check, const struct job *job)
 {
     if (job_is_finished(job))
         return;
-    require_host_list(check, job, WITH_SIDE_LIST, "nodes_completing", job->nodes_completing);
+    // A pending batch job that slurmctld ends for this, it then requeues.
+    if (job_is_active(job) || !job->batch_flag || !job->details.requeue ||
+        check->target.release < R22_05)
+        require_host_list(check, job, WITH_SIDE_LIST, "nodes_completing", job->nodes_completing);
     require_host_list(check, job, WITH_SIDE_LIST, "nodes_in_prolog", job->nodes_in_prolog);
     require_host_list(check, job, WITH_SIDE_LIST, "nodes_resizing", job->nodes_resizing);
     require_host_list(check, job, WITH_SIDE_LIST | WITH_REQUIRED_LIST, "details.req_nodes",

@@ -16,4 +16,6 @@ enum {
     WITH_PENDING = FIRST_OWN_CIRCUMSTANCE << 8,
     WITH_SIDE_LIST = FIRST_OWN_CIRCUMSTANCE << 9, // a list of nodes, but not the job's own
     WITH_REQUIRED_LIST = FIRST_OWN_CIRCUMSTANCE << 10,
+    WITH_UNKNOWN_NODE = FIRST_OWN_CIRCUMSTANCE << 11,
+    WITH_WILDCARD = FIRST_OWN_CIRCUMSTANCE << 12, // a step number that matches every step
 };

@@ -99,17 +99,21 @@ struct removed_plugin {
     slurm_version unreadable_from;
 };
 
-static void require_plugin(struct check *check, const struct job *job, uint32_t id,
+static bool require_plugin(struct check *check, const struct job *job, uint32_t id,
                            const struct removed_plugin *removed)
 {
-    for (; removed->name; removed++)
-        if (removed->id == id && check->target.last >= removed->unreadable_from)
+    for (; removed->name; removed++) {
+        if (removed->id == id && check->target.last >= removed->unreadable_from) {
             check_report_job(check, FINDING_JOB_PLUGIN_REMOVED, 0, job,
                              "The record holds data of %s, which Slurm %s does not have.",
                              removed->name, release_name(check->target.release));
+            return false;
+        }
+    }
+    return true;
 }
 
-static void check_plugins(struct check *check, const struct job *job)
+static bool require_select(struct check *check, const struct job *job, uint32_t id)
 {
     static const struct removed_plugin selects[] = {
         {SELECT_ALPS, "select/alps", SLURM_VERSION(R19_05, 0)},
@@ -119,20 +123,31 @@ static void check_plugins(struct check *check, const struct job *job)
         {SELECT_CRAY_CONS_TRES, "select/cray_aries", SLURM_VERSION(R24_05, 0)},
         {0},
     };
+    if (id != SELECT_CONS_RES)
+        return require_plugin(check, job, id, selects);
+    // Later versions take cons_res's id for cons_tres's, but only in the files of older releases.
+    const bool is_converted =
+        job->release < R23_11 && check->target.first != SLURM_VERSION(R23_11, 0);
+    if (is_converted || check->target.release < R23_11 || check->target.release > R24_11)
+        return true;
+    check_report_job(check, FINDING_JOB_PLUGIN_REMOVED, 0, job,
+                     "The record holds data of select/cons_res, which Slurm reads from 23.11.1, "
+                     "and only in state from before 23.11.");
+    return false;
+}
+
+static void check_plugins(struct check *check, const struct job *job)
+{
     static const struct removed_plugin switches[] = {
         {SWITCH_NRT, "switch/nrt", SLURM_VERSION(R19_05, 0)},
         {SWITCH_GENERIC, "switch/generic", SLURM_VERSION(R20_11, 0)},
         {SWITCH_CRAY, "switch/cray_aries", SLURM_VERSION(R24_05, 0)},
         {0},
     };
-    require_plugin(check, job, job->select_plugin, selects);
-    for (size_t i = 0; i < job->steps.count; i++)
-        require_plugin(check, job, job->steps.items[i].switch_plugin, switches);
-    // Later versions take cons_res's id for cons_tres's.
-    if (job->select_plugin == SELECT_CONS_RES && check->target.first == SLURM_VERSION(R23_11, 0))
-        check_report_job(check, FINDING_JOB_PLUGIN_REMOVED, 0, job,
-                         "The record holds data of select/cons_res, which Slurm 23.11.0 cannot "
-                         "read; 23.11.1 can.");
+    bool is_readable = require_select(check, job, job->select_plugin);
+    for (size_t i = 0; is_readable && i < job->steps.count; i++)
+        is_readable = require_select(check, job, job->steps.items[i].select_plugin) &&
+                      require_plugin(check, job, job->steps.items[i].switch_plugin, switches);
 }
 
 // A job speaks the protocol of the release that submitted it, or of its oldest slurmd.

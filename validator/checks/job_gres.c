@@ -55,8 +55,9 @@ static bool has_device_counts(const struct wire_array *counts, size_t nodes)
 // What slurmctld would miss when it gives a step's share of one node back to its job, or null.
 static const char *find_missing(const struct gres *step, const struct gres *job, size_t node)
 {
-    if (!step->devices.items[node].hex || node >= job->node_counts.count ||
-        !wire_array_at(&job->node_counts, node))
+    const bool is_on_node =
+        !job->node_cnt || (node < job->node_counts.count && wire_array_at(&job->node_counts, node));
+    if (!step->devices.items[node].hex || !is_on_node)
         return NULL;
     if (!job->devices.count)
         return "its job's devices";
@@ -72,11 +73,14 @@ static const char *find_missing(const struct gres *step, const struct gres *job,
 
 static const char *find_missing_in_job(const struct job *job, const struct gres *gres)
 {
+    // A step's arrays are by its job's nodes.
+    if (gres->devices.count && gres->devices.count < job->resources.nhosts)
+        return "devices";
     for (size_t i = 0; i < job->gres_allocated.count; i++) {
         const struct gres *held = &job->gres_allocated.items[i];
         if (held->plugin_id != gres->plugin_id)
             continue;
-        for (size_t node = 0; node < MIN(gres->devices.count, held->node_cnt); node++) {
+        for (size_t node = 0; node < gres->devices.count; node++) {
             const char *missing = find_missing(gres, held, node);
             if (missing)
                 return missing;

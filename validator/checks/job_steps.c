@@ -55,7 +55,7 @@ static void check_nodes(struct check *check, const struct job *job, const struct
                          "Step %s has no usable list of nodes.", name.text);
         return;
     }
-    if (!step->layout.node_cnt)
+    if (!step->layout.node_cnt && step_is_charged(step, job->release))
         check_report_job(check, FINDING_STEP_ARRAYS_SHORT, 0, job,
                          "Step %s has tasks on none of its nodes.", name.text);
     // An extern step keeps its nodes when the job shrinks.
@@ -67,8 +67,10 @@ static void check_nodes(struct check *check, const struct job *job, const struct
         return;
     struct stray_search search = {.job_nodes = job_nodes};
     hostlist_each(step->layout.node_list, until_stray, &search, NULL);
+    const struct conf *conf = check->subject->conf;
     if (search.stray[0])
-        check_report_job(check, FINDING_STEP_OUTSIDE_JOB, 0, job,
+        check_report_job(check, FINDING_STEP_OUTSIDE_JOB,
+                         conf && !conf_node(conf, search.stray) ? WITH_UNKNOWN_NODE : 0, job,
                          "Step %s runs on %s, which is not among the job's nodes.", name.text,
                          search.stray);
 }
@@ -87,7 +89,7 @@ static bool has_cpus_for_each_node(const struct check *check, const struct job *
     // Through 24.11, the CPUs of a step from before 23.11 are worked out without the arrays.
     const bool is_exempt =
         release_from_protocol(step->start_protocol_ver) < R23_11 && check->target.release <= R24_11;
-    if (job->release < R23_11 || is_exempt || !step_uses_job_cpus(step, job->release))
+    if (job->release < R23_11 || is_exempt || !step_is_charged(step, job->release))
         return true;
     return wire_array_sum(&step->cpu_alloc_reps) >= step->layout.node_cnt &&
            !has_zero(&step->cpu_alloc_reps);
@@ -129,6 +131,9 @@ static void check_started(struct check *check, const struct job *job, const stru
     else if (job->release >= R20_02 || step_kind(step, job->release) == STEP_ORDINARY)
         check_report_job(check, FINDING_STEP_LAYOUT_MISSING, WITH_NO_LAYOUT, job,
                          "Step %s has no layout.", step_name(step, job->release).text);
+    if (job->release >= R20_11 && step->step_number == NO_VAL)
+        check_report_job(check, FINDING_STEP_ID_DUPLICATE, WITH_WILDCARD, job,
+                         "A step has the number that stands for any step.");
     if (job_has_ended(job) && step->layout.present)
         check_report_job(check, FINDING_STEP_OUTLIVES_JOB, job->batch_flag ? WITH_BATCH : 0, job,
                          "Step %s is still there.", step_name(step, job->release).text);
@@ -143,6 +148,11 @@ void check_job_steps(struct check *check, const struct job *job)
         const struct step *step = &job->steps.items[i];
         if (step_has_started(step, job->release))
             check_started(check, job, step, &job_nodes);
+        else if (step->layout.present && step_kind(step, job->release) != STEP_PENDING)
+            check_report_job(check, FINDING_STEP_STATE_WRONG,
+                             step_uses_job_cpus(step, job->release) ? WITH_ORDINARY_STEP : 0, job,
+                             "Step %s has tasks on nodes, but is PENDING.",
+                             step_name(step, job->release).text);
         check_arrays(check, job, step);
         if (step->layout.net_credential)
             check_report_job(check, FINDING_STEP_CREDENTIAL_SAVED, 0, job,

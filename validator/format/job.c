@@ -41,6 +41,7 @@ static const struct binding step_bindings[] = {
     BIND_SAME(struct step, cpu_alloc_values),
     BIND_SAME(struct step, memory_allocated),
     BIND_SAME(struct step, core_bitmap),
+    BIND(struct step, select_plugin, "select.plugin_id"),
     BIND(struct step, switch_plugin, "switch.plugin_id"),
     BIND(struct step, layout.present, "layout"),
     BIND_SAME(struct step, layout.node_cnt),
@@ -178,4 +179,11 @@ bool step_uses_job_cpus(const struct step *step, enum release release)
 {
     const bool is_launcher = release >= R23_11 && (step->flags & STEP_FLAG_EXTERNAL_LAUNCHER);
     return step_kind(step, release) == STEP_ORDINARY && !is_launcher;
+}
+
+bool step_is_charged(const struct step *step, enum release release)
+{
+    if (release >= R22_05 && (step->flags & STEP_FLAG_OVERLAPS_ALL))
+        return false;
+    return release < R23_11 || step_uses_job_cpus(step, release);
 }

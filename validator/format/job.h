@@ -43,6 +43,7 @@ struct step {
     struct wire_array cpu_alloc_values;
     struct wire_array memory_allocated;
     struct wire_bitmap core_bitmap;
+    uint32_t select_plugin;
     uint32_t switch_plugin;
     LIST_OF(struct gres) gres_requested; // through 20.11, empty
     LIST_OF(struct gres) gres_allocated;
@@ -196,3 +197,6 @@ bool step_has_started(const struct step *step, enum release release);
 
 // Whether the step takes CPUs from its job's allocation, as those of srun do.
 bool step_uses_job_cpus(const struct step *step, enum release release);
+
+// Whether slurmctld gives CPUs and memory back to the job when the step ends.
+bool step_is_charged(const struct step *step, enum release release);

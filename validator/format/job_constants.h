@@ -76,7 +76,9 @@ enum {
 };
 
 enum {
-    STEP_FLAG_EXTERNAL_LAUNCHER = 1 << 8
+    STEP_FLAG_NO_MEMORY = 1 << 5,    // from 21.08
+    STEP_FLAG_OVERLAPS_ALL = 1 << 6, // from 22.05
+    STEP_FLAG_EXTERNAL_LAUNCHER = 1 << 8,
 };
 
 // Step numbers from here up are not ordinary steps.
