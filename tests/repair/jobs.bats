@@ -58,7 +58,7 @@ load helpers
     rm "$STATE/hash.8/job.8/script"
     repair_to_out
     assert_actions "6:ended 8:ended"
-    assert_equal "$(repaired 6 .state)" NODE_FAIL
+    assert_equal "$(repaired 6 .state)" FAILED
     cmp "$STATE/hash.6/job.6/script" "$OUT.lost+found/job.6/script"
     cmp -i 4:0 "$STATE/hash.6/job.6/environment" "$OUT.lost+found/job.6/export-file"
     assert_equal "$(jq -r .job.name "$OUT.lost+found/job.6/fields.json")" batch-only

@@ -153,7 +153,7 @@ run_now() {
         wait_until 90 worker_has_ended "$id"
     done
     assert_alive "$bare" "$unnamed" "$bystander"
-    job_is "$ended" NODE_FAIL
+    job_is "$ended" FAILED
     scontrol show job >/dev/null
     scancel "$bare"
     wait_for_job "$bare" CANCELLED

@@ -193,9 +193,9 @@ mutant() {
 }
 
 @test "steps of a job that has ended" {
-    mutant 21.08 gpu job_state number=3
+    mutant 23.11 gpu job_state number=3
     assert_json '[.findings[] | "\(.code):\(.effect)"] | unique[]' step-outlives-job:degraded
-    run slurm-statecheck --json --target 22.05 "$STATE"
+    run slurm-statecheck --json --target 24.11 "$STATE"
     assert_json '[.findings[] | "\(.code):\(.effect)"] | unique[]' step-outlives-job:crashes
 }
 
@@ -270,4 +270,16 @@ mutant() {
 @test "a step with tasks that is saved as pending" {
     mutant 22.05 two-steps 'steps[3].step_state' number=0
     assert_findings "step-state-wrong:$JOB:crashes"
+}
+
+@test "repair clears a stray flag or reason, and the job stays as it was" {
+    local row
+    for row in 'two-steps RUNNING job_state 0x401' 'two-steps RUNNING bit_flags 0x400000' 'later PENDING state_reason 999'; do
+        read -ra row <<<"$row"
+        mutant 24.11 "${row[0]}" "${row[2]}" "number=${row[3]}"
+        assert_status 2
+        slurm-statecheck repair --output "$STATE.repaired" "$STATE"
+        STATE=$STATE.repaired
+        assert_equal "$(record_of "$JOB" .state)" "${row[1]}"
+    done
 }

@@ -100,7 +100,8 @@ unsigned job_edit_requeue(struct editor *job, int64_t now)
 unsigned job_edit_end(struct editor *job, int64_t now)
 {
     const bool had_started = base_state(job) != JOB_PENDING;
-    leave_nodes(job, had_started ? JOB_NODE_FAIL : JOB_FAILED, now);
+    // Not NODE_FAIL: from 22.05 every start requeues such a job, or its heterogeneous leader.
+    leave_nodes(job, JOB_FAILED, now);
     if (!had_started || editor_number(job, "start_time") > (uint64_t)now)
         editor_set(job, "start_time", (uint64_t)now);
     editor_set(job, "end_time", (uint64_t)now);

@@ -149,6 +149,26 @@ static unsigned mend_sluid(struct patient *patient)
     return editor_set(patient->record, "sluid", 0) ? ACTION_MENDED : 0;
 }
 
+static unsigned mend_reason(struct patient *patient)
+{
+    return editor_clear(patient->record, "state_reason") ? ACTION_MENDED : 0;
+}
+
+static unsigned clear_flag(struct editor *record, const char *path, uint64_t flag)
+{
+    return editor_set(record, path, editor_number(record, path) & ~flag) ? ACTION_MENDED : 0;
+}
+
+static unsigned mend_cron_flag(struct patient *patient)
+{
+    return clear_flag(patient->record, "bit_flags", JOB_BIT_CRON);
+}
+
+static unsigned mend_requeue_flag(struct patient *patient)
+{
+    return clear_flag(patient->record, "job_state", JOB_FLAG_REQUEUE);
+}
+
 unsigned mend(struct patient *patient, const struct finding *finding)
 {
     static unsigned (*const mends[FINDING_COUNT])(struct patient *) = {
@@ -163,6 +183,9 @@ unsigned mend(struct patient *patient, const struct finding *finding)
         [FINDING_JOB_FIELD_INVALID] = mend_fields,
         [FINDING_JOB_DETAILS_MISSING] = mend_details,
         [FINDING_JOB_ID_DUPLICATE] = mend_sluid,
+        [FINDING_JOB_REASON_UNKNOWN] = mend_reason,
+        [FINDING_JOB_CRON_ENTRY_MISSING] = mend_cron_flag,
+        [FINDING_JOB_REQUEUE_FLAG_STALE] = mend_requeue_flag,
         [FINDING_STEP_ARRAYS_SHORT] = mend_step_arrays,
         [FINDING_STEP_CREDENTIAL_SAVED] = mend_credentials,
     };
