@@ -5,11 +5,22 @@
 #include <string.h>
 #include <sys/fsuid.h>
 
+enum {
+    US_PER_SECOND = 1000000,
+    FLUSH_SLACK_US = 2 * US_PER_SECOND,
+};
+
+static int64_t mtime_us(const struct stat *status)
+{
+    return (int64_t)((uint64_t)status->st_mtim.tv_sec * US_PER_SECOND +
+                     (uint64_t)status->st_mtim.tv_nsec / 1000);
+}
+
 void core_remember(struct record_core *core, const struct stat *status)
 {
     core->bytes = status->st_size;
     core->inode = (int64_t)(status->st_ino & INT64_MAX);
-    core->mtime = status->st_mtime;
+    core->mtime_us = mtime_us(status);
 }
 
 bool core_is_on_this_host(const struct record *record)
@@ -35,6 +46,14 @@ static int look(const struct record *record, struct stat *status)
     return failure;
 }
 
+// A core that replaces another often gets its inode and size, so the time must tell them apart. NFS
+// can set the time again when it flushes the last pages.
+static bool has_same_time(const struct record_core *core, const struct stat *status)
+{
+    const uint64_t later = (uint64_t)mtime_us(status) - (uint64_t)core->mtime_us;
+    return core->node_local ? !later : later + FLUSH_SLACK_US <= 2 * FLUSH_SLACK_US;
+}
+
 enum core_status core_status_now(const struct record *record)
 {
     const struct record_core *core = &record->core;
@@ -43,12 +62,10 @@ enum core_status core_status_now(const struct record *record)
     struct stat status;
     const int failure = look(record, &status);
     // Each client of a file system may have its own inode numbers, so only this host can use them.
-    // NFS can set the time again when it flushes the last pages.
-    const bool same_time = !failure && status.st_mtime >= core->mtime - 1 &&
-                           status.st_mtime - (core->node_local ? 0 : 2) <= core->mtime;
     const bool here = core_is_on_this_host(record);
     const bool same_inode = !failure && (int64_t)(status.st_ino & INT64_MAX) == core->inode;
-    if (same_time && status.st_size == core->bytes && (same_inode || !here))
+    if (!failure && has_same_time(core, &status) && status.st_size == core->bytes &&
+        (same_inode || !here))
         return core->status;
     if (core->node_local && !here)
         return core->temporary ? CORE_MISSING : CORE_REMOTE;

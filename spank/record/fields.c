@@ -65,7 +65,7 @@ static const struct field core_fields[] = {
     MEMBER(record_core, command, FIELD_TEXT),
     MEMBER(record_core, bytes, FIELD_INT),
     MEMBER(record_core, inode, FIELD_INT),
-    MEMBER(record_core, mtime, FIELD_INT),
+    MEMBER(record_core, mtime_us, FIELD_INT),
     MEMBER(record_core, node_local, FIELD_BOOL),
     MEMBER(record_core, temporary, FIELD_BOOL),
     {0},

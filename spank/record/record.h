@@ -99,7 +99,7 @@ struct record_core {
     char *command;           // a shell command that retrieves a piped core, on the host
     int64_t bytes;           // these three tell this core from a later file of the same name
     int64_t inode;
-    int64_t mtime;   // seconds
+    int64_t mtime_us;
     bool node_local; // not on a network file system
     bool temporary;  // Slurm deletes it when the job ends
 };

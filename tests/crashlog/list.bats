@@ -131,11 +131,11 @@ EOF
 @test "a core is present only while the whole file is there" {
     core=$BATS_TEST_TMPDIR/core
     head -c 8192 /dev/zero >"$core"
-    facts=$(stat --format='bytes: %s, inode: %i, mtime: %Y' "$core")
+    facts=$(stat --format='bytes: %s, inode: %i, mtime_us: %.6Y' "$core" | tr -d .)
     put "{core: {status: \"present\", path: \"$core\", node_local: true, $facts}}
         | ., (.job_id = 2 | .host = \"elsewhere\" | .core.path = \"/nonexistent/core\")"
     assert_equal "$(listed core)" "present remote"
-    touch --date=tomorrow "$core"
+    touch --reference="$core" --date='+0.001 seconds' "$core"
     assert_equal "$(listed core 1)" overwritten
     truncate --size=100 "$core"
     assert_equal "$(listed core 1)" truncated

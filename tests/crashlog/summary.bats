@@ -15,7 +15,7 @@ put_crashes_on_cn3() {
 
 @test "crashes are counted by signature, with dates and the cores that are on disk" {
     head -c 4096 /dev/zero >"$BATS_TEST_TMPDIR/core"
-    facts=$(stat --format='bytes: %s, inode: %i, mtime: %Y' "$BATS_TEST_TMPDIR/core")
+    facts=$(stat --format='bytes: %s, inode: %i, mtime_us: %.6Y' "$BATS_TEST_TMPDIR/core" | tr -d .)
     put "{age: 90000, core: {status: \"present\", path: (\$tmp + \"/core\"), $facts}},
         {age: 80000, rank: 1, node: \"cn2\", core: {status: \"present\", path: \"/nonexistent\", $facts}},
         {job_id: 2, user_id: 64999, executable: \"/needs \\\"escapes\\\"\"},

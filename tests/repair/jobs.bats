@@ -207,3 +207,21 @@ load helpers
     repair_to_out --ignore job-resources-missing
     assert_same_tree "$STATE" "$OUT"
 }
+
+# assert_mended RELEASE JOB-NAME ACTIONS PATH CHANGE: one spoiled field costs the job nothing more.
+assert_mended() {
+    local id
+    use_state "$1"
+    forget_spares
+    id=$(job_named "$2")
+    "$BUILD_DIR/tests/differential/mutate" "$STATE/job_state" "$STATE/job_state" "$id" "${@:4}"
+    repair_to_out
+    assert_actions "$id:$3"
+    assert_json .verdict ok
+}
+
+@test "a list of nodes that is no list, and a plugin id that is none, are mended without loss" {
+    assert_mended 22.05 two-steps mended details.req_nodes 'text=cn[1-'
+    assert_mended 22.05 later mended+held details.req_nodes 'text=cn[1-'
+    assert_mended 24.11 two-steps mended 'steps[3].select.plugin_id' number=101
+}

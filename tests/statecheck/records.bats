@@ -148,7 +148,7 @@ mutant() {
 
 @test "a plugin that the saving release itself lacks" {
     mutant 24.11 held select.plugin_id number=110
-    assert_findings "job-plugin-removed:$JOB:refuses-to-start"
+    assert_findings "job-field-invalid:$JOB:refuses-to-start"
 }
 
 @test "a job's GRES whose counts cover too few nodes" {
@@ -252,7 +252,7 @@ mutant() {
 
 @test "cons_res data in a step, in state that is too new for it" {
     mutant 24.11 two-steps 'steps[3].select.plugin_id' number=101
-    assert_findings "job-plugin-removed:$JOB:refuses-to-start"
+    assert_findings "job-field-invalid:$JOB:refuses-to-start"
 }
 
 @test "a step on a node that slurm.conf lacks" {

@@ -99,12 +99,19 @@ struct removed_plugin {
     slurm_version unreadable_from;
 };
 
+// In the file of a release that lacks the plugin, its id is damage, which repair may treat.
+static enum finding_id plugin_finding(const struct job *job, slurm_version unreadable_from)
+{
+    return SLURM_VERSION(job->release, 0) >= unreadable_from ? FINDING_JOB_FIELD_INVALID
+                                                             : FINDING_JOB_PLUGIN_REMOVED;
+}
+
 static bool require_plugin(struct check *check, const struct job *job, uint32_t id,
                            const struct removed_plugin *removed)
 {
     for (; removed->name; removed++) {
         if (removed->id == id && check->target.last >= removed->unreadable_from) {
-            check_report_job(check, FINDING_JOB_PLUGIN_REMOVED, 0, job,
+            check_report_job(check, plugin_finding(job, removed->unreadable_from), 0, job,
                              "The record holds data of %s, which Slurm %s does not have.",
                              removed->name, release_name(check->target.release));
             return false;
@@ -130,7 +137,7 @@ static bool require_select(struct check *check, const struct job *job, uint32_t 
         job->release < R23_11 && check->target.first != SLURM_VERSION(R23_11, 0);
     if (is_converted || check->target.release < R23_11 || check->target.release > R24_11)
         return true;
-    check_report_job(check, FINDING_JOB_PLUGIN_REMOVED, 0, job,
+    check_report_job(check, plugin_finding(job, SLURM_VERSION(R23_11, 0)), 0, job,
                      "The record holds data of select/cons_res, which Slurm reads from 23.11.1, "
                      "and only in state from before 23.11.");
     return false;

@@ -134,7 +134,7 @@ static void check_started(struct check *check, const struct job *job, const stru
     if (job->release >= R20_11 && step->step_number == NO_VAL)
         check_report_job(check, FINDING_STEP_ID_DUPLICATE, WITH_WILDCARD, job,
                          "A step has the number that stands for any step.");
-    if (job_has_ended(job) && step->layout.present)
+    if (job_has_ended(job) && job_base_state(job) < JOB_BASE_STATE_COUNT && step->layout.present)
         check_report_job(check, FINDING_STEP_OUTLIVES_JOB, job->batch_flag ? WITH_BATCH : 0, job,
                          "Step %s is still there.", step_name(step, job->release).text);
 }

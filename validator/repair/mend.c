@@ -28,6 +28,13 @@ static bool limit(struct editor *record, const char *path, uint64_t most, uint64
     return editor_number(record, path) > most && editor_set(record, path, otherwise);
 }
 
+// cons_tres took the place of cons_res, and neither saves any data after its id.
+static bool renew_select(struct editor *record, const char *path)
+{
+    return record->release >= R23_11 && editor_number(record, path) == SELECT_CONS_RES &&
+           editor_set(record, path, SELECT_CONS_TRES);
+}
+
 static unsigned mend_ranges(struct patient *patient)
 {
     struct editor *record = patient->record;
@@ -37,9 +44,11 @@ static unsigned mend_ranges(struct patient *patient)
     changed |= limit(record, "details.requeue", 1, 0);
     changed |= limit(record, "details.overcommit", 1, 0);
     changed |= limit(record, "details.prolog_running", MOST_PROLOGS_RUNNING, 0);
+    changed |= renew_select(record, "select.plugin_id");
     uint32_t next_step = 0;
     for (size_t i = 0; i < patient->job->steps.count; i++) {
         const struct step *step = &patient->job->steps.items[i];
+        changed |= renew_select(record, job_edit_step_path(i, "select.plugin_id").text);
         if (step->no_kill > 1)
             changed |= editor_set(record, job_edit_step_path(i, "no_kill").text, 0);
         if (step->cyclic_alloc > 1)

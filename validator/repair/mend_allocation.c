@@ -111,13 +111,50 @@ unsigned mend_missing_resources(struct patient *patient)
                                        : job_edit_clear(patient->record, patient->repair->saved);
 }
 
+static bool clear_if_malformed(struct editor *record, const char *path, const char *list)
+{
+    size_t count;
+    return list && hostlist_count(list, &count, NULL) < 0 && editor_clear(record, path);
+}
+
+static unsigned mend_side_lists(struct editor *record, const struct job *job)
+{
+    bool changed = clear_if_malformed(record, "nodes_completing", job->nodes_completing);
+    changed |= clear_if_malformed(record, "nodes_in_prolog", job->nodes_in_prolog);
+    changed |= clear_if_malformed(record, "nodes_resizing", job->nodes_resizing);
+    // It could now start on nodes that its owner did not choose.
+    if (clear_if_malformed(record, "details.req_nodes", job->details.req_nodes))
+        return ACTION_MENDED | job_edit_hold(record);
+    return changed ? ACTION_MENDED : 0;
+}
+
 unsigned mend_node_list(struct patient *patient)
 {
+    const unsigned side_lists = mend_side_lists(patient->record, patient->job);
+    if (side_lists)
+        return side_lists;
     const struct job_resources *resources = &patient->job->resources;
     const char *nodes = names_nodes(resources->nodes, resources->nhosts) ? resources->nodes : NULL;
     if (!nodes && job_is_active(patient->job))
         return 0;
     return editor_set_string(patient->record, "nodes", nodes) ? ACTION_MENDED : 0;
+}
+
+static bool pad_usage(struct editor *record, size_t index, const struct step *step)
+{
+    static const char *const figures[STEP_USAGE_ARRAYS / 2] = {
+        "max", "max_node", "max_task", "min", "min_node", "min_task", "total"};
+    const uint32_t count = step->tres_ids.count;
+    bool changed = false;
+    for (size_t i = 0; i < STEP_USAGE_ARRAYS; i++) {
+        if (step->usage[i].count >= count)
+            continue;
+        AUTO_FREE char *field =
+            xasprintf("accounting.%s_%s", i < ARRAY_SIZE(figures) ? "in" : "out",
+                      figures[i % ARRAY_SIZE(figures)]);
+        changed |= resize(record, job_edit_step_path(index, field).text, count, count);
+    }
+    return changed;
 }
 
 unsigned mend_step_arrays(struct patient *patient)
@@ -127,6 +164,7 @@ unsigned mend_step_arrays(struct patient *patient)
     for (size_t i = 0; i < patient->job->steps.count; i++) {
         const struct step *step = &patient->job->steps.items[i];
         const uint32_t nodes = step->layout.node_cnt;
+        changed |= pad_usage(record, i, step);
         if (step->memory_allocated.count && step->memory_allocated.count < nodes)
             changed |= resize(record, job_edit_step_path(i, "memory_allocated").text, nodes, nodes);
         if (!nodes || !step_uses_job_cpus(step, patient->job->release) ||
