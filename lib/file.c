@@ -90,6 +90,14 @@ int file_write_all(int fd, const void *bytes, size_t length)
     return 0;
 }
 
+DIR *file_list(int fd)
+{
+    DIR *listing = fd < 0 ? NULL : fdopendir(fd);
+    if (!listing)
+        cleanup_close(&fd);
+    return listing;
+}
+
 int file_make_directories(const char *path, mode_t mode, struct error *error)
 {
     char prefix[PATH_MAX];

@@ -3,6 +3,7 @@
 // slurmstepd. Paths are relative to `directory`, which may be AT_FDCWD.
 #pragma once
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -24,6 +25,10 @@ ssize_t file_pread_all(int fd, void *bytes, size_t length, off_t offset);
 
 // Writes every byte. Returns 0, or -1 with errno set.
 int file_write_all(int fd, const void *bytes, size_t length);
+
+// Lists a directory, and takes its descriptor over. Returns null with errno set, also for an `fd`
+// of -1.
+DIR *file_list(int fd);
 
 // Makes a directory and any missing parents; the parents get mode 0755.
 int file_make_directories(const char *path, mode_t mode, struct error *error);

@@ -116,7 +116,7 @@ int hostlist_each(const char *list, hostlist_visitor *visit, void *context, stru
     size_t count;
     if (hostlist_count(list, &count, error) < 0)
         return -1;
-    struct expansion expansion = {.visit = visit, .context = context};
+    struct expansion expansion = {.visit = visit, .context = context, .item_end = ""};
     for (const char *at = list ? list : ""; *(at += strspn(at, separators));
          at = expansion.item_end)
         if (!expand(&expansion, at, 0))

@@ -33,3 +33,4 @@ include tests/statecheck/local.mk
 include tests/ops/local.mk
 include tests/fuzz/local.mk
 include tests/crashlog/local.mk
+include tests/guest/local.mk

@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "lib/file.h"
 #include "lib/strbuf.h"
 #include "lib/xalloc.h"
 #include "spank/analyze/paths.h"
@@ -102,7 +103,7 @@ static void search_below(struct search *search, int directory, const char *patte
     }
 
     const int fd = openat(directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    AUTO_CLOSEDIR DIR *listing = fd < 0 ? NULL : fdopendir(fd);
+    AUTO_CLOSEDIR DIR *listing = file_list(fd);
     for (const struct dirent *entry; listing && !is_over(search) && (entry = readdir(listing));) {
         search->entries++;
         if (!fnmatch(component, entry->d_name, FNM_PERIOD))

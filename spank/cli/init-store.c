@@ -4,6 +4,7 @@
 #include <grp.h>
 #include <string.h>
 
+#include "lib/file.h"
 #include "lib/term.h"
 #include "lib/user.h"
 #include "spank/cli/commands.h"
@@ -52,7 +53,7 @@ static void take_over_if_empty(const char *dir, const char *owner)
 // Hands a directory's tree to the group. The top comes last, so that a run which fails is repeated.
 static int regroup(const struct store *store, int fd, struct error *error)
 {
-    AUTO_CLOSEDIR DIR *directory = fdopendir(openat(fd, ".", O_RDONLY | O_CLOEXEC));
+    AUTO_CLOSEDIR DIR *directory = file_list(openat(fd, ".", O_RDONLY | O_CLOEXEC));
     for (const struct dirent *entry; directory && (entry = readdir(directory));) {
         const char *name = entry->d_name;
         if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)

@@ -5,6 +5,7 @@
 #include <sys/fsuid.h>
 #include <time.h>
 
+#include "lib/file.h"
 #include "lib/number.h"
 #include "lib/term.h"
 #include "lib/text.h"
@@ -85,7 +86,7 @@ static bool is_marker_or_draft(const char *name)
 static void sweep(const struct walk *walk, const char *path, int64_t cleared_seconds)
 {
     AUTO_CLOSEDIR DIR *directory =
-        fdopendir(layout_open_directory(walk->root, path, walk->owner, NULL));
+        file_list(layout_open_directory(walk->root, path, walk->owner, NULL));
     const bool at_root = strcmp(path, ".") == 0;
     for (const struct dirent *entry; directory && (entry = readdir(directory));) {
         const char *name = entry->d_name;

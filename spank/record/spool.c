@@ -67,7 +67,7 @@ static int compare_waiting(const void *left, const void *right)
 // Lists the queue's records, oldest first.
 static int queue_scan(struct queue *queue, struct error *error)
 {
-    AUTO_CLOSEDIR DIR *directory = fdopendir(openat(queue->fd, ".", O_RDONLY | O_CLOEXEC));
+    AUTO_CLOSEDIR DIR *directory = file_list(openat(queue->fd, ".", O_RDONLY | O_CLOEXEC));
     if (!directory)
         return error_sys(error, "cannot read the spool");
     for (const struct dirent *entry; (entry = readdir(directory));) {

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Each cause from a real crash, what handlers hide, and what is no crash.
-# shellcheck disable=SC2016 # scripts are expanded in the job
 
 load jobs
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Jobs that Slurm confines with a memory cgroup and a private /tmp.
-# shellcheck disable=SC2016 # scripts are expanded in the job
 
 load jobs
 

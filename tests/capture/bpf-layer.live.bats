@@ -1,5 +1,5 @@
 # The BPF layer: which processes it sees, whose they are, and what it brings back.
-# shellcheck disable=SC2016,SC2030,SC2031 # scripts are expanded in the job; each test has its own $JOB
+# shellcheck disable=SC2030,SC2031 # each test has its own $JOB
 load capture
 
 setup_file() {

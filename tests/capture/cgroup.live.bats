@@ -1,5 +1,4 @@
 # Capture under proctrack/cgroup and task/cgroup.
-# shellcheck disable=SC2016 # scripts are expanded in the job
 load capture
 
 setup_file() {

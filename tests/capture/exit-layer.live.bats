@@ -28,13 +28,11 @@ setup() {
 }
 
 @test "each rank that crashes has its own record, with its node" {
-    # shellcheck disable=SC2016 # expanded in the job
     job srun --nodes=2 --ntasks=4 --distribution=block sh -c '[ $((SLURM_PROCID % 2)) = 0 ] || exec victim abort'
     assert_records 'map([.rank, .node, .signal]) | sort' '[[1,"cn1","SIGABRT"],[3,"cn2","SIGABRT"]]'
 }
 
 @test "a failure, a broken pipe and a plain kill are no crashes" {
-    # shellcheck disable=SC2016
     job srun --ntasks=3 sh -c 'case $SLURM_PROCID in 0) exit 3 ;; 1) kill -PIPE $$ ;; 2) kill $$ ;; esac'
     refute_output_has crashlog
     assert_records length 0

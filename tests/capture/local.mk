@@ -26,17 +26,12 @@ TESTS += $(CAPTURE_TESTS)
 EXTRA_DIST += $(CAPTURE_TESTS) tests/capture/capture.bash tests/harness/cgroups.bash \
 	tests/harness/crashlog.bash
 
-.PHONY: bench-plugin check-guests
+.PHONY: bench-plugin
 if HAVE_SLURM
 EXTRA_PROGRAMS += tests/bench/fork-time
 CLEANFILES += tests/bench/fork-time
 
 bench-plugin: all tests/capture/victim tests/bench/fork-time
 	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/bench/crashlog-overhead
-
-# GUEST_KERNELS names Debian kernel packages; see docs/plugin.md.
-check-guests: all tests/capture/victim tests/capture/victim.so tests/capture/step
-	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/guest/check $(GUEST_KERNELS)
 endif
-EXTRA_DIST += tests/bench/crashlog-overhead tests/bench/paired.awk \
-	tests/guest/check tests/guest/init tests/guest/run
+EXTRA_DIST += tests/bench/crashlog-overhead tests/bench/paired.awk

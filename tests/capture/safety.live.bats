@@ -1,5 +1,4 @@
 # Whatever goes wrong around the plugin, jobs end as they would have, and nothing is left behind.
-# shellcheck disable=SC2016 # scripts are expanded in the job
 load capture
 
 setup_file() {

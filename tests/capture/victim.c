@@ -17,7 +17,7 @@
 
 static int *volatile nowhere;
 static char **arguments;
-static char *guarded_page;
+static char *volatile guarded_page;
 
 __attribute__((noinline, visibility("default"))) void write_to_null(void);
 void write_to_null(void)
@@ -28,6 +28,13 @@ void write_to_null(void)
 static void fault_after_a_while(void)
 {
     sleep(1);
+    write_to_null();
+}
+
+static void fault_at_end_of_input(void)
+{
+    while (getchar() != EOF)
+        continue;
     write_to_null();
 }
 
@@ -166,19 +173,13 @@ int main(int argc, char **argv)
         const char *name;
         void (*act)(void);
     } modes[] = {
-        {"segfault", write_to_null},
-        {"linger", fault_after_a_while},
-        {"abort", call_abort},
-        {"double-free", free_twice},
-        {"reraise", fault_and_reraise},
-        {"handler-exits", fault_and_exit},
-        {"survive", survive_fault_and_fail},
-        {"threads", fault_in_threads},
-        {"undumpable", fault_undumpable},
-        {"children", fault_in_children},
-        {"orphan", fault_in_orphan},
-        {"library", fault_in_library},
-        {"grow", exhaust_memory},
+        {"segfault", write_to_null},       {"linger", fault_after_a_while},
+        {"await", fault_at_end_of_input},  {"abort", call_abort},
+        {"double-free", free_twice},       {"reraise", fault_and_reraise},
+        {"handler-exits", fault_and_exit}, {"survive", survive_fault_and_fail},
+        {"threads", fault_in_threads},     {"undumpable", fault_undumpable},
+        {"children", fault_in_children},   {"orphan", fault_in_orphan},
+        {"library", fault_in_library},     {"grow", exhaust_memory},
     };
     for (size_t i = 0; argc > 1 && i < sizeof modes / sizeof *modes; i++) {
         if (strcmp(argv[1], modes[i].name) == 0) {

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # With a real slurmdbd, and a controller that starts its job ids again. Needs MariaDB.
-# shellcheck disable=SC2016 # the jobs expand their own variables
 
 load live
 load ../data/profiles/database

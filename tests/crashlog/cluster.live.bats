@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Two users and four nodes, from the crash to the faulty line, with a store that root cannot write.
-# shellcheck disable=SC2016 # jq and the jobs expand their own variables
 
 load live
 load records

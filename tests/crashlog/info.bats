@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # slurm-crashlog info: groups, the merged tree, and jobs that share an id.
-# shellcheck disable=SC2016 # jq and the jobs expand their own variables
 
 load records
 

@@ -36,7 +36,6 @@ store_cluster_start() {
 
 # Covers the store with a file system whose server never answers.
 hang_store() {
-    # shellcheck disable=SC2016 # for the inner shell
     spawn fuse sh -c 'exec 9<>/dev/fuse
         mount -i -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0,allow_other hung "$1"
         exec sleep 600' - "$CLUSTER/shared"

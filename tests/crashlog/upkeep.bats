@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # The spool, flush and prune.
-# shellcheck disable=SC2016 # jq and the jobs expand their own variables
 
 load records
 

@@ -21,7 +21,6 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-sys.dont_write_bytecode = True
 import judge
 import mutants
 
@@ -175,7 +174,8 @@ class Comparison:
             return []
         check = self.statecheck(bench, "check")
         findings = json.loads(check.stdout)["findings"]
-        said = " ".join(sorted({f"{f['code']}:{f['effect']}" for f in findings if not f.get('ignored')}))
+        said = {f"{f['code']}:{f['effect']}" for f in findings if not f.get("ignored")}
+        said = " ".join(sorted(said))
         harm = ""
         try:
             harm = self.harm(mutant.profile, self.observe(bench, mutant.profile, mutant.job_id))
@@ -229,7 +229,7 @@ def main():
             for kind, detail in rows:
                 totals[kind] += 1
                 print(kind, mutant, " ".join(detail.split()), sep="\t", flush=True)
-    print(f"# {version[0]}:", ", ".join(f"{count} {kind}" for kind, count in sorted(totals.items())))
+    print(f"# {version[0]}:", ", ".join(f"{n} {kind}" for kind, n in sorted(totals.items())))
 
 
 if __name__ == "__main__":

@@ -70,11 +70,11 @@ class Bench:
             **settings,
         }
         lines = self.conf.read_text().splitlines()
-        text = "\n".join(l for l in lines if l.split("=")[0] not in (*own, *DROPPED_KEYS))
+        text = "\n".join(line for line in lines if line.split("=")[0] not in (*own, *DROPPED_KEYS))
         # Without a state, a node takes no work until it has registered.
         text = re.sub(r"Port=170(\d\d)", lambda m: f"Port={self.port + int(m[1])} State=IDLE", text)
         self.node_ports = [int(port) for port in re.findall(r" Port=(\d+)", text)]
-        self.conf.write_text("".join(f"{key}={value}\n" for key, value in own.items()) + text + "\n")
+        self.conf.write_text("".join(f"{k}={value}\n" for k, value in own.items()) + text + "\n")
 
     @staticmethod
     def cgroup_conf(profile):
@@ -204,7 +204,8 @@ class Trial:
         if state in ("RUNNING", "SUSPENDED"):
             self.stage = "new-step"
             self.command(
-                *("srun", "-v", f"--jobid={job_id}", "--overlap", "--immediate", "--mem=0", "--ntasks=1", "--nodes=1", "true"),
+                *("srun", "-v", f"--jobid={job_id}", "--overlap", "--immediate", "--mem=0"),
+                *("--ntasks=1", "--nodes=1", "true"),
                 until="launching|Waiting|temporarily disabled|pending|queued",
             )
             self.stage = "suspend"

@@ -17,6 +17,6 @@ EXTRA_DIST += tests/differential/compare.py tests/differential/judge.py \
 .PHONY: check-differential
 check-differential: slurm-statecheck$(EXEEXT) test-data tests/differential/mutate$(EXEEXT) \
 		tests/differential/fence.so
-	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/harness/isolated python3 \
+	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/harness/isolated python3 -B \
 		$(top_srcdir)/tests/differential/compare.py --cache differential.cache $(DIFFERENTIAL_FLAGS)
 DISTCLEANFILES = differential.cache

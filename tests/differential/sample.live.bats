@@ -4,7 +4,7 @@
 load ../harness/corpus
 
 compare() {
-    run python3 "$BATS_TEST_DIRNAME/compare.py" "$@"
+    run python3 -B "$BATS_TEST_DIRNAME/compare.py" "$@"
     assert_status 0
 }
 

@@ -4,6 +4,9 @@
 #   CLUSTER_CGROUPS=1 CLUSTER_NODES=1 crashlog_cluster_start    in setup_file
 #   cgroups_remove                                              in teardown_file
 
+# With pids, as Slurm 22.05 overlooks the last controller that the kernel lists.
+V2_CONTROLLERS='+cpuset +cpu +memory +pids'
+
 cgroups_are_v2() {
     [[ -e /sys/fs/cgroup/cgroup.controllers ]]
 }
@@ -11,7 +14,7 @@ cgroups_are_v2() {
 cgroups_make() {
     local controller parent
     if cgroups_are_v2; then
-        echo +memory +cpu +cpuset >/sys/fs/cgroup/cgroup.subtree_control &&
+        echo "$V2_CONTROLLERS" >/sys/fs/cgroup/cgroup.subtree_control &&
             mktemp --directory /sys/fs/cgroup/slurm-triage-test.XXXXXX
         return
     fi
@@ -29,7 +32,7 @@ cgroups_enter() {
         mount -t cgroup2 cgroup2 $root
         mkdir -p $root/system.slice/slurmd.service
         echo $$ >$root/system.slice/slurmd.service/cgroup.procs
-        echo +memory +cpu +cpuset | tee $root/{.,system.slice}/cgroup.subtree_control >/dev/null
+        echo "$V2_CONTROLLERS" | tee $root/{.,system.slice}/cgroup.subtree_control >/dev/null
     else
         umount --lazy $root
         mount -t tmpfs tmpfs $root

@@ -131,9 +131,10 @@ cluster_configure() {
         echo "PartitionName=batch Nodes=ALL Default=YES State=UP"
         printf '%s\n' "$@"
     } >"$SLURM_CONF"
+    # Left to choose, slurmd takes cgroup v2 where it is mounted, and then wants systemd.
     if slurm_at_least 24.05; then
         echo CgroupPlugin=disabled >"$CLUSTER/cgroup.conf"
-    elif slurm_at_least 23.11; then
+    elif slurm_at_least 22.05; then
         echo CgroupPlugin=cgroup/v1 >"$CLUSTER/cgroup.conf"
     fi
 }
@@ -147,6 +148,7 @@ controller_has_settled() {
     grep -qs "Running as primary" "$CLUSTER/log/slurmctld.out" || daemon_has_ended slurmctld
 }
 
+# shellcheck disable=SC2120 # the options are optional
 controller_start() {
     rm -f "$CLUSTER/log/slurmctld.out"
     controller_spawn "$@"
@@ -175,7 +177,7 @@ nodes_start() {
     while read -r node; do
         node_start "$node"
     done < <(grep -oP '^NodeName=\Kcn\w+' "$SLURM_CONF")
-    wait_until 60 nodes_have_registered
+    wait_until 60 nodes_have_registered || fail "$(tail "$CLUSTER"/log/*.out)"
 }
 
 cluster_start() {

@@ -4,7 +4,7 @@
 #
 # The store is $CRASHLOG_DIR, and users can run slurm-crashlog.
 
-# shellcheck disable=SC2119,SC2120 # the functions take optional arguments
+# shellcheck disable=SC2120 # the functions take optional arguments
 
 # shellcheck source=cluster.bash
 source "${BASH_SOURCE[0]%/*}/cluster.bash"

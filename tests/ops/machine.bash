@@ -43,7 +43,6 @@ systemd_start() {
     printf '%s\n' '[Journal]' Storage=volatile ReadKMsg=no Audit= >/run/systemd/journald.conf.d/test.conf
     spawn journald /lib/systemd/systemd-journald
     wait_until 30 test -S /run/systemd/journal/stdout
-    # shellcheck disable=SC2016 # for the inner shell
     spawn systemd sh -c 'echo $$ >"$1/cgroup.procs" && exec /lib/systemd/systemd --user' - "$OWN_CGROUP/user@0.service"
     wait_until 60 systemctl is-active default.target
 }

@@ -79,7 +79,8 @@ START_TEST(a_hole_costs_only_the_records_that_it_overlaps)
 {
     AUTO_STRBUF struct strbuf whole = real_state(_i);
     AUTO(spans_free) spans records = read_records(&whole, NULL);
-    const size_t stride = getenv("HOLE_STRIDE") ? strtoul(getenv("HOLE_STRIDE"), NULL, 10) : 509;
+    const char *chosen = getenv("HOLE_STRIDE");
+    const size_t stride = chosen ? strtoul(chosen, NULL, 10) : 509;
     for (size_t at = records.items->start; at < whole.length; at += stride) {
         assert_hole_costs_no_more(&whole, &records, (struct span){at, at + 512}, false);
         assert_hole_costs_no_more(&whole, &records, (struct span){at, at + 100}, true);
@@ -130,6 +131,7 @@ START_TEST(bait_for_long_trials_costs_no_more_than_its_size)
 {
     AUTO_STRBUF struct strbuf whole = real_state(_i);
     AUTO(spans_free) spans records = read_records(&whole, NULL);
+    ck_assert_ptr_nonnull(records.items);
     const struct span first = records.items[0];
     AUTO(editor_close) struct editor editor;
     editor_open(&editor, kind_job_state.record, (enum release)_i);

@@ -16,7 +16,6 @@ setup() {
 # start_worker SBATCH-OPTION...: a job with a step, whose first task leaves its pid in work/pid.ID.
 start_worker() {
     local id
-    # shellcheck disable=SC2016 # for the job's shell
     id=$(submit --output=/dev/null "$@" --wrap 'srun sh -c "echo \$\$ >pid.$SLURM_JOB_ID.\$SLURM_PROCID; exec sleep 900"')
     wait_until 90 test -s "$CLUSTER/work/pid.$id.0"
     echo "$id"
@@ -61,8 +60,13 @@ repair_and_start() {
     wait_until 60 nodes_have_registered
 }
 
-# Starts a job at once, though a requeue has made it wait for its old credentials to expire.
+has_left_the_nodes() {
+    [[ -z $(find "$CLUSTER/spool" -type s -name "*_$1.*") ]]
+}
+
+# Cuts short the wait that follows a requeue. A node that still has a step of the job would drain.
 run_now() {
+    wait_until 90 has_left_the_nodes "$1"
     scontrol update JobId="$1" StartTime=now
     scontrol release "$1"
 }

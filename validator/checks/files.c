@@ -102,11 +102,10 @@ static void check_opened(const struct files_pass *pass, struct state_file *file,
 {
     if (result == OPEN_OK)
         check_records(pass, file);
-    else if (result == OPEN_DAMAGED)
-        report_damage(pass, file, NULL, error);
-    else if (result == OPEN_FAILED || !is_beyond_target(pass->check, file->release))
+    else if (result == OPEN_FAILED ||
+             (result != OPEN_DAMAGED && !is_beyond_target(pass->check, file->release)))
         check_report_failure(pass->check, file->name, error);
-    else if (!(files_circumstances(pass, file->kind) & WITH_FILE_READ))
+    else if (result == OPEN_DAMAGED || !(files_circumstances(pass, file->kind) & WITH_FILE_READ))
         report_damage(pass, file, NULL, error);
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "lib/file.h"
 #include "lib/text.h"
 #include "lib/user.h"
 #include "validator/checks/surroundings.h"
@@ -65,7 +66,7 @@ static void survey_hash(struct survey *survey, int directory, const char *hash)
         return;
     note_refusal(&survey->unwritable, directory, hash, W_OK);
     const int fd = openat(directory, hash, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    AUTO_CLOSEDIR DIR *jobs = fd < 0 ? NULL : fdopendir(fd);
+    AUTO_CLOSEDIR DIR *jobs = file_list(fd);
     for (const struct dirent *entry; jobs && (entry = readdir(jobs));) {
         char script[NAME_MAX + 32];
         snprintf(script, sizeof(script), "%s/%s/script", hash, entry->d_name);

@@ -23,7 +23,7 @@ void command_usage_error(const struct command *command, const char *format, ...)
 
 static void print_help(const struct command *command)
 {
-    const bool is_default = command == commands[0];
+    const bool is_default = command == &command_check;
     printf("Usage: slurm-statecheck %s%s%s %s\n%s\n\n%s", is_default ? "[" : "", command->name,
            is_default ? "]" : "", command->synopsis, command->summary, command->options_help);
     printf("  -h, --help              show this help\n"

@@ -2,7 +2,6 @@
 #include "lib/term.h"
 #include "validator/cli/command.h"
 
-// The first is the default.
 const struct command *const commands[] = {
     &command_check, &command_dump,    &command_diff,  &command_repair,
     &command_undo,  &command_explain, &command_watch, NULL,
@@ -11,7 +10,7 @@ const struct command *const commands[] = {
 int main(int argc, char **argv)
 {
     xalloc_exit_status = VERDICT_UNKNOWN;
-    const struct command *command = commands[0];
+    const struct command *command = &command_check;
     for (const struct command *const *named = commands; argc > 1 && *named; named++) {
         if (strcmp(argv[1], (*named)->name) == 0) {
             command = *named;

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "lib/cleanup.h"
+#include "lib/file.h"
 #include "lib/number.h"
 #include "lib/parallel.h"
 #include "lib/text.h"
@@ -51,13 +52,12 @@ static void list_one(size_t hash, void *context)
     struct listing *listing = context;
     char name[16];
     snprintf(name, sizeof name, "hash.%zu", hash);
-    AUTO_CLOSE int fd = openat(listing->state_directory, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    AUTO_CLOSEDIR DIR *directory = fd < 0 ? NULL : fdopendir(fd);
+    const int fd = openat(listing->state_directory, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    AUTO_CLOSEDIR DIR *directory = file_list(fd);
     if (!directory) {
         listing->errnum[hash] = errno == ENOENT || errno == ENOTDIR ? 0 : errno;
         return;
     }
-    fd = -1;
     for (const struct dirent *entry; (errno = 0, entry = readdir(directory));) {
         uint64_t id;
         if (text_starts_with(entry->d_name, "job.") &&

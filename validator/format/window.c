@@ -18,7 +18,7 @@ static int refill(struct window *window, uint64_t offset, size_t wanted, struct 
     const uint64_t held_end = window->start + window->length;
     const bool is_sequential = offset >= window->start && offset <= held_end;
     const size_t kept = is_sequential ? (size_t)(held_end - offset) : 0;
-    if (kept)
+    if (window->buffer && kept)
         memmove(window->buffer, window->buffer + (offset - window->start), kept);
     const size_t least = is_sequential ? USUAL_READ : SCATTERED_READ;
     const size_t length = MIN(MAX(wanted, least), window->file_size - offset);

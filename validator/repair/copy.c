@@ -37,11 +37,10 @@ int copy_sync(int fd, const char *name, struct error *error)
 
 int copy_for_each(int directory, entry_visitor *visit, void *context, struct error *error)
 {
-    AUTO_CLOSE int fd = openat(directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    AUTO_CLOSEDIR DIR *stream = fd < 0 ? NULL : fdopendir(fd);
+    AUTO_CLOSEDIR DIR *stream =
+        file_list(openat(directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (!stream)
         return error_sys(error, "cannot list a directory");
-    fd = -1;
     for (const struct dirent *entry; (errno = 0, entry = readdir(stream));)
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
             visit(directory, entry->d_name, context, error) < 0)

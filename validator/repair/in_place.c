@@ -133,7 +133,7 @@ int in_place_apply(struct in_place *place, struct error *error)
 
 // The name of a file that is neither as before the repair nor as after it, or null. job_state
 // counts even if the repair left it alone: a controller that has run has saved it.
-static const char *find_later_save(const struct backup *backup)
+static const struct state_kind *find_later_save(const struct backup *backup)
 {
     const int state = backup->store->state;
     bool has_job_state = false;
@@ -142,10 +142,11 @@ static const char *find_later_save(const struct backup *backup)
         has_job_state |= *kind == &kind_job_state;
         if (!copy_is_same(state, name, backup->after, name) &&
             !copy_is_same(state, name, backup->before, name))
-            return name;
+            return *kind;
     }
     const char *name = kind_job_state.name;
-    return has_job_state || copy_is_same(state, name, backup->before, name) ? NULL : name;
+    return has_job_state || copy_is_same(state, name, backup->before, name) ? NULL
+                                                                            : &kind_job_state;
 }
 
 static int restore(struct in_place *place, struct error *error)
@@ -185,11 +186,11 @@ int in_place_undo(struct in_place *place, struct error *error)
         return found < 0 ? -1
                          : error_set(error, "%s has no repair of %s to undo", store->path,
                                      store->state_path);
-    const char *changed = find_later_save(&place->backup);
+    const struct state_kind *changed = find_later_save(&place->backup);
     if (changed)
         return error_set(error,
                          "%s has been saved since the repair, and undoing it would lose what "
                          "slurmctld has done since; the earlier files are in %s/%s/before",
-                         changed, store->path, place->backup.name);
+                         changed->name, store->path, place->backup.name);
     return restore(place, error);
 }

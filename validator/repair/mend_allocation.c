@@ -157,6 +157,22 @@ static bool pad_usage(struct editor *record, size_t index, const struct step *st
     return changed;
 }
 
+// Shares the step's CPUs out evenly.
+static bool rebuild_step_cpus(struct editor *record, size_t index, const struct step *step)
+{
+    const uint64_t nodes = step->layout.node_cnt;
+    if (!nodes || (step->cpu_alloc_values.count >= step->cpu_alloc_reps.count &&
+                   wire_array_sum(&step->cpu_alloc_reps) >= nodes))
+        return false;
+    const uint64_t cpus = editor_number(record, job_edit_step_path(index, "cpu_count").text);
+    const uint64_t each = (cpus + nodes - 1) / nodes;
+    bool changed =
+        editor_set_array(record, job_edit_step_path(index, "cpu_alloc_reps").text, &nodes, 1);
+    changed |=
+        editor_set_array(record, job_edit_step_path(index, "cpu_alloc_values").text, &each, 1);
+    return changed;
+}
+
 unsigned mend_step_arrays(struct patient *patient)
 {
     struct editor *record = patient->record;
@@ -167,15 +183,8 @@ unsigned mend_step_arrays(struct patient *patient)
         changed |= pad_usage(record, i, step);
         if (step->memory_allocated.count && step->memory_allocated.count < nodes)
             changed |= resize(record, job_edit_step_path(i, "memory_allocated").text, nodes, nodes);
-        if (!nodes || !step_uses_job_cpus(step, patient->job->release) ||
-            (step->cpu_alloc_values.count >= step->cpu_alloc_reps.count &&
-             wire_array_sum(&step->cpu_alloc_reps) >= nodes))
-            continue;
-        const uint64_t cpus = editor_number(record, job_edit_step_path(i, "cpu_count").text);
-        changed |= editor_set_array(record, job_edit_step_path(i, "cpu_alloc_reps").text,
-                                    &(uint64_t){nodes}, 1);
-        changed |= editor_set_array(record, job_edit_step_path(i, "cpu_alloc_values").text,
-                                    &(uint64_t){(cpus + nodes - 1) / nodes}, 1);
+        if (step_uses_job_cpus(step, patient->job->release))
+            changed |= rebuild_step_cpus(record, i, step);
     }
     return changed ? ACTION_MENDED : 0;
 }

@@ -98,7 +98,6 @@ pending_jobs() {
     ! slurm_at_least 22.05 || queue bob prefers --hold --prefer=fast
     ! slurm_at_least 23.02 || queue bob sizes --hold --nodes=1-5:2 --extra=text
     if command -v scrontab; then
-        # shellcheck disable=SC2016 # for the program's own shell
         program edit-crontab 'printf "#SCRON -J cron\n3 4 29 2 * true\n@yearly true\n" >"$1"'
         EDITOR=edit-crontab as_user alice script --quiet --return --command "scrontab -e" /dev/null
     fi
