@@ -12,6 +12,11 @@ AC_DEFUN([TRIAGE_COMPILER_FLAGS], [
     AC_COMPILE_IFELSE([AC_LANG_SOURCE([[extern int probe;]])],
       [STRICT_CFLAGS="$STRICT_CFLAGS $flag"])
   done
+  # gcc 8 forgets that an initializer is designated once it has seen a compound literal in it.
+  CFLAGS="$triage_saved_CFLAGS -Werror -Wmissing-field-initializers"
+  AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[struct in { int a; }; struct out { struct in b; int c; };]],
+      [[struct out probe = {.b = (struct in){1}}; return probe.c;]])],
+    [], [STRICT_CFLAGS="$STRICT_CFLAGS -Wno-missing-field-initializers"])
   CFLAGS=$triage_saved_CFLAGS
 
   AS_IF([test "$enable_werror" = yes], [STRICT_CFLAGS="$STRICT_CFLAGS -Werror"])

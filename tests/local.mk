@@ -34,3 +34,4 @@ include tests/ops/local.mk
 include tests/fuzz/local.mk
 include tests/crashlog/local.mk
 include tests/guest/local.mk
+include tests/cross/local.mk

@@ -29,8 +29,10 @@ jobs_have_no_cgroups() {
     release_batch
     finish_batch FAILED
     assert_records 'map(.signal)' '["SIGSEGV"]'
-    wait_until 60 jobs_have_no_cgroups
     assert_nodes_are_up
+    if ! cgroups_are_v2 || cgroups_use_the_real_root; then
+        wait_until 60 jobs_have_no_cgroups
+    fi
 }
 
 @test "BPF names the child that a memory limit killed, with its peak and the limit" {

@@ -11,9 +11,20 @@ cgroups_are_v2() {
     [[ -e /sys/fs/cgroup/cgroup.controllers ]]
 }
 
+# On v2 slurmstepd ends by moving to the root cgroup, which only the machine's own root allows. So
+# in a namespace its cgroups stay, and a guest, which is the test's own anyway, uses none.
+cgroups_use_the_real_root() {
+    cgroups_are_v2 && [[ -n ${TRIAGE_GUEST:-} ]]
+}
+
 cgroups_make() {
     local controller parent
-    if cgroups_are_v2; then
+    if cgroups_use_the_real_root; then
+        mkdir -p /sys/fs/cgroup/system.slice/slurmd.service
+        echo "$V2_CONTROLLERS" | tee /sys/fs/cgroup/{.,system.slice}/cgroup.subtree_control >/dev/null
+        echo /sys/fs/cgroup/system.slice
+        return
+    elif cgroups_are_v2; then
         echo "$V2_CONTROLLERS" >/sys/fs/cgroup/cgroup.subtree_control &&
             mktemp --directory /sys/fs/cgroup/slurm-triage-test.XXXXXX
         return
@@ -44,6 +55,19 @@ cgroups_enter() {
     exec "$@"
 }
 
+# Becomes the command, inside the test's cgroups.
+cgroups_exec() {
+    local cgroup
+    if cgroups_use_the_real_root; then
+        echo $$ >/sys/fs/cgroup/system.slice/slurmd.service/cgroup.procs
+        exec "$@"
+    fi
+    while read -r cgroup; do
+        echo $$ >"$cgroup/cgroup.procs"
+    done <"$CLUSTER/cgroups"
+    exec unshare --cgroup --mount bash -ec 'source "$0"; cgroups_enter "$@"' "${BASH_SOURCE[0]}" "$@"
+}
+
 # Call it between cluster_configure and nodes_start, for a cluster of one node.
 cgroups_prepare() {
     cgroups_make >"$CLUSTER/cgroups" || true
@@ -56,12 +80,8 @@ cgroups_prepare() {
     else
         echo CgroupPlugin=cgroup/v1
     fi >>"$CLUSTER/cgroup.conf"
-    install -m 755 /dev/stdin "$CLUSTER/bin/slurmd" <<END
-#!/bin/bash -e
-while read -r cgroup; do echo \$\$ >"\$cgroup/cgroup.procs"; done <"$CLUSTER/cgroups"
-exec unshare --cgroup --mount bash -ec 'source "\$0"; cgroups_enter "\$@"' \\
-    "$SOURCE_DIR/tests/harness/cgroups.bash" "$SLURM_PREFIX/sbin/slurmd" "\$@"
-END
+    printf '#!/bin/bash -e\nsource %q\ncgroups_exec %q "$@"\n' "$SOURCE_DIR/tests/harness/cgroups.bash" \
+        "$SLURM_PREFIX/sbin/slurmd" | install -m 755 /dev/stdin "$CLUSTER/bin/slurmd"
     hash -r
 }
 

@@ -16,9 +16,11 @@ static unsigned circumstances_of(const struct job *job)
         circumstances |= WITH_NO_KILL;
     for (size_t i = 0; i < job->steps.count; i++) {
         const struct step *step = &job->steps.items[i];
-        if (step_has_started(step, job->release) && step->layout.present)
-            circumstances |=
-                WITH_STEP | (step_uses_job_cpus(step, job->release) ? WITH_ORDINARY_STEP : 0);
+        if (!step_has_started(step, job->release) || !step->layout.present)
+            continue;
+        circumstances |= WITH_STEP;
+        if (step_uses_job_cpus(step, job->release))
+            circumstances |= WITH_ORDINARY_STEP;
     }
     return circumstances;
 }
