@@ -31,11 +31,12 @@ FENCE = BUILD / "tests/differential/fence.so"
 PROFILES = "corpus/{}/basic", "corpus/{}/linear", "extras/{}/features"
 EXIT_NO_CHANGE = 2
 EXIT_CRITICAL = 2
+NO_JOB_ID = 0xFFFFFFFE  # of a record that slurmctld had already purged
 
 # Before the jobs are listed, a pending one may start and complete, and a node may fail to power up.
 HARMFUL_CHANGE = re.compile(
-    r">gone|^(RUNNING|SUSPENDED)(?!.*POWER_UP).*>(COMPLETING|PENDING)"
-    r"|^(PENDING|RUNNING|SUSPENDED).*>(CANCELLED|FAILED|NODE_FAIL|TIMEOUT)"
+    r"^SAVED|^(RUNNING|SUSPENDED)(?!.*POWER_UP).*>(COMPLETING|PENDING)"
+    r"|^(PENDING|RUNNING|SUSPENDED).*>(gone|CANCELLED|FAILED|NODE_FAIL|TIMEOUT)"
 )
 
 
@@ -87,7 +88,7 @@ class Comparison:
         dump = subprocess.run(
             [BUILD / "slurm-statecheck", "dump", "--json", bench.state], capture_output=True
         )
-        jobs = json.loads(dump.stdout)["jobs"]
+        jobs = [job for job in json.loads(dump.stdout)["jobs"] if job["job_id"] != NO_JOB_ID]
         states = {str(job["job_id"]): [job["state"], *job["state_flags"]] for job in jobs}
         if len(states) < len(jobs):
             states["duplicate"] = ["SAVED"]  # no queue holds two jobs of one id
@@ -149,9 +150,15 @@ class Comparison:
         return None if status else bench
 
     def confirm(self, mutant):
-        """slurmctld has races of its own, so a harm that nothing predicts must happen twice."""
-        outcome = self.observe(self.spoiled(mutant), mutant.profile, mutant.job_id, attempt=2)
-        return "missed" if self.harm(mutant.profile, outcome) else "not repeated"
+        """slurmctld has bugs and races of its own, so a harm that nothing predicts must happen
+        twice, and not when the same job is used in the healthy state."""
+        profile = mutant.profile
+        if not self.harm(profile, self.observe(self.spoiled(mutant), profile, mutant.job_id, 2)):
+            return "not repeated"
+        bench = self.bench(profile)
+        shutil.copyfile(profile / "state/job_state", bench.state / "job_state")
+        healthy = self.observe(bench, profile, mutant.job_id)
+        return "missed" if healthy["result"] == "starts" else "own bug"
 
     def judge_repair(self, mutant):
         bench = self.spoiled(mutant)

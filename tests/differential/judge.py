@@ -21,6 +21,9 @@ from pathlib import Path
 PATIENCE = 120  # seconds for any one wait
 SCHEDULING_PATIENCE = 12
 
+# With any state, slurmctld may stop its script runner just before it mails about a job.
+OWN_RACE = "_write_msg: pthread_mutex_lock()"
+
 # These name programs and paths of the cluster that saved the state.
 DROPPED_KEYS = "BurstBufferType", "Prolog", "Epilog", "PlugStackConfig", "SlurmctldLogFile"
 
@@ -192,9 +195,9 @@ class Trial:
             raise Ended if self.has_ended else Undecided(queue)
         self.jobs = jobs
         self.stage = "show"
-        shown = self.scontrol("show step", "show node", "show job")
-        self.steps = len(re.findall(r"StepId=\S+ UserId", shown))
-        return shown
+        steps = self.command("squeue", "--all", "--noheader", "--steps", "--format=step %i")
+        self.steps = len(re.findall(r"^step ", steps, re.M))
+        return self.scontrol("show step", "show node", "show job")
 
     def use(self, job_id):
         state = self.jobs.get(str(job_id))
@@ -254,6 +257,8 @@ class Trial:
         status = self.controller.returncode
         log = self.log
         fatal = re.search(r"fatal: .*", log)
+        if fatal and self.stage == "stop" and OWN_RACE in fatal[0]:
+            status, fatal = 0, None
         stack = re.search(r"fence: (\w+)\n((?:.*\[0x\w+\]\n)*)", log)
         if stack:
             result, detail = stack[1], " ".join(re.findall(r"^(/\S+\(\S*\))", stack[2], re.M)[2:8])

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 BASE_STATES = 12
 STATE_FLAGS = range(8, 25)
+POWER_UP_NODE = 1 << 18
 SPECIAL_STEPS = range(0xFFFFFFFA, 0x100000000)
 
 # Fields that tie a record together. Their effect depends on the job's state, so they are spoiled
@@ -135,6 +136,8 @@ def in_order(mutate, profiles, seed):
     for profile in profiles:
         jobs = read_jobs(mutate, profile)
         for job_id, fields in sorted(jobs.items(), key=size, reverse=True):
+            if int(fields["job_state"][2]) & POWER_UP_NODE:
+                continue  # with no node to power up, it is requeued whatever its record holds
             for path, field in reversed(fields.items()):
                 for name, change in changes_of(path, *field).items():
                     mutant = Mutant(profile, job_id, (path, change))

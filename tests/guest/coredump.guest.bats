@@ -4,7 +4,8 @@ load guest
 setup_file() {
     install_servers
     systemd-machine-id-setup
-    CLUSTER_NODES=1 capture_cluster_start
+    # systemd takes the usual ids for those of services, whose cores only root may fetch.
+    CLUSTER_FIRST_UID=54100 CLUSTER_NODES=1 capture_cluster_start
     # What systemd itself would start, were it the first process.
     mkdir -p /run/systemd/journal /var/log/journal
     spawn journald /lib/systemd/systemd-journald
@@ -19,13 +20,19 @@ setup() {
     capture_setup
 }
 
+teardown() {
+    tail "$CLUSTER"/log/{coredump,journald}.out
+}
+
 # The job's user runs the command of $JOB's record, as it was printed.
 assert_the_command_retrieves_the_core() {
     local command
     assert_records 'map(.core.status)' '["piped"]'
     command=$(crashlog_list "$JOB" | jq --raw-output '.crashes[0].core.command')
     assert_output_has "$command"
-    wait_until 120 as_user alice env --chdir="$WORK" sh -c "$command"
+    wait_until 60 coredumpctl info "$(cut -d' ' -f3 <<<"$command")"
+    run as_user alice env --chdir="$WORK" sh -c "$command"
+    assert_status 0
     run gdb -batch -ex backtrace "$CLUSTER/bin/victim" "$WORK"/core.*
     assert_output_has write_to_null
 }
@@ -44,7 +51,7 @@ assert_the_command_retrieves_the_core() {
     job srun victim segfault
     assert_records 'map(.core.status)' '["none"]'
     pid=$(crashlog_list "$JOB" | jq '.crashes[0].pid')
-    wait_until 120 coredumpctl info "$pid"
+    wait_until 60 coredumpctl info "$pid"
     run coredumpctl --json=short list "$pid"
     assert_json 'map(.corefile)' '["none"]'
 }

@@ -23,7 +23,7 @@ setup_file() {
     cluster_prepare
     echo slurm-crashlog:x:64200: >>"$CLUSTER/etc/group"
     mkdir -p /srv/export /var/lib/nfs/v4recovery
-    touch /var/lib/nfs/etab
+    touch /var/lib/nfs/etab /etc/exports
     mount -t tmpfs -o mode=755 export /srv/export
     install -d -o slurm /srv/export/slurm{,/state}
     install -d -o alice /srv/export/alice

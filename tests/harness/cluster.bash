@@ -35,7 +35,7 @@ overlay_file() {
 }
 
 add_users() {
-    local name id=64100 passwd group
+    local name id=${CLUSTER_FIRST_UID:-64100} passwd group
     passwd=$(grep -vE '^(slurm|alice|bob):' /etc/passwd)
     group=$(grep -vE '^(slurm|alice|bob):' /etc/group)
     for name in slurm alice bob; do

@@ -220,8 +220,10 @@ assert_mended() {
     assert_json .verdict ok
 }
 
-@test "a list of nodes that is no list, and a plugin id that is none, are mended without loss" {
+@test "spoiled lists, ids and counts are mended without loss" {
     assert_mended 22.05 two-steps mended details.req_nodes 'text=cn[1-'
     assert_mended 22.05 later mended+held details.req_nodes 'text=cn[1-'
+    assert_mended 22.05 two-steps mended array_task_id number=3
+    assert_mended 22.05 batch-only mended resources.cpu_array_reps array=0
     assert_mended 24.11 two-steps mended 'steps[3].select.plugin_id' number=101
 }

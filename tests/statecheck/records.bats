@@ -220,7 +220,7 @@ mutant() {
     mutant 22.05 held array_task_id number=0
     assert_findings "array-id-missing:$JOB:refuses-to-start"
     mutant 22.05 two-steps array_task_id number=0
-    assert_findings "array-id-missing:$JOB:degraded"
+    assert_findings "array-id-missing:$JOB:refuses-to-start"
 }
 
 @test "required nodes that are no host list" {
@@ -282,4 +282,35 @@ mutant() {
         STATE=$STATE.repaired
         assert_equal "$(record_of "$JOB" .state)" "${row[1]}"
     done
+}
+
+@test "runs of CPU counts that cover too few nodes, and resources with no row of sockets" {
+    mutant 22.05 batch-only resources.cpu_array_reps array=0
+    assert_findings "job-resources-short:$JOB:crashes"
+    mutant 22.05 cancelled resources add
+    assert_findings "job-resources-short:$JOB:crashes"
+}
+
+@test "a count of nodes that the loader of GRES rejects" {
+    mutant 22.05 gpu 'steps[2].gres_requested[0].node_cnt' number=0xffffffff
+    assert_findings "job-field-invalid:$JOB:refuses-to-start"
+}
+
+@test "a task id on a job of no array would stop slurmctld after a requeue" {
+    mutant 22.05 cancelled array_task_id number=3
+    assert_findings "array-id-missing:$JOB:refuses-to-start"
+}
+
+@test "from 22.05 a pending job outlives a fault in its last run's nodes" {
+    mutant 22.05 requeued resources.nodes 'text=cn[1-'
+    assert_findings "job-node-count-wrong:$JOB:degraded"
+}
+
+@test "an extern step may keep nodes that its job gave up, but only those of slurm.conf" {
+    mutant 22.05 batch-only 'steps[0].layout.node_list' text=cn4
+    run slurm-statecheck --json --conf "$STATE/../slurm.conf" "$STATE"
+    assert_status 0
+    mutant 22.05 batch-only 'steps[0].layout.node_list' text=gone
+    run slurm-statecheck --json --conf "$STATE/../slurm.conf" "$STATE"
+    assert_findings "step-outside-job:$JOB:kills-jobs"
 }

@@ -39,9 +39,10 @@ enum circumstance {
     WITH_COMPLETING = 1 << 6,
     WITH_ENDED = 1 << 7,   // finished, and not completing
     WITH_REQUEUE = 1 << 8, // a running or suspended batch job that may be requeued
+    WITH_WAITING = 1 << 9, // a pending batch job that may be requeued
 
     // From here up, each family of checks gives the bits its own meanings.
-    FIRST_OWN_CIRCUMSTANCE = 1 << 16,
+    FIRST_OWN_CIRCUMSTANCE = 1 << 12,
 };
 
 struct rule {

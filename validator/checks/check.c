@@ -35,11 +35,13 @@ void check_report(struct check *check, enum finding_id id, unsigned circumstance
 
 static unsigned circumstances_of(const struct job *job)
 {
-    const bool may_requeue = job_is_active(job) && job->batch_flag && job->details.requeue;
+    const bool may_requeue = job->batch_flag && job->details.requeue;
     return (job_base_state(job) == JOB_RUNNING ? WITH_RUNNING : 0U) |
            (job_base_state(job) == JOB_SUSPENDED ? WITH_SUSPENDED : 0U) |
            (job_is_completing(job) ? WITH_COMPLETING : 0U) |
-           (job_has_ended(job) ? WITH_ENDED : 0U) | (may_requeue ? WITH_REQUEUE : 0U);
+           (job_has_ended(job) ? WITH_ENDED : 0U) |
+           (may_requeue && job_is_active(job) ? WITH_REQUEUE : 0U) |
+           (may_requeue && job_base_state(job) == JOB_PENDING ? WITH_WAITING : 0U);
 }
 
 void check_report_job(struct check *check, enum finding_id id, unsigned circumstances,

@@ -126,6 +126,6 @@ void check_job_config(struct config_pass *pass, const struct job *job)
         is_hopeless |= check_gres_requests(pass, job);
     is_hopeless |= config_misses_node(pass, job->details.req_nodes);
 
-    const bool may_requeue = job_is_active(job) && job->batch_flag && job->details.requeue;
+    const bool may_requeue = job->batch_flag && job->details.requeue;
     check_job_nodes(pass, job, may_requeue && !is_hopeless ? WITH_SECOND_CHANCE : 0);
 }

@@ -38,8 +38,10 @@ static void check_missing_resources(struct check *check, const struct job *job)
     // In a federation, a job that another cluster runs has no allocation here.
     const bool holds_nodes =
         (job_is_active(job) || job_is_completing(job)) && !(job->job_state & JOB_FLAG_REVOKED);
+    const unsigned gang =
+        job->het_job_id && check->target.release >= R20_11 ? WITH_NO_TIME_SLICE : 0U;
     if (holds_nodes || has_started_step(job))
-        check_report_job(check, FINDING_JOB_RESOURCES_MISSING, circumstances_of(job), job,
+        check_report_job(check, FINDING_JOB_RESOURCES_MISSING, circumstances_of(job) | gang, job,
                          "The job %s and has %zu step%s, but its record has no job_resources.",
                          holds_nodes ? "holds nodes" : "holds no nodes", job->steps.count,
                          text_plural(job->steps.count));
@@ -87,7 +89,7 @@ static bool count_cores(const struct job_resources *resources, uint64_t *cores)
                   wire_array_at(&resources->cores_per_socket, i);
         uncovered -= nodes;
     }
-    return !uncovered;
+    return rows && !uncovered; // slurmctld sends the first row even for no nodes
 }
 
 static void require_cores(struct check *check, const struct job *job, const char *field,
@@ -127,6 +129,11 @@ static void check_arrays(struct check *check, const struct job *job)
     }
     if (!job_is_active(job) && !has_started_step(job))
         return;
+    if (resources->cpu_array_reps.count &&
+        wire_array_sum(&resources->cpu_array_reps) < resources->nhosts)
+        check_report_job(check, FINDING_JOB_RESOURCES_SHORT, 0, job,
+                         "Field resources.cpu_array_reps covers fewer than its %" PRIu32 " nodes.",
+                         resources->nhosts);
     if (resources->nhosts && !resources->cpus_used.count)
         check_report_job(check, FINDING_JOB_CPU_USE_MISSING, circumstances_of(job), job,
                          "Field resources.cpus_used is empty.");

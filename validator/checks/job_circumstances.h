@@ -17,5 +17,8 @@ enum {
     WITH_SIDE_LIST = FIRST_OWN_CIRCUMSTANCE << 9, // a list of nodes, but not the job's own
     WITH_REQUIRED_LIST = FIRST_OWN_CIRCUMSTANCE << 10,
     WITH_UNKNOWN_NODE = FIRST_OWN_CIRCUMSTANCE << 11,
-    WITH_WILDCARD = FIRST_OWN_CIRCUMSTANCE << 12, // a step number that matches every step
+    WITH_WILDCARD = FIRST_OWN_CIRCUMSTANCE << 12,         // a step number that matches every step
+    WITH_NO_TIME_SLICE = FIRST_OWN_CIRCUMSTANCE << 13,    // the gang scheduler passes the job over
+    WITH_FAILED_COMPONENT = FIRST_OWN_CIRCUMSTANCE << 14, // of a heterogeneous job, as NODE_FAIL
+    WITH_NO_ARRAY = FIRST_OWN_CIRCUMSTANCE << 15,         // a task id, but no array's
 };

@@ -23,9 +23,17 @@ static const char *find_short_array(const struct gres *gres)
     return NULL;
 }
 
+static void check_node_count(struct check *check, const struct job *job, const struct gres *gres)
+{
+    if (gres->node_cnt > NO_VAL)
+        check_report_job(check, FINDING_JOB_FIELD_INVALID, 0, job,
+                         "Field node_cnt of a GRES is more than slurmctld accepts.");
+}
+
 static void check_entry(struct check *check, const struct job *job, const struct gres *gres,
                         bool is_allocation)
 {
+    check_node_count(check, job, gres);
     const char *field = find_short_array(gres);
     if (!field && is_allocation && gres->devices.count && !gres->node_counts.count &&
         check->target.release >= R20_02)
@@ -92,10 +100,13 @@ static const char *find_missing_in_job(const struct job *job, const struct gres 
 void check_step_gres(struct check *check, const struct job *job, const struct step *step)
 {
     const char *field = NULL;
-    for (size_t i = 0; !field && i < step->gres_requested.count; i++)
+    for (size_t i = 0; !field && i < step->gres_requested.count; i++) {
+        check_node_count(check, job, &step->gres_requested.items[i]);
         field = find_short_array(&step->gres_requested.items[i]);
+    }
     for (size_t i = 0; !field && i < step->gres_allocated.count; i++) {
         const struct gres *gres = &step->gres_allocated.items[i];
+        check_node_count(check, job, gres);
         field = find_short_array(gres);
         if (!field && job->release >= R21_08 && !job_has_ended(job))
             field = find_missing_in_job(job, gres);

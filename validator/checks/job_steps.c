@@ -50,27 +50,32 @@ static void check_nodes(struct check *check, const struct job *job, const struct
 {
     const struct step_name name = step_name(step, job->release);
     size_t count;
-    if (hostlist_count(step->layout.node_list, &count, NULL) < 0 || !count) {
+    if (!step->layout.node_list || hostlist_count(step->layout.node_list, &count, NULL) < 0) {
         check_report_job(check, FINDING_STEP_LAYOUT_MISSING, 0, job,
                          "Step %s has no usable list of nodes.", name.text);
         return;
     }
+    if (!count)
+        check_report_job(check, FINDING_STEP_OUTSIDE_JOB, 0, job, "Step %s lists no nodes.",
+                         name.text);
     if (!step->layout.node_cnt && step_is_charged(step, job->release))
         check_report_job(check, FINDING_STEP_ARRAYS_SHORT, 0, job,
                          "Step %s has tasks on none of its nodes.", name.text);
-    // An extern step keeps its nodes when the job shrinks.
     const char *held = job->resources.nodes;
-    if (!held || step_kind(step, job->release) == STEP_EXTERN ||
-        strcmp(held, step->layout.node_list) == 0)
+    if (!held || strcmp(held, step->layout.node_list) == 0)
         return;
     if (!job_nodes->count && hostset_parse(job_nodes, held, NULL) < 0)
         return;
     struct stray_search search = {.job_nodes = job_nodes};
     hostlist_each(step->layout.node_list, until_stray, &search, NULL);
     const struct conf *conf = check->subject->conf;
-    if (search.stray[0])
-        check_report_job(check, FINDING_STEP_OUTSIDE_JOB,
-                         conf && !conf_node(conf, search.stray) ? WITH_UNKNOWN_NODE : 0, job,
+    const bool is_unknown = search.stray[0] && conf && !conf_node(conf, search.stray);
+    // An extern step keeps its nodes when the job shrinks, and they may be dynamic ones.
+    const bool is_fault = step_kind(step, job->release) == STEP_EXTERN
+                              ? is_unknown && !conf_setting(conf, "MaxNodeCount")
+                              : search.stray[0];
+    if (is_fault)
+        check_report_job(check, FINDING_STEP_OUTSIDE_JOB, is_unknown ? WITH_UNKNOWN_NODE : 0, job,
                          "Step %s runs on %s, which is not among the job's nodes.", name.text,
                          search.stray);
 }
@@ -123,6 +128,12 @@ static void check_arrays(struct check *check, const struct job *job, const struc
     check_step_gres(check, job, step);
 }
 
+static unsigned ending_of(const struct job *job)
+{
+    const bool has_failed = job->het_job_id && job_base_state(job) == JOB_NODE_FAIL;
+    return (job->batch_flag ? WITH_BATCH : 0U) | (has_failed ? WITH_FAILED_COMPONENT : 0U);
+}
+
 static void check_started(struct check *check, const struct job *job, const struct step *step,
                           struct hostset *job_nodes)
 {
@@ -135,7 +146,7 @@ static void check_started(struct check *check, const struct job *job, const stru
         check_report_job(check, FINDING_STEP_ID_DUPLICATE, WITH_WILDCARD, job,
                          "A step has the number that stands for any step.");
     if (job_has_ended(job) && job_base_state(job) < JOB_BASE_STATE_COUNT && step->layout.present)
-        check_report_job(check, FINDING_STEP_OUTLIVES_JOB, job->batch_flag ? WITH_BATCH : 0, job,
+        check_report_job(check, FINDING_STEP_OUTLIVES_JOB, ending_of(job), job,
                          "Step %s is still there.", step_name(step, job->release).text);
 }
 

@@ -178,6 +178,20 @@ static unsigned mend_requeue_flag(struct patient *patient)
     return clear_flag(patient->record, "job_state", JOB_FLAG_REQUEUE);
 }
 
+// A job that has a directory of its own is no task of an array, though it may head one.
+static unsigned mend_array_ids(struct patient *patient)
+{
+    const struct job *job = patient->job;
+    struct editor *record = patient->record;
+    if (!VECTOR_SEARCH(&patient->repair->directories, &job->job_id, job_ids_compare))
+        return 0;
+    if (job->array.present)
+        return editor_set(record, "array_job_id", job->job_id) ? ACTION_MENDED : 0;
+    bool changed = editor_set(record, "array_job_id", 0);
+    changed |= editor_set(record, "array_task_id", NO_VAL);
+    return changed ? ACTION_MENDED : 0;
+}
+
 unsigned mend(struct patient *patient, const struct finding *finding)
 {
     static unsigned (*const mends[FINDING_COUNT])(struct patient *) = {
@@ -195,6 +209,7 @@ unsigned mend(struct patient *patient, const struct finding *finding)
         [FINDING_JOB_REASON_UNKNOWN] = mend_reason,
         [FINDING_JOB_CRON_ENTRY_MISSING] = mend_cron_flag,
         [FINDING_JOB_REQUEUE_FLAG_STALE] = mend_requeue_flag,
+        [FINDING_ARRAY_ID_MISSING] = mend_array_ids,
         [FINDING_STEP_ARRAYS_SHORT] = mend_step_arrays,
         [FINDING_STEP_CREDENTIAL_SAVED] = mend_credentials,
     };

@@ -31,9 +31,10 @@ static bool set_no_cores_used(struct editor *record, uint32_t cores)
 static bool rebuild_cpus(struct editor *record, const struct job_resources *resources)
 {
     const struct wire_array *reps = &resources->cpu_array_reps;
-    const bool has_runs = reps->count == resources->cpu_array_value.count;
+    const bool has_runs = reps->count == resources->cpu_array_value.count &&
+                          wire_array_sum(reps) == resources->nhosts;
     const bool has_cpus = resources->cpus.count == resources->nhosts;
-    if (has_cpus == has_runs || (has_runs && wire_array_sum(reps) != resources->nhosts))
+    if (has_cpus == has_runs)
         return false;
     AUTO_FREE uint64_t *values = xcalloc(resources->nhosts, sizeof *values);
     uint32_t count = 0;
