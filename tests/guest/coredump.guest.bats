@@ -47,7 +47,14 @@ assert_the_command_retrieves_the_core() {
     assert_the_command_retrieves_the_core
 }
 
-@test "at a core limit of 0 the record says that there is no core, and there is none" {
+@test "Debian's pattern hides the core size limit, so there is a core even at a limit of 0" {
+    job srun victim segfault
+    assert_the_command_retrieves_the_core
+}
+
+@test "with the limit in the pattern, the record says that there is no core, and there is none" {
+    pattern=$(</proc/sys/kernel/core_pattern)
+    echo "${pattern/9223372036854775808/%c}" >/proc/sys/kernel/core_pattern
     job srun victim segfault
     assert_records 'map(.core.status)' '["none"]'
     pid=$(crashlog_list "$JOB" | jq '.crashes[0].pid')

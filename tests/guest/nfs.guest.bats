@@ -74,6 +74,7 @@ crash_without_server() {
     JOB=$(as_user alice sbatch --parsable --chdir="$WORK" --output="$CLUSTER/work/out" \
         --wrap="exec $1 await <$gate")
     exec 8>"$gate"
+    wait_until 60 pgrep --exact --runstates S victim
     server_stop
     exec 8>&-
     # Slurm drains a node whose step outlasts UnkillableStepTimeout, 60 s.
@@ -90,10 +91,17 @@ crash_without_server() {
     assert_records 'map([.signal, .frames[0].function])' '[["SIGSEGV","write_to_null"]]'
 }
 
+@test "so it does when the program itself is on the server" {
+    as_user alice cp "$CLUSTER/bin/victim" "$WORK"
+    crash_without_server ./victim
+    assert_records 'map(.signal)' '["SIGSEGV"]'
+}
+
 @test "checks from another host raise no alarm while a controller replaces its files" {
     controller_stop
-    chown -R slurm "$CLUSTER"/{log,slurmctld.pid}
-    CLUSTER_NODES=1 cluster_configure SlurmUser=slurm StateSaveLocation=/mnt/nfs/slurm/state MinJobAge=2
+    chown -R slurm "$CLUSTER/log"
+    CLUSTER_NODES=1 cluster_configure SlurmUser=slurm StateSaveLocation=/mnt/nfs/slurm/state MinJobAge=2 \
+        SlurmctldPidFile="$CLUSTER/log/slurmctld.pid"
     controller_start
     spawn churn sh -c 'cd /; while :; do scancel "$(sbatch --parsable --hold --wrap true)"; done'
     wait_until 60 test -s /srv/export/slurm/state/job_state
