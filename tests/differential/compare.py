@@ -31,7 +31,7 @@ FENCE = BUILD / "tests/differential/fence.so"
 PROFILES = "corpus/{}/basic", "corpus/{}/linear", "extras/{}/features"
 EXIT_NO_CHANGE = 2
 EXIT_CRITICAL = 2
-NO_JOB_ID = 0xFFFFFFFE  # of a record that slurmctld had already purged
+NO_JOB_ID = 0xFFFFFFFE
 
 # Before the jobs are listed, a pending one may start and complete, and a node may fail to power up.
 HARMFUL_CHANGE = re.compile(
@@ -84,15 +84,18 @@ class Comparison:
         )
 
     def saved_jobs(self, bench):
-        """The jobs in the file, with the states that squeue may show for each; and their steps."""
+        """The jobs in the file, with the states that squeue may show for each; and how many
+        started steps they have."""
         dump = subprocess.run(
             [BUILD / "slurm-statecheck", "dump", "--json", bench.state], capture_output=True
         )
-        jobs = [job for job in json.loads(dump.stdout)["jobs"] if job["job_id"] != NO_JOB_ID]
+        jobs = json.loads(dump.stdout)["jobs"]
+        # Repair has reported the loss of a job whose record now passes for a purged one.
+        jobs = [job for job in jobs if job["job_id"] != NO_JOB_ID or bench.profile]
         states = {str(job["job_id"]): [job["state"], *job["state_flags"]] for job in jobs}
         if len(states) < len(jobs):
             states["duplicate"] = ["SAVED"]  # no queue holds two jobs of one id
-        return states, sum(len(job["steps"]) for job in jobs)
+        return states, sum(step["state"] != "PENDING" for job in jobs for step in job["steps"])
 
     def observe(self, bench, profile, job_id, attempt=1):
         """The controller's outcome with the state on the bench, and how the queue differed."""

@@ -48,6 +48,7 @@ class Bench:
         self.state = self.home / "state"
         self.env = {"SLURM_CONF": str(self.conf), "PATH": f"{prefix}/bin:/usr/bin:/bin"}
         self.node_ports = []
+        self.release = None
         self.profile = None  # of which all but job_state is here unchanged
 
     def load(self, profile, settings):
@@ -55,12 +56,13 @@ class Bench:
         if self.profile == profile:
             return
         self.profile = profile
+        self.release = profile.parent.name
         shutil.rmtree(self.home, ignore_errors=True)
         shutil.copytree(profile / "state", self.state, copy_function=shutil.copyfile)
         (self.state / "job_state.old").unlink(missing_ok=True)  # repair must do without it
         for path in profile.glob("*.conf"):
             shutil.copyfile(path, self.home / path.name)
-        (self.home / "cgroup.conf").write_text(self.cgroup_conf(profile))
+        (self.home / "cgroup.conf").write_text(self.cgroup_conf(self.release))
         own = {
             "StateSaveLocation": self.state,
             "SlurmctldPidFile": self.home / "pid",
@@ -80,8 +82,7 @@ class Bench:
         self.conf.write_text("".join(f"{k}={value}\n" for k, value in own.items()) + text + "\n")
 
     @staticmethod
-    def cgroup_conf(profile):
-        release = profile.parent.name
+    def cgroup_conf(release):
         if release < "23.11":
             return ""
         return "CgroupPlugin=cgroup/v1\n" if release == "23.11" else "CgroupPlugin=disabled\n"
@@ -241,7 +242,7 @@ class Trial:
             node = second[1] + second[2] if second else held[1]
             self.scontrol(f"update NodeName={node} State=DOWN Reason=gone")
         self.stage = "cancel"
-        self.command("scancel", str(job_id))
+        self.command("scancel", *["--cron"] * (self.bench.release >= "23.02"), str(job_id))
         self.stage = "all-down"
         self.scontrol(f"update NodeName={','.join(nodes) or 'ALL'} State=DOWN Reason=gone")
         self.stage = "stop"

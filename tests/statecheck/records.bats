@@ -220,7 +220,9 @@ mutant() {
     mutant 22.05 held array_task_id number=0
     assert_findings "array-id-missing:$JOB:refuses-to-start"
     mutant 22.05 two-steps array_task_id number=0
-    assert_findings "array-id-missing:$JOB:refuses-to-start"
+    assert_findings "array-id-missing:$JOB:degraded"
+    mutant 22.05 cancelled array_task_id number=3
+    assert_findings "array-id-missing:$JOB:degraded"
 }
 
 @test "required nodes that are no host list" {
@@ -296,9 +298,9 @@ mutant() {
     assert_findings "job-field-invalid:$JOB:refuses-to-start"
 }
 
-@test "a task id on a job of no array would stop slurmctld after a requeue" {
-    mutant 22.05 cancelled array_task_id number=3
-    assert_findings "array-id-missing:$JOB:refuses-to-start"
+@test "a step's GRES whose nodes in use do not fit its count of nodes" {
+    mutant 22.05 gpu 'steps[2].gres_allocated[0].node_cnt' number=0
+    assert_findings "step-arrays-short:$JOB:crashes"
 }
 
 @test "from 22.05 a pending job outlives a fault in its last run's nodes" {

@@ -20,5 +20,4 @@ enum {
     WITH_WILDCARD = FIRST_OWN_CIRCUMSTANCE << 12,         // a step number that matches every step
     WITH_NO_TIME_SLICE = FIRST_OWN_CIRCUMSTANCE << 13,    // the gang scheduler passes the job over
     WITH_FAILED_COMPONENT = FIRST_OWN_CIRCUMSTANCE << 14, // of a heterogeneous job, as NODE_FAIL
-    WITH_NO_ARRAY = FIRST_OWN_CIRCUMSTANCE << 15,         // a task id, but no array's
 };

@@ -72,9 +72,7 @@ static void check_array_ids(struct check *check, const struct job *job)
     if (!job->batch_flag || job->het_job_offset ||
         (is_task ? job->array_job_id : !job->array_job_id || job->array_job_id == job->job_id))
         return;
-    const unsigned circumstances = job_base_state(job) == JOB_PENDING ? WITH_PENDING
-                                   : is_task                          ? WITH_NO_ARRAY
-                                                                      : 0U;
+    const unsigned circumstances = job_base_state(job) == JOB_PENDING ? WITH_PENDING : 0U;
     check_report_job(
         check, FINDING_ARRAY_ID_MISSING, circumstances, job, "Field %s is set, but not field %s.",
         is_task ? "array_task_id" : "array_job_id", is_task ? "array_job_id" : "array_task_id");

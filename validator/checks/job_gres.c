@@ -84,6 +84,8 @@ static const char *find_missing_in_job(const struct job *job, const struct gres 
     // A step's arrays are by its job's nodes.
     if (gres->devices.count && gres->devices.count < job->resources.nhosts)
         return "devices";
+    if (gres->nodes_in_use.hex && !gres->node_cnt)
+        return "node_cnt";
     for (size_t i = 0; i < job->gres_allocated.count; i++) {
         const struct gres *held = &job->gres_allocated.items[i];
         if (held->plugin_id != gres->plugin_id)

@@ -20,6 +20,7 @@ static const struct binding gres_bindings[] = {
     BIND_SAME(struct gres, mem_per_gres),
     BIND_SAME(struct gres, type_name),
     BIND_SAME(struct gres, node_counts),
+    BIND_SAME(struct gres, nodes_in_use),
     BIND_LIST(struct gres, devices, "devices", &bitmap_view),
     BIND_LIST(struct gres, device_counts, "device_counts", &counts_view),
     BIND_LIST(struct gres, step_devices, "step_devices", &bitmap_view),

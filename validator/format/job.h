@@ -18,6 +18,7 @@ struct gres {
     uint64_t mem_per_gres;
     const char *type_name;
     struct wire_array node_counts;
+    struct wire_bitmap nodes_in_use; // of a step
     // Each of these has one element for each node, or none.
     LIST_OF(struct wire_bitmap) devices;
     LIST_OF(struct wire_array) device_counts; // of a shared GRES: how much of each device

@@ -178,6 +178,19 @@ static unsigned mend_requeue_flag(struct patient *patient)
     return clear_flag(patient->record, "job_state", JOB_FLAG_REQUEUE);
 }
 
+static unsigned mend_step_states(struct patient *patient)
+{
+    bool changed = false;
+    for (size_t i = 0; i < patient->job->steps.count; i++) {
+        const struct step *step = &patient->job->steps.items[i];
+        if (step->layout.present && !step_has_started(step, patient->job->release) &&
+            step_kind(step, patient->job->release) != STEP_PENDING)
+            changed |=
+                editor_set(patient->record, job_edit_step_path(i, "step_state").text, JOB_RUNNING);
+    }
+    return changed ? ACTION_MENDED : 0;
+}
+
 // A job that has a directory of its own is no task of an array, though it may head one.
 static unsigned mend_array_ids(struct patient *patient)
 {
@@ -210,6 +223,7 @@ unsigned mend(struct patient *patient, const struct finding *finding)
         [FINDING_JOB_CRON_ENTRY_MISSING] = mend_cron_flag,
         [FINDING_JOB_REQUEUE_FLAG_STALE] = mend_requeue_flag,
         [FINDING_ARRAY_ID_MISSING] = mend_array_ids,
+        [FINDING_STEP_STATE_WRONG] = mend_step_states,
         [FINDING_STEP_ARRAYS_SHORT] = mend_step_arrays,
         [FINDING_STEP_CREDENTIAL_SAVED] = mend_credentials,
     };
