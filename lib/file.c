@@ -90,6 +90,12 @@ int file_write_all(int fd, const void *bytes, size_t length)
     return 0;
 }
 
+void file_refresh_directory(int directory)
+{
+    struct statx status;
+    statx(directory, "", AT_EMPTY_PATH | AT_STATX_FORCE_SYNC, STATX_MTIME | STATX_CTIME, &status);
+}
+
 DIR *file_list(int fd)
 {
     DIR *listing = fd < 0 ? NULL : fdopendir(fd);

@@ -26,6 +26,9 @@ ssize_t file_pread_all(int fd, void *bytes, size_t length, off_t offset);
 // Writes every byte. Returns 0, or -1 with errno set.
 int file_write_all(int fd, const void *bytes, size_t length);
 
+// Makes a network file system forget which names a directory held, if another host has changed it.
+void file_refresh_directory(int directory);
+
 // Lists a directory, and takes its descriptor over. Returns null with errno set, also for an `fd`
 // of -1.
 DIR *file_list(int fd);

@@ -316,3 +316,12 @@ mutant() {
     run slurm-statecheck --json --conf "$STATE/../slurm.conf" "$STATE"
     assert_findings "step-outside-job:$JOB:kills-jobs"
 }
+
+@test "a job with no nodes that waits for them to boot, under power saving" {
+    mutant 26.05 held job_state number=0x4000
+    run slurm-statecheck --json --conf "$STATE/../slurm.conf" "$STATE"
+    assert_status 0
+    echo ResumeProgram=/bin/true >>"$STATE/../slurm.conf"
+    run slurm-statecheck --json --conf "$STATE/../slurm.conf" "$STATE"
+    assert_findings "job-configuring-flag-stale:$JOB:crashes"
+}

@@ -91,6 +91,11 @@ static void check_trusted(struct check *check, const struct job *job)
     if (job_is_active(job) && (job->job_state & JOB_FLAG_REQUEUE))
         check_report_job(check, FINDING_JOB_REQUEUE_FLAG_STALE, 0, job,
                          "The job holds its nodes, but has the flag REQUEUED.");
+    const struct conf *conf = check->subject->conf;
+    if ((job->job_state & JOB_FLAG_CONFIGURING) && (!job->nodes || job_has_ended(job)) && conf &&
+        conf_setting(conf, "ResumeProgram"))
+        check_report_job(check, FINDING_JOB_CONFIGURING_FLAG_STALE, 0, job,
+                         "The job holds no nodes, but has the flag CONFIGURING.");
 }
 
 struct removed_plugin {

@@ -58,6 +58,7 @@ static void list_one(size_t hash, void *context)
         listing->errnum[hash] = errno == ENOENT || errno == ENOTDIR ? 0 : errno;
         return;
     }
+    file_refresh_directory(fd);
     for (const struct dirent *entry; (errno = 0, entry = readdir(directory));) {
         uint64_t id;
         if (text_starts_with(entry->d_name, "job.") &&
@@ -70,6 +71,7 @@ static void list_one(size_t hash, void *context)
 int job_directories_list(int state_directory, job_ids *ids, struct error *error)
 {
     struct listing listing = {.state_directory = state_directory};
+    file_refresh_directory(state_directory);
     parallel_for(HASH_DIRECTORIES, 1, HASH_DIRECTORIES, list_one, &listing);
     int result = 0;
     for (size_t hash = 0; hash < HASH_DIRECTORIES; hash++) {

@@ -19,6 +19,7 @@ static int open_across_save(struct state_file *file, int directory, struct error
     AUTO_FREE char *draft = xasprintf("%s.new", file->name);
     const int64_t deadline = timestamp_monotonic_ms() + SAVE_GAP_MS;
     for (int misses = 0;;) {
+        file_refresh_directory(directory); // or NFS may open the file that is now NAME.old
         const int fd = file_open_regular(directory, file->name, 0, &file->status, error);
         if (fd >= 0 || (errno != ENOENT && errno != ESTALE) || misses == 2)
             return fd;

@@ -178,6 +178,11 @@ static unsigned mend_requeue_flag(struct patient *patient)
     return clear_flag(patient->record, "job_state", JOB_FLAG_REQUEUE);
 }
 
+static unsigned mend_configuring_flag(struct patient *patient)
+{
+    return clear_flag(patient->record, "job_state", JOB_FLAG_CONFIGURING);
+}
+
 static unsigned mend_step_states(struct patient *patient)
 {
     bool changed = false;
@@ -222,6 +227,7 @@ unsigned mend(struct patient *patient, const struct finding *finding)
         [FINDING_JOB_REASON_UNKNOWN] = mend_reason,
         [FINDING_JOB_CRON_ENTRY_MISSING] = mend_cron_flag,
         [FINDING_JOB_REQUEUE_FLAG_STALE] = mend_requeue_flag,
+        [FINDING_JOB_CONFIGURING_FLAG_STALE] = mend_configuring_flag,
         [FINDING_ARRAY_ID_MISSING] = mend_array_ids,
         [FINDING_STEP_STATE_WRONG] = mend_step_states,
         [FINDING_STEP_ARRAYS_SHORT] = mend_step_arrays,
