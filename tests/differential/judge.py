@@ -189,14 +189,15 @@ class Trial:
 
     def survey(self):
         # scontrol may itself fail on what it shows, so the queue is read by squeue.
-        queue = self.command("squeue", "--all", "--noheader", "--states=all", "--format=job %A %T")
+        squeue = "squeue", "--all", "--noheader"
+        queue = self.command(*squeue, "--array", "--states=all", "--format=job %A %T")
         jobs = dict(re.findall(r"^job (\d+) (.*)$", queue, re.M))
         if not jobs and "error" in queue:
             self.reader.join(PATIENCE)
             raise Ended if self.has_ended else Undecided(queue)
         self.jobs = jobs
         self.stage = "show"
-        steps = self.command("squeue", "--all", "--noheader", "--steps", "--format=step %i")
+        steps = self.command(*squeue, "--steps", "--format=step %i")
         self.steps = len(re.findall(r"^step ", steps, re.M))
         return self.scontrol("show step", "show node", "show job")
 

@@ -15,10 +15,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         return 0;
     require(job_reader_open(&reader, &file, NULL) == 0);
     uint64_t covered = file.records_start;
+    uint64_t last_start = covered;
     for (enum job_event event; (event = job_reader_next(&reader, NULL)) != JOB_READ_END;
          covered = reader.next) {
-        require(event != JOB_READ_FAILED && reader.next > covered);
-        require((event == JOB_READ_JOB ? reader.job.offset : reader.gap.start) == covered);
+        require(event != JOB_READ_FAILED);
+        const uint64_t start = event == JOB_READ_JOB ? reader.job.offset : reader.gap.start;
+        // A gap may take back the record before it, if that ran on over true ones.
+        require(start == covered || (event == JOB_READ_GAP && start == last_start));
+        require(reader.next > start);
+        last_start = event == JOB_READ_JOB ? start : reader.next;
     }
     require(covered == length);
     return 0;

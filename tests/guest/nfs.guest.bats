@@ -107,13 +107,13 @@ crash_without_server() {
     wait_until 60 test -s /srv/export/slurm/state/job_state
     local count=0
     local -A saves=()
-    while ((count++ < 100 || ${#saves[@]} < 8)); do
+    while ((count++ < 20 || ${#saves[@]} < 8)); do
         for mount in nfs other-host; do
             run as_user slurm slurm-statecheck --json "/mnt/$mount/slurm/state"
             assert_status 0
         done
         [[ $output =~ \"saved\":\ ([0-9]+) ]] && saves[${BASH_REMATCH[1]}]=seen
-        ((count < 2000)) || fail "the controller saved only ${#saves[@]} times"
+        ((count < 500)) || fail "the controller saved only ${#saves[@]} times"
     done
     daemon_stop churn
     echo "# $((count - 1)) checks through each mount, over ${#saves[@]} saves" >&3

@@ -325,3 +325,10 @@ mutant() {
     run slurm-statecheck --json --conf "$STATE/../slurm.conf" "$STATE"
     assert_findings "job-configuring-flag-stale:$JOB:crashes"
 }
+
+@test "a numbered step that waits is a fault until 26.05" {
+    mutant 24.11 two-steps 'steps[3].step_state' number=0 'steps[3].layout' clear
+    assert_findings "step-state-wrong:$JOB:crashes"
+    mutant 26.05 two-steps 'steps[3].step_state' number=0 'steps[3].layout' clear
+    assert_status 0
+}

@@ -150,6 +150,12 @@ static void check_started(struct check *check, const struct job *job, const stru
                          "Step %s is still there.", step_name(step, job->release).text);
 }
 
+// From 26.05 a step has its number while it waits.
+static bool is_wrongly_pending(const struct step *step, enum release release)
+{
+    return step_kind(step, release) != STEP_PENDING && (step->layout.present || release < R26_05);
+}
+
 void check_job_steps(struct check *check, const struct job *job)
 {
     if (job->steps.count > 1)
@@ -159,10 +165,10 @@ void check_job_steps(struct check *check, const struct job *job)
         const struct step *step = &job->steps.items[i];
         if (step_has_started(step, job->release))
             check_started(check, job, step, &job_nodes);
-        else if (step->layout.present && step_kind(step, job->release) != STEP_PENDING)
+        else if (is_wrongly_pending(step, job->release))
             check_report_job(check, FINDING_STEP_STATE_WRONG,
                              step_uses_job_cpus(step, job->release) ? WITH_ORDINARY_STEP : 0, job,
-                             "Step %s has tasks on nodes, but is PENDING.",
+                             "Step %s has been given a number or nodes, but is PENDING.",
                              step_name(step, job->release).text);
         check_arrays(check, job, step);
         if (step->layout.net_credential)
