@@ -97,7 +97,7 @@ class Comparison:
             states["duplicate"] = ["SAVED"]  # no queue holds two jobs of one id
         return states, sum(step["state"] != "PENDING" for job in jobs for step in job["steps"])
 
-    def observe(self, bench, profile, job_id, attempt=1):
+    def observe(self, bench, profile, job_id, attempt=""):
         """The controller's outcome with the state on the bench, and how the queue differed."""
 
         def find():
@@ -117,7 +117,7 @@ class Comparison:
             return outcome
 
         trial = repr((self.version, profile.name, job_id, self.settings, self.options.remedy))
-        trial += "again" * (attempt - 1)
+        trial += attempt
         state = (bench.state / "job_state").read_bytes()
         return self.outcomes.get(hashlib.sha256(trial.encode() + state).hexdigest()[:32], find)
 
@@ -156,7 +156,8 @@ class Comparison:
         """slurmctld has bugs and races of its own, so a harm that nothing predicts must happen
         twice, and not when the same job is used in the healthy state."""
         profile = mutant.profile
-        if not self.harm(profile, self.observe(self.spoiled(mutant), profile, mutant.job_id, 2)):
+        again = self.observe(self.spoiled(mutant), profile, mutant.job_id, "again")
+        if not self.harm(profile, again):
             return "not repeated"
         bench = self.bench(profile)
         shutil.copyfile(profile / "state/job_state", bench.state / "job_state")
@@ -174,7 +175,8 @@ class Comparison:
             return "repair failed", repair.stderr.strip()
         shutil.rmtree(bench.state)
         repaired.rename(bench.state)
-        harm = self.harm(mutant.profile, self.observe(bench, mutant.profile, mutant.job_id))
+        outcome = self.observe(bench, mutant.profile, mutant.job_id, "repair")
+        harm = self.harm(mutant.profile, outcome)
         return "repair harms" if harm else "repaired", harm
 
     def compare(self, mutant):

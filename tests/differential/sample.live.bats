@@ -15,7 +15,7 @@ classes() {
 
 @test "a seeded sample: no harm is missed, and repaired states do none" {
     compare --count 32
-    [[ $(classes) =~ ^(caught,)?(false\ alarm,)?harmless(,not\ repeated)?(,repair\ declined)?(,repaired)?$ ]]
+    [[ $(classes) =~ ^(caught,)?(false\ alarm,)?harmless(,not\ repeated)?(,own\ bug)?(,repair\ declined)?(,repaired)?$ ]]
 }
 
 @test "the judge sees a read past an array, a refusal and a killed job" {

@@ -66,8 +66,8 @@ teardown() {
     assert_equal "$(as_user bob slurm-crashlog -n -o user "$JOB")" ""
 }
 
-# crash_without_server PROGRAM: the job ends while the server is down, which then comes back.
-# Its output is local: Slurm itself waits for the server to close a file there.
+# crash_without_server PROGRAM: stops the server under it, and lets it crash. Its output is local,
+# as Slurm itself would wait for the server to close a file there.
 crash_without_server() {
     local gate=$CLUSTER/work/gate$BATS_TEST_NUMBER
     mkfifo -m 666 "$gate"
@@ -77,24 +77,31 @@ crash_without_server() {
     wait_until 60 pgrep --exact --runstates S victim
     server_stop
     exec 8>&-
-    # Slurm drains a node whose step outlasts UnkillableStepTimeout, 60 s.
-    wait_until 50 job_is "$JOB" FAILED
-    assert_nodes_are_up
+}
+
+assert_delivered_once_the_server_is_back() {
     assert_equal "$(find /srv/export -name "$JOB.*.json")" ""
     server_start
+    wait_for_job "$JOB" FAILED
     wait_until 120 watchers_have_ended
     slurm-crashlog flush
+    assert_records 'map([.signal, .frames[0].function])' '[["SIGSEGV","write_to_null"]]'
+    assert_nodes_are_up
 }
 
 @test "the server stops under a crashing job: it ends in time, and its record arrives later" {
     crash_without_server victim
-    assert_records 'map([.signal, .frames[0].function])' '[["SIGSEGV","write_to_null"]]'
+    # Slurm drains a node whose step outlasts UnkillableStepTimeout, 60 s.
+    wait_until 50 job_is "$JOB" FAILED
+    assert_delivered_once_the_server_is_back
 }
 
-@test "so it does when the program itself is on the server" {
+# With or without the plugin, the kernel does not let it end until the server closes its file.
+@test "a program that is itself on the server is recorded too" {
     as_user alice cp "$CLUSTER/bin/victim" "$WORK"
     crash_without_server ./victim
-    assert_records 'map(.signal)' '["SIGSEGV"]'
+    wait_until 60 pgrep --exact --runstates D victim
+    assert_delivered_once_the_server_is_back
 }
 
 @test "checks from another host raise no alarm while a controller replaces its files" {

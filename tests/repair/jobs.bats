@@ -226,5 +226,6 @@ assert_mended() {
     assert_mended 22.05 two-steps mended array_task_id number=3
     assert_mended 22.05 batch-only mended resources.cpu_array_reps array=0
     assert_mended 22.05 two-steps mended 'steps[3].step_state' number=0
+    assert_mended 22.05 suspended mended resources.cpu_array_value array=0
     assert_mended 24.11 two-steps mended 'steps[3].select.plugin_id' number=101
 }

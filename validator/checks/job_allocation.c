@@ -134,6 +134,10 @@ static void check_arrays(struct check *check, const struct job *job)
         check_report_job(check, FINDING_JOB_RESOURCES_SHORT, 0, job,
                          "Field resources.cpu_array_reps covers fewer than its %" PRIu32 " nodes.",
                          resources->nhosts);
+    else if (wire_array_has_zero(&resources->cpu_array_value) &&
+             !wire_array_has_zero(&resources->cpus))
+        check_report_job(check, FINDING_JOB_RESOURCES_SHORT, 0, job,
+                         "Field resources.cpu_array_value gives no CPUs to a node that has some.");
     if (resources->nhosts && !resources->cpus_used.count)
         check_report_job(check, FINDING_JOB_CPU_USE_MISSING, circumstances_of(job), job,
                          "Field resources.cpus_used is empty.");

@@ -80,14 +80,6 @@ static void check_nodes(struct check *check, const struct job *job, const struct
                          search.stray);
 }
 
-static bool has_zero(const struct wire_array *array)
-{
-    for (size_t i = 0; i < array->count; i++)
-        if (!wire_array_at(array, i))
-            return true;
-    return false;
-}
-
 static bool has_cpus_for_each_node(const struct check *check, const struct job *job,
                                    const struct step *step)
 {
@@ -97,7 +89,7 @@ static bool has_cpus_for_each_node(const struct check *check, const struct job *
     if (job->release < R23_11 || is_exempt || !step_is_charged(step, job->release))
         return true;
     return wire_array_sum(&step->cpu_alloc_reps) >= step->layout.node_cnt &&
-           !has_zero(&step->cpu_alloc_reps);
+           !wire_array_has_zero(&step->cpu_alloc_reps);
 }
 
 // The field that slurmctld would read past, or null.

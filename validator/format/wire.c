@@ -54,3 +54,11 @@ double wire_double(uint64_t bits)
     memcpy(&scaled, &bits, sizeof scaled);
     return scaled / 1e6;
 }
+
+bool wire_array_has_zero(const struct wire_array *array)
+{
+    for (size_t i = 0; i < array->count; i++)
+        if (!wire_array_at(array, i))
+            return true;
+    return false;
+}

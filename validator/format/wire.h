@@ -44,6 +44,7 @@ static inline uint64_t wire_array_at(const struct wire_array *array, size_t inde
 }
 
 uint64_t wire_array_sum(const struct wire_array *array);
+bool wire_array_has_zero(const struct wire_array *array);
 
 struct wire_bitmap {
     const char *hex; // null if there is no bitmap; the last digit holds bits 0 to 3

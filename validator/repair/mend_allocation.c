@@ -32,7 +32,8 @@ static bool rebuild_cpus(struct editor *record, const struct job_resources *reso
 {
     const struct wire_array *reps = &resources->cpu_array_reps;
     const bool has_runs = reps->count == resources->cpu_array_value.count &&
-                          wire_array_sum(reps) == resources->nhosts;
+                          wire_array_sum(reps) == resources->nhosts &&
+                          !wire_array_has_zero(&resources->cpu_array_value);
     const bool has_cpus = resources->cpus.count == resources->nhosts;
     if (has_cpus == has_runs)
         return false;
