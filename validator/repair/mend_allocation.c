@@ -47,10 +47,10 @@ static bool rebuild_cpus(struct editor *record, const struct job_resources *reso
     }
     for (; count < resources->nhosts; count++)
         values[count] = wire_array_at(&resources->cpus, count);
-    editor_set_array(record, "resources.cpu_array_value", values, count);
+    const bool changed = editor_set_array(record, "resources.cpu_array_value", values, count);
     for (uint32_t i = 0; i < count; i++)
         values[i] = 1;
-    return editor_set_array(record, "resources.cpu_array_reps", values, count);
+    return editor_set_array(record, "resources.cpu_array_reps", values, count) || changed;
 }
 
 static bool rebuild_resources(struct editor *record, const struct job *job)
