@@ -167,7 +167,7 @@ static bool rebuild_step_cpus(struct editor *record, size_t index, const struct 
                    wire_array_sum(&step->cpu_alloc_reps) >= nodes))
         return false;
     const uint64_t cpus = editor_number(record, job_edit_step_path(index, "cpu_count").text);
-    const uint64_t each = (cpus + nodes - 1) / nodes;
+    const uint64_t each = (cpus + nodes - 1) / nodes; // NOLINT(*.DivideZero): tested above
     bool changed =
         editor_set_array(record, job_edit_step_path(index, "cpu_alloc_reps").text, &nodes, 1);
     changed |=
