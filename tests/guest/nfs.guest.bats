@@ -106,21 +106,26 @@ assert_delivered_once_the_server_is_back() {
 
 @test "checks from another host raise no alarm while a controller replaces its files" {
     controller_stop
+    # The mounts are one client, whose delegations the server would not recall as another host's.
+    echo 0 >/proc/sys/fs/leases-enable
     chown -R slurm "$CLUSTER/log"
     CLUSTER_NODES=1 cluster_configure SlurmUser=slurm StateSaveLocation=/mnt/nfs/slurm/state MinJobAge=2 \
         SlurmctldPidFile="$CLUSTER/log/slurmctld.pid"
     controller_start
     spawn churn sh -c 'cd /; while :; do scancel "$(sbatch --parsable --hold --wrap true)"; done'
     wait_until 60 test -s /srv/export/slurm/state/job_state
-    local count=0
+    local count=0 saved newest=0
     local -A saves=()
     while ((count++ < 20 || ${#saves[@]} < 8)); do
         for mount in nfs other-host; do
             run as_user slurm slurm-statecheck --json "/mnt/$mount/slurm/state"
             assert_status 0
+            saved=$(jq .saved <<<"$output")
+            ((saved >= newest)) || fail "/mnt/$mount shows an earlier job_state"
+            newest=$saved
         done
-        [[ $output =~ \"saved\":\ ([0-9]+) ]] && saves[${BASH_REMATCH[1]}]=seen
-        ((count < 500)) || fail "the controller saved only ${#saves[@]} times"
+        saves[$saved]=seen
+        ((count < 100)) || fail "the controller saved only ${#saves[@]} times"
     done
     daemon_stop churn
     echo "# $((count - 1)) checks through each mount, over ${#saves[@]} saves" >&3
