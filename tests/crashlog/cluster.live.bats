@@ -156,6 +156,7 @@ Then: null-pointer in faulty, ranks 0-4,6-7 on cn[1-4]"
     wait_until 60 has_records "$JOB" 1
     scontrol requeue "$JOB"
     wait_for_job "$JOB" PENDING
+    sleep 2 # a node refuses a launch in the second in which it ended the last run
     scontrol update JobId="$JOB" StartTime=now
     wait_until 90 has_records "$JOB" 2
     run as_user alice slurm-crashlog info "$JOB" --json

@@ -67,6 +67,7 @@ has_left_the_nodes() {
 # Cuts short the wait that follows a requeue. A node that still has a step of the job would drain.
 run_now() {
     wait_until 90 has_left_the_nodes "$1"
+    sleep 1 # and it refuses a launch in the second in which it ended the last run
     scontrol update JobId="$1" StartTime=now
     scontrol release "$1"
 }

@@ -12,7 +12,8 @@ void command_usage_error(const struct command *command, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    AUTO_FREE char *message = xvasprintf(format, arguments);
+    char message[1024];
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     if (command_on_bad_usage)
         exit(command_on_bad_usage(message));
