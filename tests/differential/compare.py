@@ -202,7 +202,7 @@ class Comparison:
 def parse_options():
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--count", type=int, default=2000, help="how many mutants to try")
+    add("--count", type=int, default=2200, help="how many mutants to try; about 93%% apply")
     add("--seed", help="by default the release, so that each release gets other mutants")
     add("--match", default="", help="only mutants whose description matches this pattern")
     add("--mutant", action="append", help="this one alone: 'PROFILE JOB PATH CHANGE...'")
