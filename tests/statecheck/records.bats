@@ -281,8 +281,7 @@ mutant() {
         mutant 24.11 "${row[0]}" "${row[2]}" "number=${row[3]}"
         assert_status 2
         slurm-statecheck repair --output "$STATE.repaired" "$STATE"
-        STATE=$STATE.repaired
-        assert_equal "$(record_of "$JOB" .state)" "${row[1]}"
+        assert_equal "$(STATE=$STATE.repaired record_of "$JOB" .state)" "${row[1]}"
     done
 }
 
