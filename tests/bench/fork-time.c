@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Prints the median time of a fork, exit and wait, in microseconds.
+// Prints the first percentile and the median of the time of a fork, exit and wait, in microseconds.
+// On a shared host the median drifts by far more than the plugin costs; the percentile does not.
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 
 #include "lib/macros.h"
 
-#define FORKS 2001
+#define FORKS 5001
 
 static double now_us(void)
 {
@@ -42,6 +43,6 @@ int main(void)
         times[i] = now_us() - start;
     }
     qsort(times, FORKS, sizeof *times, compare);
-    printf("%.3f\n", times[FORKS / 2]);
+    printf("%.3f %.3f\n", times[FORKS / 100], times[FORKS / 2]);
     return EXIT_SUCCESS;
 }
