@@ -225,6 +225,20 @@ mutant() {
     assert_findings "array-id-missing:$JOB:degraded"
 }
 
+@test "an array's head that has lost its waiting tasks is ended, and its running tasks go on" {
+    local change
+    for change in clear text= text=x text=0x0; do
+        use_state 22.05
+        JOB=$(slurm-statecheck dump --json "$STATE" | jq '.jobs[] | select(.array).job_id')
+        "$BUILD_DIR/tests/differential/mutate" "$STATE"/job_state{,} "$JOB" array.task_ids "$change"
+        run slurm-statecheck --json "$STATE"
+        assert_findings "array-tasks-missing:$JOB:kills-jobs"
+    done
+    slurm-statecheck repair --output "$STATE.repaired" "$STATE"
+    run slurm-statecheck dump --json "$STATE.repaired"
+    assert_json "[.jobs[] | select(.array_job_id == $JOB).state] | sort" '["FAILED","RUNNING","RUNNING"]'
+}
+
 @test "required nodes that are no host list" {
     mutant 22.05 two-steps details.req_nodes 'text=cn[1-'
     assert_findings "job-nodes-malformed:$JOB:kills-jobs"

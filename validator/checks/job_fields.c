@@ -78,6 +78,18 @@ static void check_array_ids(struct check *check, const struct job *job)
         is_task ? "array_task_id" : "array_job_id", is_task ? "array_job_id" : "array_task_id");
 }
 
+// An array's head that was cancelled task by task and then requeued rightly has none.
+static void check_waiting_tasks(struct check *check, const struct job *job)
+{
+    if (!job->array.present || job->array_task_id != NO_VAL || job->restart_cnt ||
+        job_base_state(job) != JOB_PENDING)
+        return;
+    const struct wire_bitmap waiting = job_waiting_tasks(job);
+    if (!wire_bitmap_is_valid(&waiting) || !wire_bitmap_count(&waiting))
+        check_report_job(check, FINDING_ARRAY_TASKS_MISSING, 0, job,
+                         "Field array.task_ids is empty, or is no bitmap.");
+}
+
 // Values that the loader lets through, and later code trusts.
 static void check_trusted(struct check *check, const struct job *job)
 {
@@ -185,6 +197,7 @@ void check_job_fields(struct check *check, const struct job *job)
     check_ranges(check, job);
     check_arbitrary_distribution(check, job);
     check_array_ids(check, job);
+    check_waiting_tasks(check, job);
     check_trusted(check, job);
     check_plugins(check, job);
     check_start_protocol(check, job);

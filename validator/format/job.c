@@ -82,6 +82,7 @@ static const struct binding job_bindings[] = {
     BIND_SAME(struct job, next_step_id),
     BIND(struct job, select_plugin, "select.plugin_id"),
     BIND_SAME(struct job, batch_flag),
+    BIND_SAME(struct job, restart_cnt),
     BIND_SAME(struct job, kill_on_node_fail),
     BIND_SAME(struct job, start_protocol_ver),
     BIND_SAME(struct job, name),

@@ -109,6 +109,7 @@ struct job {
     uint32_t next_step_id;
     uint32_t select_plugin;
     uint16_t batch_flag;
+    uint16_t restart_cnt;
     uint16_t kill_on_node_fail;
     uint16_t start_protocol_ver;
     const char *name;
