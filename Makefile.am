@@ -2,7 +2,7 @@
 
 AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(JSON_C_CFLAGS:-I%=-isystem %) \
 	-DSYSCONFDIR='"$(sysconfdir)"' -DLOCALSTATEDIR='"$(localstatedir)"' \
-	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DSLURM_PREFIX='"$(SLURM_PREFIX)"'
+	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DSLURM_PREFIX='"$(CONFIGURED_SLURM)"'
 # Position-independent and hidden throughout, since parts of lib/ are linked into the plugin.
 AM_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden $(STRICT_CFLAGS) $(SANITIZER_FLAGS)
 AM_LDFLAGS = -pthread -Wl,--as-needed $(SANITIZER_FLAGS)

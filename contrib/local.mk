@@ -19,4 +19,4 @@ dist_pkgdata_DATA += contrib/nhc/slurm-crashlog.nhc contrib/prometheus/slurm-cra
 # The packages appear in packages/. PACKAGE_OPTIONS go to dpkg-buildpackage or rpmbuild.
 .PHONY: deb rpm
 deb rpm: dist
-	$(top_srcdir)/contrib/build-packages $@ $(distdir).tar.gz '$(SLURM_PREFIX)' packages $(PACKAGE_OPTIONS)
+	$(top_srcdir)/contrib/build-packages $@ $(distdir).tar.gz '$(CONFIGURED_SLURM)' packages $(PACKAGE_OPTIONS)

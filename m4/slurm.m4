@@ -1,17 +1,18 @@
 # TRIAGE_SLURM: finds spank.h, which only the plugin needs. Sets SLURM_CPPFLAGS, HAVE_SLURM, and
-# SLURM_PREFIX, the installation whose daemons the live tests start.
+# CONFIGURED_SLURM, its prefix. The live tests start its daemons unless $SLURM_PREFIX names others,
+# which make would override if the two shared a name.
 AC_DEFUN([TRIAGE_SLURM], [
   AC_ARG_WITH([slurm],
     [AS_HELP_STRING([--with-slurm=PREFIX], [build crashlog.so for the Slurm installed in PREFIX])],
     [], [with_slurm=check])
 
-  SLURM_PREFIX=/usr
+  CONFIGURED_SLURM=/usr
   AS_CASE([$with_slurm], [yes|no|check], [], [
-    SLURM_PREFIX=$with_slurm
+    CONFIGURED_SLURM=$with_slurm
     # Without this, a mistyped prefix would quietly build for the system's Slurm.
-    AS_IF([test ! -r "$SLURM_PREFIX/include/slurm/spank.h"],
-      [AC_MSG_ERROR([--with-slurm: cannot read $SLURM_PREFIX/include/slurm/spank.h])])
-    AS_IF([test "$SLURM_PREFIX" != /usr], [SLURM_CPPFLAGS="-isystem $SLURM_PREFIX/include"])
+    AS_IF([test ! -r "$CONFIGURED_SLURM/include/slurm/spank.h"],
+      [AC_MSG_ERROR([--with-slurm: cannot read $CONFIGURED_SLURM/include/slurm/spank.h])])
+    AS_IF([test "$CONFIGURED_SLURM" != /usr], [SLURM_CPPFLAGS="-isystem $CONFIGURED_SLURM/include"])
   ])
 
   have_slurm=no
@@ -27,7 +28,7 @@ AC_DEFUN([TRIAGE_SLURM], [
     built. Install libslurm-dev or slurm-devel or give --with-slurm=PREFIX.])
   ])
 
-  AC_SUBST([SLURM_PREFIX])
+  AC_SUBST([CONFIGURED_SLURM])
   AC_SUBST([SLURM_CPPFLAGS])
   AM_CONDITIONAL([HAVE_SLURM], [test "$have_slurm" = yes])
 ])

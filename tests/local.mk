@@ -4,7 +4,7 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver
 BATS_LOG_DRIVER = $(LOG_DRIVER)
 BATS_LOG_COMPILER = $(top_srcdir)/tests/harness/run-bats
 
-TEST_ENVIRONMENT = BUILD_DIR='$(abs_top_builddir)' SLURM_PREFIX="$${SLURM_PREFIX:-$(SLURM_PREFIX)}" \
+TEST_ENVIRONMENT = BUILD_DIR='$(abs_top_builddir)' SLURM_PREFIX="$${SLURM_PREFIX:-$(CONFIGURED_SLURM)}" \
 	SANITIZER_FLAGS='$(SANITIZER_FLAGS)'
 AM_TESTS_ENVIRONMENT = export $(TEST_ENVIRONMENT);
 
