@@ -60,6 +60,10 @@ repair_and_start() {
     wait_until 60 nodes_have_registered
 }
 
+is_saved_as_completing() {
+    slurm-statecheck dump --jobs "$1" | grep -q COMPLETING
+}
+
 has_left_the_nodes() {
     [[ -z $(find "$CLUSTER/spool" -type s -name "*_$1.*") ]]
 }
@@ -79,8 +83,8 @@ run_now() {
     waiting=$(submit --hold --wrap true)
     kill -STOP "$(daemon_pid cn4)"
     scontrol requeuehold "$stuck"
-    wait_for_job "$stuck" COMPLETING
-    controller_stop
+    wait_until 60 is_saved_as_completing "$stuck"
+    daemon_stop slurmctld KILL # from 25.05 a clean stop waits for the frozen node
     edit_job "$stuck" resources
     if [[ $(slurm-statecheck --json | jq -r ".findings[0].effect") == crashes ]]; then
         assert_crashes_when_node_fails cn4
