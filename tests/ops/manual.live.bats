@@ -61,6 +61,13 @@ is_saved() {
     slurm-statecheck dump | grep -q "$1"
 }
 
+# gate_said TEXT: the line that has it, among the last seven, which leaves `systemctl status` three of
+# systemd's own. Only the system's manager tells journald a stream's unit; under a user's, the lines
+# of a process that has already ended belong to no unit.
+gate_said() {
+    journalctl --identifier=sh --lines=7 --output=cat | grep -F "$1"
+}
+
 @test "installing: crashes are recorded" {
     follow installing.md "Recording crashes" 0 0 0 0
     run timeout 120 srun sh -c 'ulimit -c 0; kill -ABRT $$'
@@ -72,7 +79,7 @@ is_saved() {
     submit --job-name=waiter --begin=now+1day --wrap true
     follow installing.md "The gate" 0 0 0
     systemctl restart slurmctld
-    wait_until 60 sh -c 'systemctl status --lines=1000 slurmctld | grep -q "Gate: The start goes on"'
+    wait_until 60 gate_said "Gate: The start goes on"
     wait_until 60 squeue
     follow installing.md "Before a reconfigure" 0
 }
@@ -101,7 +108,7 @@ is_saved() {
     assert_status 1
     follow runbook.md 1. 0
     follow runbook.md 2. 3 2
-    assert_output_has "Gate: To carry it out: slurm-statecheck repair --in-place"
+    wait_until 30 gate_said "Gate: To carry it out: slurm-statecheck repair --in-place"
     follow runbook.md "To ask for help" 2 2
     assert_equal "$(jq -r .verdict findings.json)" critical
     run systemctl start slurm-statecheck.service
@@ -138,8 +145,9 @@ is_saved() {
     rm "$STATE"/job_state{,.old}
     run systemctl start slurmctld
     assert_status 1
-    wait_until 30 sh -c 'systemctl status slurmctld | grep -q set-environment'
-    systemctl status slurmctld | grep -o 'systemctl set-environment .*' | sh
+    wait_until 30 gate_said "job-state-missing)"
+    wait_until 30 gate_said set-environment
+    gate_said set-environment | grep -o 'systemctl set-environment .*' | sh
     systemctl start slurmctld
     wait_until 60 squeue
 }
