@@ -226,17 +226,17 @@ mutant() {
 }
 
 @test "an array's head that has lost its waiting tasks is ended, and its running tasks go on" {
-    local change
+    local change head
     for change in clear text= text=x text=0x0; do
         use_state 22.05
-        JOB=$(slurm-statecheck dump --json "$STATE" | jq '.jobs[] | select(.array).job_id')
-        "$BUILD_DIR/tests/differential/mutate" "$STATE"/job_state{,} "$JOB" array.task_ids "$change"
+        head=$(slurm-statecheck dump --json "$STATE" | jq '.jobs[] | select(.array).job_id')
+        "$BUILD_DIR/tests/differential/mutate" "$STATE"/job_state{,} "$head" array.task_ids "$change"
         run slurm-statecheck --json "$STATE"
-        assert_findings "array-tasks-missing:$JOB:kills-jobs"
+        assert_findings "array-tasks-missing:$head:kills-jobs"
     done
     slurm-statecheck repair --output "$STATE.repaired" "$STATE"
     run slurm-statecheck dump --json "$STATE.repaired"
-    assert_json "[.jobs[] | select(.array_job_id == $JOB).state] | sort" '["FAILED","RUNNING","RUNNING"]'
+    assert_json "[.jobs[] | select(.array_job_id == $head).state] | sort" '["FAILED","RUNNING","RUNNING"]'
 }
 
 @test "required nodes that are no host list" {
