@@ -40,6 +40,24 @@ assert_cured_by_scancel() {
     assert_cured_by_scancel
 }
 
+@test "a null variable crashes the controller at launch, and scancel averts that" {
+    JOB=$(submit --hold --wrap true)
+    restart_with details.env_sup add
+    assert_findings "job-variable-missing:$JOB:crashes"
+    scontrol release "$JOB"
+    wait_until 60 daemon_has_ended slurmctld
+    controller_start -c
+
+    JOB=$(submit --hold --wrap true)
+    restart_with details.env_sup add
+    scancel "$JOB"
+    wait_for_job "$JOB" CANCELLED
+    controller_stop
+    run slurm-statecheck --json
+    assert_findings "job-variable-missing:$JOB:degraded"
+    controller_start -c
+}
+
 @test "scancel cures two steps with one number" {
     JOB=$(submit --ntasks=2 --wrap 'srun --exact -n1 sleep 600 & srun --exact -n1 sleep 600')
     wait_until 60 has_step 1

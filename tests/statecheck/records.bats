@@ -239,6 +239,18 @@ mutant() {
     assert_json "[.jobs[] | select(.array_job_id == $head).state] | sort" '["FAILED","RUNNING","RUNNING"]'
 }
 
+@test "null variables are removed, and the job's others stay" {
+    mutant 22.05 two-steps details.env_sup add
+    assert_findings "job-variable-missing:$JOB:degraded"
+    mutant 24.11 held details.env_sup add 'details.env_sup[0]' text=KEPT=1
+    assert_status 0
+    cp "$STATE/job_state" "$BATS_TEST_TMPDIR/sound"
+    mutant 24.11 held details.env_sup add details.env_sup add details.env_sup add 'details.env_sup[1]' text=KEPT=1
+    assert_findings "job-variable-missing:$JOB:crashes"
+    slurm-statecheck repair --output "$STATE.repaired" "$STATE"
+    cmp "$BATS_TEST_TMPDIR/sound" "$STATE.repaired/job_state"
+}
+
 @test "required nodes that are no host list" {
     mutant 22.05 two-steps details.req_nodes 'text=cn[1-'
     assert_findings "job-nodes-malformed:$JOB:kills-jobs"

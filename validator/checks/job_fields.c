@@ -90,6 +90,19 @@ static void check_waiting_tasks(struct check *check, const struct job *job)
                          "Field array.task_ids is empty, or is no bitmap.");
 }
 
+// Of a job's lists of strings, only this one has each entry read without a test for null.
+static void check_added_variables(struct check *check, const struct job *job)
+{
+    const unsigned circumstances = job_base_state(job) == JOB_PENDING ? WITH_PENDING : 0U;
+    for (size_t i = 0; job->batch_flag && i < job->details.env_sup.count; i++) {
+        if (!job->details.env_sup.items[i]) {
+            check_report_job(check, FINDING_JOB_VARIABLE_MISSING, circumstances, job,
+                             "Field details.env_sup[%zu] is null.", i);
+            return;
+        }
+    }
+}
+
 // Values that the loader lets through, and later code trusts.
 static void check_trusted(struct check *check, const struct job *job)
 {
@@ -198,6 +211,7 @@ void check_job_fields(struct check *check, const struct job *job)
     check_arbitrary_distribution(check, job);
     check_array_ids(check, job);
     check_waiting_tasks(check, job);
+    check_added_variables(check, job);
     check_trusted(check, job);
     check_plugins(check, job);
     check_start_protocol(check, job);

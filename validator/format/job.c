@@ -5,6 +5,9 @@ static const struct binding bitmap_bindings[] = {{"", 0, sizeof(struct wire_bitm
                                                  BIND_END};
 static const struct view bitmap_view = {sizeof(struct wire_bitmap), bitmap_bindings};
 
+static const struct binding text_bindings[] = {{"", 0, sizeof(const char *), NULL}, BIND_END};
+static const struct view text_view = {sizeof(const char *), text_bindings};
+
 static const struct binding counts_bindings[] = {{"counts", 0, sizeof(struct wire_array), NULL},
                                                  BIND_END};
 static const struct view counts_view = {sizeof(struct wire_array), counts_bindings};
@@ -133,6 +136,7 @@ static const struct binding job_bindings[] = {
     BIND_SAME(struct job, details.submit_time),
     BIND_SAME(struct job, details.req_nodes),
     BIND_SAME(struct job, details.exc_nodes),
+    BIND_LIST(struct job, details.env_sup, "details.env_sup", &text_view),
 
     BIND_LIST(struct job, gres_allocated, "gres", &gres_view),
     BIND_LIST(struct job, gres_allocated, "gres_allocated", &gres_view),

@@ -92,6 +92,7 @@ struct job_details {
     int64_t submit_time;
     const char *req_nodes;
     const char *exc_nodes;
+    LIST_OF(char *) env_sup; // what slurmctld adds to the job's environment
 };
 
 struct job {

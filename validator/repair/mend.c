@@ -163,6 +163,19 @@ static unsigned mend_reason(struct patient *patient)
     return editor_clear(patient->record, "state_reason") ? ACTION_MENDED : 0;
 }
 
+// From the end, so that each removal leaves the earlier indices as they are.
+static unsigned mend_variables(struct patient *patient)
+{
+    bool changed = false;
+    for (size_t i = patient->job->details.env_sup.count; i-- > 0;) {
+        if (patient->job->details.env_sup.items[i])
+            continue;
+        AUTO_FREE char *path = xasprintf("details.env_sup[%zu]", i);
+        changed |= editor_clear(patient->record, path);
+    }
+    return changed ? ACTION_MENDED : 0;
+}
+
 static unsigned clear_flag(struct editor *record, const char *path, uint64_t flag)
 {
     return editor_set(record, path, editor_number(record, path) & ~flag) ? ACTION_MENDED : 0;
@@ -228,6 +241,7 @@ unsigned mend(struct patient *patient, const struct finding *finding)
         [FINDING_JOB_CRON_ENTRY_MISSING] = mend_cron_flag,
         [FINDING_JOB_REQUEUE_FLAG_STALE] = mend_requeue_flag,
         [FINDING_JOB_CONFIGURING_FLAG_STALE] = mend_configuring_flag,
+        [FINDING_JOB_VARIABLE_MISSING] = mend_variables,
         [FINDING_ARRAY_ID_MISSING] = mend_array_ids,
         [FINDING_STEP_STATE_WRONG] = mend_step_states,
         [FINDING_STEP_ARRAYS_SHORT] = mend_step_arrays,
