@@ -251,6 +251,22 @@ mutant() {
     cmp "$BATS_TEST_TMPDIR/sound" "$STATE.repaired/job_state"
 }
 
+@test "a pending job with no CPUs for a task crashes 23.11 and later, and comes back held" {
+    mutant 23.02 later details.orig_cpus_per_task clear
+    assert_status 0
+    mutant 23.11 later details clear
+    assert_findings "job-details-missing:$JOB:crashes"
+    mutant 23.11 later details.multi_core clear
+    assert_findings "job-details-missing:$JOB:degraded"
+    mutant 23.11 two-steps details.orig_cpus_per_task clear
+    assert_findings "job-cpus-per-task-zero:$JOB:degraded"
+    mutant 23.11 later details.orig_cpus_per_task clear
+    assert_findings "job-cpus-per-task-zero:$JOB:crashes"
+    rm -f "$STATE/job_state.old"
+    run slurm-statecheck repair --json --output "$STATE.repaired" "$STATE"
+    assert_json '[.verdict, .jobs[].actions[]] | join(" ")' "ok mended held"
+}
+
 @test "required nodes that are no host list" {
     mutant 22.05 two-steps details.req_nodes 'text=cn[1-'
     assert_findings "job-nodes-malformed:$JOB:kills-jobs"

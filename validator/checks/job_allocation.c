@@ -198,7 +198,8 @@ static void check_node_lists(struct check *check, const struct job *job)
 void check_job_allocation(struct check *check, const struct job *job)
 {
     if (!job->details.present)
-        check_report_job(check, FINDING_JOB_DETAILS_MISSING, circumstances_of(job), job,
+        check_report_job(check, FINDING_JOB_DETAILS_MISSING,
+                         circumstances_of(job) | with_pending(job), job,
                          "The record has no details.");
     else if (!job->details.has_multi_core)
         check_report_job(check, FINDING_JOB_DETAILS_MISSING, circumstances_of(job), job,

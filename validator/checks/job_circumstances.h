@@ -3,6 +3,7 @@
 #pragma once
 
 #include "validator/checks/catalog.h"
+#include "validator/format/job.h"
 
 enum {
     WITH_NODES = FIRST_OWN_CIRCUMSTANCE,
@@ -21,3 +22,8 @@ enum {
     WITH_NO_TIME_SLICE = FIRST_OWN_CIRCUMSTANCE << 13,    // the gang scheduler passes the job over
     WITH_FAILED_COMPONENT = FIRST_OWN_CIRCUMSTANCE << 14, // of a heterogeneous job, as NODE_FAIL
 };
+
+static inline unsigned with_pending(const struct job *job)
+{
+    return job_base_state(job) == JOB_PENDING ? WITH_PENDING : 0U;
+}

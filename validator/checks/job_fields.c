@@ -72,10 +72,10 @@ static void check_array_ids(struct check *check, const struct job *job)
     if (!job->batch_flag || job->het_job_offset ||
         (is_task ? job->array_job_id : !job->array_job_id || job->array_job_id == job->job_id))
         return;
-    const unsigned circumstances = job_base_state(job) == JOB_PENDING ? WITH_PENDING : 0U;
-    check_report_job(
-        check, FINDING_ARRAY_ID_MISSING, circumstances, job, "Field %s is set, but not field %s.",
-        is_task ? "array_task_id" : "array_job_id", is_task ? "array_job_id" : "array_task_id");
+    check_report_job(check, FINDING_ARRAY_ID_MISSING, with_pending(job), job,
+                     "Field %s is set, but not field %s.",
+                     is_task ? "array_task_id" : "array_job_id",
+                     is_task ? "array_job_id" : "array_task_id");
 }
 
 // An array's head that was cancelled task by task and then requeued rightly has none.
@@ -93,10 +93,9 @@ static void check_waiting_tasks(struct check *check, const struct job *job)
 // Of a job's lists of strings, only this one has each entry read without a test for null.
 static void check_added_variables(struct check *check, const struct job *job)
 {
-    const unsigned circumstances = job_base_state(job) == JOB_PENDING ? WITH_PENDING : 0U;
     for (size_t i = 0; job->batch_flag && i < job->details.env_sup.count; i++) {
         if (!job->details.env_sup.items[i]) {
-            check_report_job(check, FINDING_JOB_VARIABLE_MISSING, circumstances, job,
+            check_report_job(check, FINDING_JOB_VARIABLE_MISSING, with_pending(job), job,
                              "Field details.env_sup[%zu] is null.", i);
             return;
         }
@@ -109,6 +108,9 @@ static void check_trusted(struct check *check, const struct job *job)
     if (job_base_state(job) == JOB_PENDING && job->state_reason >= REASON_COUNT_SINCE_24_05)
         check_report_job(check, FINDING_JOB_REASON_UNKNOWN, 0, job,
                          "Field state_reason is %" PRIu32 ".", job->state_reason);
+    if (job->details.present && !job->details.orig_cpus_per_task)
+        check_report_job(check, FINDING_JOB_CPUS_PER_TASK_ZERO, with_pending(job), job,
+                         "Field details.orig_cpus_per_task is 0.");
     if (job->release >= R20_11 && (job->bit_flags & JOB_BIT_CRON) && !job_is_finished(job) &&
         !job->details.has_cron_entry)
         check_report_job(check, FINDING_JOB_CRON_ENTRY_MISSING, 0, job,

@@ -130,6 +130,7 @@ static const struct binding job_bindings[] = {
     BIND_SAME(struct job, details.prolog_running),
     BIND_SAME(struct job, details.contiguous),
     BIND_SAME(struct job, details.requeue),
+    BIND_SAME(struct job, details.orig_cpus_per_task),
     BIND_SAME(struct job, details.min_nodes),
     BIND_SAME(struct job, details.num_tasks),
     BIND_SAME(struct job, details.task_dist),

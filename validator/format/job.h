@@ -86,6 +86,7 @@ struct job_details {
     uint8_t prolog_running;
     uint16_t contiguous;
     uint16_t requeue;
+    uint16_t orig_cpus_per_task; // as submitted; NO_VAL16 if the job did not say
     uint32_t min_nodes;
     uint32_t num_tasks;
     uint32_t task_dist;

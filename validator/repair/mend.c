@@ -163,6 +163,18 @@ static unsigned mend_reason(struct patient *patient)
     return editor_clear(patient->record, "state_reason") ? ACTION_MENDED : 0;
 }
 
+// The default may be fewer CPUs than the job needs, so its owner must look before it runs.
+static unsigned mend_cpus_per_task(struct patient *patient)
+{
+    static const char path[] = "details.orig_cpus_per_task";
+    const struct editor *donor = mend_donor(patient);
+    if (donor && editor_copy(patient->record, path, donor))
+        return ACTION_BORROWED;
+    if (!editor_set(patient->record, path, NO_VAL16))
+        return 0;
+    return ACTION_MENDED | job_edit_hold(patient->record);
+}
+
 // From the end, so that each removal leaves the earlier indices as they are.
 static unsigned mend_variables(struct patient *patient)
 {
@@ -241,6 +253,7 @@ unsigned mend(struct patient *patient, const struct finding *finding)
         [FINDING_JOB_CRON_ENTRY_MISSING] = mend_cron_flag,
         [FINDING_JOB_REQUEUE_FLAG_STALE] = mend_requeue_flag,
         [FINDING_JOB_CONFIGURING_FLAG_STALE] = mend_configuring_flag,
+        [FINDING_JOB_CPUS_PER_TASK_ZERO] = mend_cpus_per_task,
         [FINDING_JOB_VARIABLE_MISSING] = mend_variables,
         [FINDING_ARRAY_ID_MISSING] = mend_array_ids,
         [FINDING_STEP_STATE_WRONG] = mend_step_states,
