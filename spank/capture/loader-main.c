@@ -8,6 +8,8 @@
 #include <bpf/libbpf.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
 
 #include "lib/cleanup.h"
 #include "lib/file.h"
@@ -15,6 +17,7 @@
 #include "spank/capture/probes.h"
 
 #define EARLY_EXIT_PROGRAM "crashlog_early"
+#define HOST_PID_NAMESPACE 0xeffffffcU // its inode, which the kernel fixes
 
 static const unsigned char object_bytes[] = {
 #include "spank/capture/probes-bytes.h"
@@ -53,6 +56,18 @@ static int has_memory_at_exit(struct error *error)
     const bool has_it = type && btf_vlen(type) > 2; // the first is the tracer's own
     btf__free(kernel);
     return has_it;
+}
+
+// Releasing an fentry link waits for a tasks-RCU grace period, which before Linux 6.9 waits for
+// every exiting process. A pid namespace's exiting init waits in turn for the link's last holder,
+// so that neither ever ends.
+static bool fentry_may_deadlock(void)
+{
+    struct stat own;
+    struct utsname kernel;
+    if (stat("/proc/self/ns/pid", &own) == 0 && own.st_ino == HOST_PID_NAMESPACE)
+        return false;
+    return uname(&kernel) < 0 || strverscmp(kernel.release, "6.9") < 0;
 }
 
 static void unload(void)
@@ -112,13 +127,13 @@ static const char *load_best(struct probe_registry *registry, struct error *erro
     const int has_memory = has_memory_at_exit(error);
     if (has_memory < 0)
         return NULL;
-    if (!has_memory && load(registry, true, error) == 0)
+    if (!has_memory && !fentry_may_deadlock() && load(registry, true, error) == 0)
         return "BPF works";
     unload();
     if (load(registry, false, error) < 0)
         return NULL;
     return has_memory ? "BPF works"
-                      : "BPF works, but without fentry: a process that calls exit has no backtrace";
+                      : "BPF works, but without fentry: a crash that ends in exit may be missed";
 }
 
 int main(int argc, char **argv)

@@ -40,11 +40,18 @@ setup() {
     assert_records 'map([.cause, (.message | test("double free"))])' '[["heap-corruption",true]]'
 }
 
+# Not so in a pid namespace, such as these tests', before Linux 6.9.
+sees_memory_at_exit() {
+    [[ $("$BUILD_DIR/crashlog-bpf" --probe) == "BPF works" ]]
+}
+
 @test "the original fault is kept when its handler raises it again or exits" {
     job srun sh -c 'victim reraise; victim handler-exits'
     assert_status 174
-    assert_records 'map([.si_code, .frames[0].function])' \
-        '[["SEGV_MAPERR","write_to_null"],["SEGV_MAPERR","write_to_null"]]'
+    local fault='["SEGV_MAPERR","write_to_null"]' expected
+    expected="[$fault,$fault]"
+    sees_memory_at_exit || expected="[$fault]" # only its stack shows that it was in the handler
+    assert_records 'map([.si_code, .frames[0].function])' "$expected"
 }
 
 @test "a fault that is survived, a failure, a broken pipe and a timeout are no crashes" {
@@ -84,7 +91,9 @@ setup() {
 
 @test "a failure with the address space at its limit is out of memory" {
     job srun prlimit --as=$((64 << 20)) victim grow
-    assert_records 'map([.cause, .limits.address_space])' "[[\"out-of-memory\",$((64 << 20))]]"
+    local expected="[[\"out-of-memory\",$((64 << 20))]]"
+    sees_memory_at_exit || expected='[]'
+    assert_records 'map([.cause, .limits.address_space])' "$expected"
 }
 
 @test "nothing is taken from inside a process that is not dumpable" {
