@@ -40,9 +40,10 @@ setup() {
     assert_records 'map([.cause, (.message | test("double free"))])' '[["heap-corruption",true]]'
 }
 
-# Not so in a pid namespace, such as these tests', before Linux 6.9.
+# Not so in a pid namespace, such as these tests', before Linux 6.9. Asking the loader would let a
+# hook that fails to load pass for this.
 sees_memory_at_exit() {
-    [[ $("$BUILD_DIR/crashlog-bpf" --probe) == "BPF works" ]]
+    printf '%s\n' 6.9 "$(uname -r)" | sort --version-sort --check=quiet
 }
 
 @test "the original fault is kept when its handler raises it again or exits" {
