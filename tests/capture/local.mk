@@ -28,10 +28,14 @@ EXTRA_DIST += $(CAPTURE_TESTS) tests/capture/capture.bash tests/harness/cgroups.
 
 .PHONY: bench-plugin
 if HAVE_SLURM
+if HAVE_BPF
 EXTRA_PROGRAMS += tests/bench/fork-time
+tests_bench_fork_time_CPPFLAGS = $(AM_CPPFLAGS) $(LIBBPF_CFLAGS)
+tests_bench_fork_time_LDADD = $(LIBBPF_LIBS)
 CLEANFILES += tests/bench/fork-time
 
 bench-plugin: all tests/capture/victim tests/bench/fork-time
 	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/bench/crashlog-overhead
+endif
 endif
 EXTRA_DIST += tests/bench/crashlog-overhead tests/bench/paired.awk

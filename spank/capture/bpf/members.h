@@ -8,6 +8,16 @@
 
 #define MOST_ANCESTORS 256
 #define CHILDREN_RUN 64 // squared, the most orphans that one thread can leave
+#define PID_CLASSES 1024
+
+// How many marks there are for the pids of each remainder. Few processes have one, and this spares
+// the exit of the rest a search of the map, which is mostly cache misses.
+uint32_t marks_in_class[PID_CLASSES];
+
+INLINE uint32_t *marks_like(uint32_t host_pid)
+{
+    return &marks_in_class[host_pid % PID_CLASSES];
+}
 
 INLINE uint32_t current_host_pid(void)
 {
@@ -41,7 +51,10 @@ INLINE struct probe_step *step_led_by(struct task_struct *task, struct probe_ste
 INLINE void unmark(const struct member *member, uint32_t host_pid)
 {
     struct probe_step *step = step_of(member);
-    if (bpf_map_delete_elem(&crashlog_member, &host_pid) == 0 && step)
+    if (bpf_map_delete_elem(&crashlog_member, &host_pid) != 0)
+        return;
+    __sync_fetch_and_add(marks_like(host_pid), -1);
+    if (step)
         __sync_fetch_and_add(&step->members, -1);
 }
 
@@ -54,10 +67,14 @@ INLINE void mark(struct probe_step *step, struct task_struct *task, struct membe
     const struct member *old = bpf_map_lookup_elem(&crashlog_member, &host_pid);
     if (old && (old->process != member->process || old->serial != member->serial))
         unmark(old, host_pid);
+    __sync_fetch_and_add(marks_like(host_pid), 1); // first, so that it is never too low
     if (step->members < PROBE_STEP_MEMBERS &&
-        bpf_map_update_elem(&crashlog_member, &host_pid, member, BPF_NOEXIST) == 0)
+        bpf_map_update_elem(&crashlog_member, &host_pid, member, BPF_NOEXIST) == 0) {
         __sync_fetch_and_add(&step->members, 1);
-    else if (!bpf_map_lookup_elem(&crashlog_member, &host_pid))
+        return;
+    }
+    __sync_fetch_and_add(marks_like(host_pid), -1);
+    if (!bpf_map_lookup_elem(&crashlog_member, &host_pid))
         __sync_fetch_and_add(&step->untracked, 1);
 }
 

@@ -316,16 +316,24 @@ INLINE void forget_step(struct task_struct *task)
         bpf_map_delete_elem(&crashlog_steps, &key);
 }
 
-// Every thread on the node comes through here, and most must leave after a few reads.
-SEC("raw_tracepoint/sched_process_exit")
+// Every thread on the node comes through here, and most must leave without a call. Only a typed
+// tracepoint may read its argument directly.
+INLINE int is_plain_exit(const struct task_struct *typed)
+{
+    return typed->children.next == &typed->children && typed->real_cred->uid.val != 0 &&
+           !*marks_like(typed->tgid) &&
+           (!typed->exit_code || typed->signal->rlim[RLIMIT_AS].rlim_cur == SNAPSHOT_UNLIMITED);
+}
+
+SEC("tp_btf/sched_process_exit")
 int crashlog_exit(const uint64_t *arguments)
 {
-    struct task_struct *task = (void *)arguments[0];
+    if (is_plain_exit((void *)arguments[0]))
+        return 0;
+    struct task_struct *task = current_task();
     const uint32_t code = BPF_CORE_READ(task, exit_code);
     mark_children((uint64_t)task);
     forget_step(task);
-    if (!code && !find_mark(task))
-        return 0;
     judge_exit(code, is_last_out(task));
     const struct member *member = find_mark(task);
     if (member && member->has_faults)
@@ -337,13 +345,14 @@ int crashlog_exit(const uint64_t *arguments)
 }
 
 // Not at exit, where a slower thread may still need the mark.
-SEC("raw_tracepoint/sched_process_free")
+SEC("tp_btf/sched_process_free")
 int crashlog_free(const uint64_t *arguments)
 {
     struct task_struct *task = (void *)arguments[0];
-    const uint32_t thread = BPF_CORE_READ(task, pid);
-    const struct member *member = bpf_map_lookup_elem(&crashlog_member, &thread);
-    if (member && member->process == (uint64_t)BPF_CORE_READ(task, signal))
+    const uint32_t thread = task->pid;
+    const struct member *member =
+        *marks_like(thread) ? bpf_map_lookup_elem(&crashlog_member, &thread) : 0;
+    if (member && member->process == (uint64_t)task->signal)
         unmark(member, thread);
     return 0;
 }
