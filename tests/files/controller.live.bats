@@ -2,6 +2,7 @@
 # shellcheck disable=SC2154 # bats' `run` sets $output
 
 load ../harness/cluster
+load edit
 load prediction
 
 keep_grown_reservation() {
@@ -66,6 +67,28 @@ setup() {
     truncate --size=-3 "$CLUSTER/state/trigger_state"
     assert_start_as_predicted state-file-damaged -i
     assert_status 1
+}
+
+@test "a partition that the loader rejects ends part_state, but not the start" {
+    replace_field "$CLUSTER/state/part_state" state_up 2 '\0\4'
+    assert_start_as_predicted state-file-damaged -R
+    assert_status 1
+    grep "No more partition data" "$CLUSTER/log/slurmctld.out"
+}
+
+@test "a trigger that names no job, or no list of nodes, stops the start until it is repaired" {
+    set_trigger_resource "$CLUSTER/state/trigger_state"
+    assert_start_as_predicted state-file-damaged -i
+    assert_output_has '"crashes"'
+    restore
+    replace_field "$CLUSTER/state/trigger_state" resource_type 2 '\0\2'
+    set_trigger_resource "$CLUSTER/state/trigger_state" 'cn[1-'
+    rm -f "$CLUSTER/state/trigger_state.old"
+    assert_start_as_predicted state-file-damaged
+    assert_status 2
+    slurm-statecheck repair --output "$BATS_TEST_TMPDIR/out" "$CLUSTER/copy"
+    cp "$BATS_TEST_TMPDIR/out/trigger_state" "$CLUSTER/state"
+    assert_start_as_predicted ""
 }
 
 @test "a trigger on a removed node stops the start, until it is cleared" {

@@ -2,6 +2,7 @@
 # shellcheck disable=SC2154 # bats' `run` sets $output and $status
 
 load ../harness/corpus
+load edit
 
 setup() {
     case=$BATS_TEST_TMPDIR/case
@@ -176,4 +177,16 @@ assert_found() {
         run slurm-statecheck "$BATS_TEST_TMPDIR/attachment"
         assert_status 0
     done
+}
+
+@test "from 26.05 a trigger may name its job by SLUID" {
+    extras_case 26.05/features "$case"
+    local sluid
+    sluid=$(grep -aoPm1 'SLUID=\K\w+' "$EXTRAS"/26.05/features/scontrol-job*.txt | head -1)
+    set_trigger_resource "$state/trigger_state" "${sluid,,}"
+    check
+    assert_found ""
+    set_trigger_resource "$state/trigger_state" "${sluid%?}Z"
+    check
+    assert_found trigger-job-gone:refuses-to-start
 }

@@ -6,7 +6,7 @@ endif
 
 FILES_TESTS = tests/files/controller.live.bats tests/files/extras.bats tests/files/files.bats
 TESTS += $(FILES_TESTS)
-EXTRA_DIST += $(FILES_TESTS) tests/files/prediction.bash tests/files/slurmdbd.live.bats
+EXTRA_DIST += $(FILES_TESTS) tests/files/edit.bash tests/files/prediction.bash tests/files/slurmdbd.live.bats
 
 .PHONY: check-slurmdbd
 check-slurmdbd: slurm-statecheck

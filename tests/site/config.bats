@@ -110,3 +110,41 @@ assert_findings() {
     assert_status 3
     assert_output_has "$CASE/more.conf:2: NodeName"
 }
+
+@test "a --no-kill job loses only the node that is set DOWN, unless it has no other" {
+    corpus_case 22.05 healthy "$CASE"
+    "$BUILD_DIR/tests/differential/mutate" "$CASE/state/job_state" "$CASE/state/job_state" 5 kill_on_node_fail number=0
+    local outcome='first(.findings[] | select(.job_id == 5)) | .outcome'
+    echo DownNodes=cn2 >>"$CASE/slurm.conf"
+    check_case 22.05
+    assert_json "$outcome" "slurmctld takes the node from the --no-kill job, and kills its tasks there."
+    echo DownNodes=cn1 >>"$CASE/slurm.conf"
+    check_case 22.05
+    assert_json "$outcome" "slurmctld kills the batch job and requeues it."
+}
+
+@test "KeepPartInfo keeps a removed partition only from 23.11.5" {
+    corpus_case 23.11 conf-partition-removed "$CASE"
+    echo ReconfigFlags=KeepPartInfo >>"$CASE/slurm.conf"
+    check_case 23.11.4
+    assert_findings "job-partition-unknown kills-jobs 13"
+    check_case 23.11.5
+    assert_findings ""
+}
+
+@test "SwitchType may come or go only in state from 24.11, or before the target is 23.11" {
+    extras_case 24.05/fabric "$CASE"
+    sed -i /^SwitchType/d "$CASE/slurm.conf"
+    check_case 24.11
+    assert_findings "switch-type-changed refuses-to-start"
+    extras_case 24.11/fabric "$CASE"
+    sed -i /^SwitchType/d "$CASE/slurm.conf"
+    check_case 24.11
+    assert_findings ""
+    corpus_case 23.02 healthy "$CASE"
+    echo SwitchType=switch/hpe_slingshot >>"$CASE/slurm.conf"
+    check_case 23.02
+    assert_findings ""
+    check_case 24.05
+    assert_findings "switch-type-changed refuses-to-start"
+}

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Changes to slurm.conf: the real slurmctld must harm the jobs that were named, and no others.
 
+load ../files/edit
 load restart
 
 setup_file() {
@@ -93,6 +94,43 @@ remove_node() {
     assert_prediction job-node-unknown
 }
 
+@test "a node that slurm.conf sets DOWN ends or requeues its running jobs" {
+    edit_conf '/^NodeName=cn4 /s/$/ State=down/'
+    assert_prediction job-node-down
+    restore_cluster
+    echo 'DownNodes=cn[1,3] Reason="no fan"' >>"$SLURM_CONF"
+    assert_prediction job-node-down
+    restore_cluster
+    printf '%s\n' DownNodes=cn1 'DownNodes=cn[1-2] State=DRAIN' >>"$SLURM_CONF"
+    assert_prediction ""
+    restore_cluster
+    echo DownNodes=cn1 >>"$SLURM_CONF"
+    assert_prediction "" -R
+}
+
+# Leaves the kept state, but with the node_state of a controller that then saw cn1 fail.
+fail_node_after_the_save() {
+    restore_cluster
+    controller_start
+    scontrol update NodeName=cn1 State=DOWN Reason=gone
+    controller_stop
+    cp "$CLUSTER/state/node_state" "$BATS_TEST_TMPDIR"
+    restore_cluster
+    cp "$BATS_TEST_TMPDIR/node_state" "$CLUSTER/state"
+}
+
+@test "a node that node_state has DOWN harms only a job that started later, and State=IDLE averts that" {
+    fail_node_after_the_save
+    assert_equal "$(codes)" job-node-failed
+    replace_field "$CLUSTER/state/node_state" saved 8 '\0\0\0\0\x60\0\0\0'
+    cp "$CLUSTER/state/node_state" "$BATS_TEST_TMPDIR"
+    assert_prediction job-node-down
+    restore_cluster
+    cp "$BATS_TEST_TMPDIR/node_state" "$CLUSTER/state"
+    edit_conf '/^NodeName=cn1 /s/$/ State=IDLE/'
+    assert_prediction ""
+}
+
 @test "a changed count of cores" {
     edit_conf '/^NodeName=cn[34] /s/CoresPerSocket=8/CoresPerSocket=6/'
     assert_prediction job-cores-changed
@@ -122,7 +160,7 @@ remove_node() {
     assert_prediction "" -R
     restore_cluster
     edit_conf 's/^PartitionName=debug .*/ReconfigFlags=KeepPartInfo/'
-    assert_prediction "$(slurm_at_least 23.11 || echo job-partition-unknown)"
+    assert_prediction "$(slurm_at_least 23.11.5 || echo job-partition-unknown)"
 }
 
 @test "a change to select/linear" {

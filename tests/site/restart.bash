@@ -58,7 +58,7 @@ observed() {
     fi
     while read -r id _; do
         result+=" $id"
-        ! grep -q "Attempting to requeue failed job JobId=$id$" "$log" || result+=R
+        [[ $(scontrol show job "$id") != *Restarts=1* ]] || result+=R
     done < <(job_states | comm -13 - "$CLUSTER/kept.jobs" | sort -n)
     echo "$result"
 }

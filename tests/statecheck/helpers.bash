@@ -14,6 +14,19 @@ job_named() {
     slurm-statecheck dump --json "$STATE" | jq --arg name "$1" 'first(.jobs[] | select(.name == $name)).job_id'
 }
 
+# mutant RELEASE[/PROFILE] NAME PATH CHANGE...: checks a state in which the job NAME, whose id is
+# then $JOB, has these changes. tests/differential/mutate.c lists them.
+mutant() {
+    if [[ -d $EXTRAS/$1/state ]]; then
+        CORPUS=$EXTRAS use_state "$1"
+    else
+        use_state "$1"
+    fi
+    JOB=$(job_named "$2")
+    "$BUILD_DIR/tests/differential/mutate" "$STATE/job_state" "$STATE/job_state" "$JOB" "${@:3}"
+    run slurm-statecheck --json "$STATE"
+}
+
 # record_of ID FILTER: what jq makes of that job's record.
 record_of() {
     slurm-statecheck dump --json "$STATE" | jq --raw-output "first(.jobs[] | select(.job_id == $1)) | $2"

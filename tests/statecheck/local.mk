@@ -4,6 +4,7 @@ STATECHECK_TESTS = \
 	tests/statecheck/corpus.bats \
 	tests/statecheck/effects.live.bats \
 	tests/statecheck/job-files.bats \
+	tests/statecheck/rare-parts.bats \
 	tests/statecheck/records.bats \
 	tests/statecheck/reports.bats \
 	tests/statecheck/unreliable.live.bats

@@ -3,15 +3,6 @@
 
 load helpers
 
-# mutant RELEASE[/PROFILE] NAME PATH CHANGE...: checks a state in which the job NAME, whose id is
-# then $JOB, has these changes. tests/differential/mutate.c lists them.
-mutant() {
-    use_state "$1"
-    JOB=$(job_named "$2")
-    "$BUILD_DIR/tests/differential/mutate" "$STATE/job_state" "$STATE/job_state" "$JOB" "${@:3}"
-    run slurm-statecheck --json "$STATE"
-}
-
 @test "each of the loader's range checks names its field" {
     local row field bytes job
     for row in 'kill_on_node_fail \0\2' 'batch_flag \0\6' 'details.contiguous \0\2' 'details.requeue \0\2' \

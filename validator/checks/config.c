@@ -187,7 +187,7 @@ void check_config(struct check *check)
         check_skip(check, "slurmdbd's side: its version, cluster id, associations and QOS");
 
     AUTO(cluster_close) struct cluster cluster;
-    cluster_open(&cluster, subject->conf, subject->directory, check->target.release,
+    cluster_open(&cluster, subject->conf, subject->directory, &check->target,
                  subject->options.recovery);
     if (subject->lone_kind && cluster.dynamic_room)
         check_skip(check, "nodes, since dynamic ones are known only from the whole directory");

@@ -12,6 +12,7 @@ enum {
     WITH_STEP_ON_LOST_NODE = FIRST_OWN_CIRCUMSTANCE << 1,
     WITH_OTHER_PARTITION = FIRST_OWN_CIRCUMSTANCE << 2, // that the job can go on with
     WITH_CONS_RES_TO_TRES = FIRST_OWN_CIRCUMSTANCE << 3,
+    WITH_NODES_TO_GO_ON = FIRST_OWN_CIRCUMSTANCE << 4, // under --no-kill
 };
 
 // What does not depend on jobs: the clustername file, and faults in slurm.conf that stop the start.
@@ -23,8 +24,10 @@ struct config_pass {
     struct cluster cluster;
     const char *select_plugin;
     bool compares_cores;
+    bool has_switch;
     bool may_lag; // node_state may be a moment behind job_state
     bool saw_other_select;
+    bool saw_other_switch;
     uint64_t loaded_jobs;   // as MaxJobCount counts them
     uint64_t first_dropped; // the offset from which it keeps jobs out, or 0
 };
@@ -41,8 +44,9 @@ bool config_admit(struct config_pass *pass, const struct job *job);
 // Whether the list has a node that the target would miss.
 bool config_misses_node(struct config_pass *pass, const char *list);
 
-// `circumstances` has WITH_SECOND_CHANCE, or nothing.
-void check_job_nodes(struct config_pass *pass, const struct job *job, unsigned circumstances);
+// `circumstances` has WITH_SECOND_CHANCE, or nothing. The first returns whether it found a fault.
+bool check_job_nodes(struct config_pass *pass, const struct job *job, unsigned circumstances);
+void check_job_down_nodes(struct config_pass *pass, const struct job *job, unsigned circumstances);
 
 // Puts in `missing`, as a host list, the nodes of `list` that slurmctld will not have.
 void config_missing_nodes(const struct cluster *cluster, const char *list, struct strbuf *missing);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Each job against slurm.conf, in slurmctld's order: the select plugin and MaxJobCount as it loads
+// Each job against slurm.conf, in slurmctld's order: the plugins and MaxJobCount as it loads
 // the record, then partitions, GRES and nodes as it fits the job to the cluster.
 #include <inttypes.h>
 #include <string.h>
@@ -14,11 +14,12 @@ void config_pass_begin(struct config_pass *pass, struct check *check)
     if (!subject->conf || subject->options.recovery == RECOVER_NOTHING)
         return;
     pass->check = check;
-    cluster_open(&pass->cluster, subject->conf, subject->directory, check->target.release,
+    cluster_open(&pass->cluster, subject->conf, subject->directory, &check->target,
                  subject->options.recovery);
     pass->select_plugin = conf_select_plugin(subject->conf, check->target.release);
     pass->compares_cores =
         strcmp(pass->select_plugin, "linear") != 0 || (check->circumstances & WITH_GANG);
+    pass->has_switch = !strcasestr(conf_value(subject->conf, "SwitchType", "none"), "none");
     pass->may_lag = subject->is_live && pass->cluster.dynamic_room;
 }
 
@@ -57,6 +58,22 @@ static void check_select(struct config_pass *pass, const struct job *job)
                  "Jobs were saved under select/%s, but SelectType is %sselect/%s.", saved,
                  conf_setting(pass->cluster.conf, "SelectType") ? "" : "by default ",
                  pass->select_plugin);
+}
+
+// From 23.11 "none" is no plugin, and through 24.05 a step's switch data has no length. So with no
+// plugin slurmctld cannot pass over another's data, and with one it does not know the id of none.
+static void check_switch(struct config_pass *pass, const struct job *job)
+{
+    for (size_t i = 0; !pass->saw_other_switch && job->release <= R24_05 && i < job->steps.count;
+         i++) {
+        const uint32_t saved = job->steps.items[i].switch_plugin;
+        if (!saved || (saved != SWITCH_NONE) == pass->has_switch)
+            continue;
+        pass->saw_other_switch = true;
+        check_report(pass->check, FINDING_SWITCH_TYPE_CHANGED, 0, job->file, job->offset,
+                     "Steps were saved with %s switch plugin, but SwitchType names %s.",
+                     pass->has_switch ? "no" : "a", pass->has_switch ? "one" : "none");
+    }
 }
 
 // Returns whether the target ends the job. A job that has started lists its own partition first.
@@ -117,6 +134,7 @@ void check_job_config(struct config_pass *pass, const struct job *job)
     if (!pass->check)
         return;
     check_select(pass, job);
+    check_switch(pass, job);
     if (!config_admit(pass, job) || job_is_finished(job))
         return;
 
@@ -127,5 +145,7 @@ void check_job_config(struct config_pass *pass, const struct job *job)
     is_hopeless |= config_misses_node(pass, job->details.req_nodes);
 
     const bool may_requeue = job->batch_flag && job->details.requeue;
-    check_job_nodes(pass, job, may_requeue && !is_hopeless ? WITH_SECOND_CHANCE : 0);
+    const unsigned circumstances = may_requeue && !is_hopeless ? WITH_SECOND_CHANCE : 0;
+    if (!check_job_nodes(pass, job, circumstances) && !is_hopeless)
+        check_job_down_nodes(pass, job, circumstances);
 }

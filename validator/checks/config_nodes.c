@@ -41,7 +41,7 @@ static struct list_search search_list(struct config_pass *pass, const char *list
     // A running controller saves job_state first, so a new dynamic node may be about to follow.
     timestamp_sleep_ms(LAG_MS);
     cluster_close(&pass->cluster);
-    cluster_open(&pass->cluster, subject->conf, subject->directory, pass->check->target.release,
+    cluster_open(&pass->cluster, subject->conf, subject->directory, &pass->check->target,
                  subject->options.recovery);
     search.misses_any = false;
     hostlist_each(list, look_up, &search, NULL);
@@ -222,21 +222,22 @@ static bool check_devices(struct config_pass *pass, const struct job *job, unsig
     return false;
 }
 
-void check_job_nodes(struct config_pass *pass, const struct job *job, unsigned circumstances)
+bool check_job_nodes(struct config_pass *pass, const struct job *job, unsigned circumstances)
 {
-    if (check_lists(pass, job, circumstances) || !job->resources.present)
-        return;
+    if (check_lists(pass, job, circumstances))
+        return true;
     AUTO(allocation_free) struct allocation allocation = {.cluster = &pass->cluster};
     hostlist_each(job->resources.nodes, add_node, &allocation, NULL);
-    if (allocation.nodes.count != job->resources.nhosts)
-        return;
+    if (!job->resources.present || allocation.nodes.count != job->resources.nhosts)
+        return false;
     VECTOR_SORT(&allocation.nodes, compare_nodes);
 
     if (pass->compares_cores && check_cores(pass, job, circumstances, &allocation))
-        return;
+        return true;
     if (!job_is_active(job) || pass->cluster.release < R19_05)
-        return;
+        return false;
     for (size_t i = 0; i < job->gres_allocated.count; i++)
         if (check_devices(pass, job, circumstances, &allocation, &job->gres_allocated.items[i]))
-            return;
+            return true;
+    return false;
 }

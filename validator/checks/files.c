@@ -9,31 +9,6 @@
 #include "lib/text.h"
 #include "lib/timestamp.h"
 
-// Undoes the reading of a node that parses but that slurmctld's loader rejects.
-static void reject_node(struct record_reader *reader)
-{
-    reader->count--;
-    reader->next = reader->record.offset;
-    reader->result = READ_DAMAGED;
-    reader->file->fault = (struct fault){
-        .offset = reader->record.offset,
-        .field = "node_state",
-        .reason = "the node has no known state, or no CPUs, sockets, cores or threads",
-    };
-    state_file_describe(reader->file, &reader->file->fault, &reader->error);
-}
-
-struct record_reader files_verify(struct state_file *file)
-{
-    const bool has_nodes = file->kind == &kind_node_state;
-    struct record_reader reader = record_reader_open(file, has_nodes ? &saved_node_view : NULL);
-    for (struct saved_node node; reader.result == READ_OK && record_reader_next(&reader, &node);)
-        if (has_nodes && !saved_node_is_valid(&node))
-            reject_node(&reader);
-    record_reader_close(&reader);
-    return reader;
-}
-
 // Says of NAME.new and NAME.old, as far as they exist, whether they could take the file's place.
 static void describe_spares(struct strbuf *out, const struct check *check,
                             const struct state_file *file)
@@ -46,7 +21,7 @@ static void describe_spares(struct strbuf *out, const struct check *check,
             continue;
         const enum open_result result =
             state_file_open(&spare, check->subject->directory, name, file->kind, NULL);
-        if (result == OPEN_OK && files_verify(&spare).result == READ_OK)
+        if (result == OPEN_OK && files_verify(&spare).reader.result == READ_OK)
             strbuf_printf(out, " %s is whole, and was saved at %s.", name,
                           timestamp_format(spare.saved ? spare.saved : spare.status.st_mtime).text);
         else if (result != OPEN_MISSING)
@@ -65,28 +40,32 @@ static unsigned circumstances_of_fault(const struct state_file *file, bool is_in
     return is_in_gres ? WITH_FAULT_IN_GRES : 0;
 }
 
-// `reader` is null if the damage is in the header.
+// `records` is null if the damage is in the header.
 static void report_damage(const struct files_pass *pass, const struct state_file *file,
-                          const struct record_reader *reader, const struct error *error)
+                          const struct verified *records, const struct error *error)
 {
     AUTO_STRBUF struct strbuf detail = {0};
-    if (reader)
+    unsigned circumstances =
+        files_circumstances(pass, file->kind) | circumstances_of_fault(file, !records);
+    if (records) {
+        const struct record_reader *reader = &records->reader;
         strbuf_printf(&detail, " After %zu whole record%s, %" PRIu64 " bytes cannot be read.",
                       reader->count, text_plural(reader->count),
                       file->window.file_size - reader->next);
+        circumstances |= records->circumstances;
+    }
     describe_spares(&detail, pass->check, file);
-    check_report(pass->check, FINDING_STATE_FILE_DAMAGED,
-                 files_circumstances(pass, file->kind) | circumstances_of_fault(file, !reader),
-                 file->name, file->fault.offset, "%s.%s", error->text, strbuf_text(&detail));
+    check_report(pass->check, FINDING_STATE_FILE_DAMAGED, circumstances, file->name,
+                 file->fault.offset, "%s.%s", error->text, strbuf_text(&detail));
 }
 
 static void check_records(const struct files_pass *pass, struct state_file *file)
 {
-    const struct record_reader reader = files_verify(file);
-    if (reader.result == READ_DAMAGED)
-        report_damage(pass, file, &reader, &reader.error);
-    else if (reader.result == READ_FAILED)
-        check_report_failure(pass->check, file->name, &reader.error);
+    const struct verified records = files_verify(file);
+    if (records.reader.result == READ_DAMAGED)
+        report_damage(pass, file, &records, &records.reader.error);
+    else if (records.reader.result == READ_FAILED)
+        check_report_failure(pass->check, file->name, &records.reader.error);
 }
 
 // Whether check_file_releases() deals with a release that has no layouts here.

@@ -18,6 +18,7 @@ enum file_circumstance {
     WITH_FAULT_SURVIVED = FIRST_OWN_CIRCUMSTANCE << 5,
     WITH_FAULT_IN_GRES = FIRST_OWN_CIRCUMSTANCE << 6,
     WITH_JOB_STATE = FIRST_OWN_CIRCUMSTANCE << 7, // is among the files of the wrong release
+    WITH_FAULT_CRASHING = FIRST_OWN_CIRCUMSTANCE << 8,
 };
 
 // Runs every check here but that of triggers on jobs.
@@ -47,8 +48,13 @@ unsigned files_circumstances(const struct files_pass *pass, const struct state_k
 enum open_result files_open(const struct check *check, const struct state_kind *kind,
                             struct state_file *file);
 
-// Reads an open file to its end or its first fault, as slurmctld would. Returns the reader, closed.
-struct record_reader files_verify(struct state_file *file);
+struct verified {
+    struct record_reader reader; // closed
+    unsigned circumstances;      // of a record that parses, but that the loader rejects
+};
+
+// Reads an open file to its end or its first fault, as slurmctld would.
+struct verified files_verify(struct state_file *file);
 
 void check_file_releases(const struct files_pass *pass);
 void check_file_references(const struct files_pass *pass);

@@ -5,12 +5,7 @@
 
 #include "lib/hostlist.h"
 #include "validator/checks/files.h"
-
-enum {
-    TRIGGER_ON_JOB = 1,
-    TRIGGER_ON_NODE = 2,
-    TRIGGER_COMPLETED = 2,
-};
+#include "validator/format/trigger.h"
 
 enum {
     RESERVATION_MAINTENANCE = 1 << 0,
@@ -19,22 +14,6 @@ enum {
     RESERVATION_OF_NAMED_NODES = 1 << 15,
     RESERVATION_OF_ALL_NODES = 1 << 19,
 };
-
-struct trigger {
-    uint32_t id;
-    uint16_t resource_type;
-    uint8_t progress;
-    const char *resource;
-};
-
-static const struct binding trigger_bindings[] = {
-    BIND_SAME(struct trigger, id),
-    BIND_SAME(struct trigger, resource_type),
-    BIND_SAME(struct trigger, progress),
-    BIND_SAME(struct trigger, resource),
-    BIND_END,
-};
-static const struct view trigger_view = {sizeof(struct trigger), trigger_bindings};
 
 struct reservation {
     uint64_t flags;
@@ -91,8 +70,7 @@ static void check_node_triggers(const struct files_pass *pass)
     AUTO(record_reader_close)
     struct record_reader reader = record_reader_open(&file, &trigger_view);
     for (struct trigger trigger; record_reader_next(&reader, &trigger);) {
-        if (trigger.resource_type != TRIGGER_ON_NODE || !trigger.resource ||
-            *trigger.resource == '*')
+        if (!trigger_names_nodes(&trigger))
             continue;
         const struct census census = take_census(pass, trigger.resource);
         if (census.unknown)
@@ -108,6 +86,8 @@ static const char *fault_of_watched_job(struct job_pass *pass, const struct trig
 {
     const bool is_strict = pass->check->target.release <= R20_11;
     const bool is_spent = trigger->progress == TRIGGER_COMPLETED;
+    if (pass->check->target.release >= R26_05 && job_pass_has_sluid(pass, trigger_sluid(trigger)))
+        return NULL;
     const struct job_entry *entry =
         job_index_find(&pass->index, (uint32_t)strtoul(trigger->resource, NULL, 10));
     if (!entry)
@@ -127,9 +107,7 @@ void check_job_triggers(struct job_pass *pass)
     AUTO(record_reader_close)
     struct record_reader reader = record_reader_open(&file, &trigger_view);
     for (struct trigger trigger; record_reader_next(&reader, &trigger);) {
-        // From 26.05 a trigger may name its job by SLUID, which the index does not hold.
-        if (trigger.resource_type != TRIGGER_ON_JOB || !trigger.resource ||
-            *trigger.resource == 's')
+        if (trigger.resource_type != TRIGGER_ON_JOB || !trigger.resource)
             continue;
         const char *fault = fault_of_watched_job(pass, &trigger);
         if (fault)

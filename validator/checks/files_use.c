@@ -30,17 +30,10 @@ bool files_use_slurmdbd(const struct check *check)
            state_file_header(&file, &view, &type, NULL) == 0 && type && strstr(type, "slurmdbd");
 }
 
-static bool has_reconfig_flag(const struct check *check, const char *flag)
-{
-    const struct conf *conf = check->subject->conf;
-    return conf && check->target.release >= R23_11 && conf_has_word(conf, "ReconfigFlags", flag);
-}
-
 bool files_keep_saved_partitions(const struct check *check)
 {
     const struct subject *subject = check->subject;
-    return cluster_keeps_partitions(subject->conf, check->target.release,
-                                    subject->options.recovery);
+    return cluster_keeps_partitions(subject->conf, &check->target, subject->options.recovery);
 }
 
 // Only priority/multifactor writes the file, so without a slurm.conf take it for configured.
@@ -77,8 +70,9 @@ static unsigned use_of(const struct files_pass *pass, const struct state_kind *k
 {
     const struct check *check = pass->check;
     if (kind == &kind_part_state)
-        return read_if(files_keep_saved_partitions(check) ||
-                       has_reconfig_flag(check, "KeepPartState"));
+        return read_if(
+            files_keep_saved_partitions(check) ||
+            cluster_has_reconfig_flag(check->subject->conf, &check->target, "KeepPartState"));
     if (check->subject->lone_kind)
         return WITH_FILE_READ;
     if (kind == &kind_job_state || kind == &kind_node_state || kind == &kind_trigger_state)

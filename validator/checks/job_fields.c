@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Checks of single fields of a job: the loader's range checks, and what the target no longer has.
+// Checks of single fields of a job: the loader's range checks, and values that later code trusts.
 #include <inttypes.h>
 
 #include "lib/hostset.h"
 #include "validator/checks/job_circumstances.h"
 #include "validator/checks/job_state.h"
+#include "validator/format/job_names.h"
 
 enum {
     MOST_BATCH_FLAG = 5,
     MOST_PROLOGS_RUNNING = 4,
+    NOBODY = 99, // as Slurm numbers that user and group
     DISTRIBUTION_MASK = 0xffff,
     DISTRIBUTION_ARBITRARY = 3,
 };
@@ -46,6 +48,18 @@ static void check_ranges(struct check *check, const struct job *job)
     }
 }
 
+static void check_identity(struct check *check, const struct job *job)
+{
+    const size_t names = job->identity.group_names.count;
+    if (job->identity.uid == NOBODY || job->identity.gid == NOBODY)
+        check_report_job(check, FINDING_JOB_IDENTITY_INVALID, 0, job,
+                         "Field identity has the user or group id %d.", NOBODY);
+    else if (names && names != job->identity.gids.count)
+        check_report_job(check, FINDING_JOB_IDENTITY_INVALID, 0, job,
+                         "Field identity has %zu names for %" PRIu32 " groups.", names,
+                         job->identity.gids.count);
+}
+
 // With --distribution=arbitrary, the required nodes are listed once for each task.
 static void check_arbitrary_distribution(struct check *check, const struct job *job)
 {
@@ -55,8 +69,9 @@ static void check_arbitrary_distribution(struct check *check, const struct job *
     AUTO(hostset_free) struct hostset nodes = {0};
     if (hostset_parse(&nodes, job->details.req_nodes, NULL) < 0)
         return;
-    const bool tasks_differ =
-        check->target.release >= R25_11 && nodes.mentions != job->details.num_tasks;
+    const bool tasks_differ = check->target.release >= R25_11 &&
+                              release_from_protocol(job->start_protocol_ver) >= R25_11 &&
+                              nodes.mentions != job->details.num_tasks;
     if (MAX(nodes.count, 1) != job->details.min_nodes || tasks_differ)
         check_report_job(
             check, FINDING_JOB_FIELD_INVALID, 0, job,
@@ -102,6 +117,57 @@ static void check_added_variables(struct check *check, const struct job *job)
     }
 }
 
+static bool has_bit_within(const struct wire_bitmap *bitmap, uint32_t first, uint32_t last)
+{
+    for (uint32_t bit = first; bit <= last && bitmap->size > last; bit++)
+        if (wire_bitmap_test(bitmap, bit))
+            return true;
+    return false;
+}
+
+static void check_schedule(struct check *check, const struct job *job)
+{
+    static const struct {
+        const char *name;
+        uint32_t first, last;
+    } ranges[CRON_FIELD_COUNT] = {
+        [CRON_MINUTE] = {"minute", 0, 59},
+        [CRON_HOUR] = {"hour", 0, 23},
+        [CRON_DAY_OF_MONTH] = {"day_of_month", 1, 31},
+        [CRON_MONTH] = {"month", 1, 12},
+        [CRON_DAY_OF_WEEK] = {"day_of_week", 0, 6},
+    };
+    const struct job_schedule *cron = &job->details.cron;
+    if (!cron->present || !(job->bit_flags & JOB_BIT_CRON) || job_has_ended(job))
+        return;
+    for (size_t i = 0; i < CRON_FIELD_COUNT; i++) {
+        const bool is_wild = cron->flags >> (i + 1) & 1;
+        if (!is_wild && !has_bit_within(&cron->fields[i], ranges[i].first, ranges[i].last))
+            check_report_job(check, FINDING_JOB_SCHEDULE_INVALID, 0, job,
+                             "Field details.cron.%s is empty, or too short.", ranges[i].name);
+    }
+}
+
+// `step` is null for the job's own ports.
+static void check_ports(struct check *check, const struct job *job, const struct step *step)
+{
+    const uint16_t room = step ? step->resv_port_cnt : job->resv_port_cnt;
+    const size_t ports = job_count_ports(step ? step->resv_ports : job->resv_ports);
+    if (room && ports > room)
+        check_report_job(check, FINDING_JOB_PORTS_MISCOUNTED, 0, job,
+                         "%s%s holds %zu ports, but its resv_port_cnt is %u.",
+                         step ? "Step " : "The job", step ? step_name(step, job->release).text : "",
+                         ports, room);
+}
+
+static void check_all_ports(struct check *check, const struct job *job)
+{
+    if (job_base_state(job) == JOB_RUNNING)
+        check_ports(check, job, NULL);
+    for (size_t i = 0; i < job->steps.count; i++)
+        check_ports(check, job, &job->steps.items[i]);
+}
+
 // Values that the loader lets through, and later code trusts.
 static void check_trusted(struct check *check, const struct job *job)
 {
@@ -112,7 +178,7 @@ static void check_trusted(struct check *check, const struct job *job)
         check_report_job(check, FINDING_JOB_CPUS_PER_TASK_ZERO, with_pending(job), job,
                          "Field details.orig_cpus_per_task is 0.");
     if (job->release >= R20_11 && (job->bit_flags & JOB_BIT_CRON) && !job_is_finished(job) &&
-        !job->details.has_cron_entry)
+        !job->details.cron.present)
         check_report_job(check, FINDING_JOB_CRON_ENTRY_MISSING, 0, job,
                          "Field bit_flags marks a scrontab job, but details.cron is absent.");
     if (job_is_active(job) && (job->job_state & JOB_FLAG_REQUEUE))
@@ -125,88 +191,6 @@ static void check_trusted(struct check *check, const struct job *job)
                          "The job holds no nodes, but has the flag CONFIGURING.");
 }
 
-struct removed_plugin {
-    uint32_t id;
-    const char *name;
-    slurm_version unreadable_from;
-};
-
-// In the file of a release that lacks the plugin, its id is damage, which repair may treat.
-static enum finding_id plugin_finding(const struct job *job, slurm_version unreadable_from)
-{
-    return SLURM_VERSION(job->release, 0) >= unreadable_from ? FINDING_JOB_FIELD_INVALID
-                                                             : FINDING_JOB_PLUGIN_REMOVED;
-}
-
-static bool require_plugin(struct check *check, const struct job *job, uint32_t id,
-                           const struct removed_plugin *removed)
-{
-    for (; removed->name; removed++) {
-        if (removed->id == id && check->target.last >= removed->unreadable_from) {
-            check_report_job(check, plugin_finding(job, removed->unreadable_from), 0, job,
-                             "The record holds data of %s, which Slurm %s does not have.",
-                             removed->name, release_name(check->target.release));
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool require_select(struct check *check, const struct job *job, uint32_t id)
-{
-    static const struct removed_plugin selects[] = {
-        {SELECT_ALPS, "select/alps", SLURM_VERSION(R19_05, 0)},
-        {SELECT_SERIAL, "select/serial", SLURM_VERSION(R19_05, 0)},
-        {SELECT_CRAY_CONS_RES, "select/cray_aries", SLURM_VERSION(R24_05, 0)},
-        {SELECT_CRAY_LINEAR, "select/cray_aries", SLURM_VERSION(R24_05, 0)},
-        {SELECT_CRAY_CONS_TRES, "select/cray_aries", SLURM_VERSION(R24_05, 0)},
-        {0},
-    };
-    if (id != SELECT_CONS_RES)
-        return require_plugin(check, job, id, selects);
-    // Later versions take cons_res's id for cons_tres's, but only in the files of older releases.
-    const bool is_converted =
-        job->release < R23_11 && check->target.first != SLURM_VERSION(R23_11, 0);
-    if (is_converted || check->target.release < R23_11 || check->target.release > R24_11)
-        return true;
-    check_report_job(check, plugin_finding(job, SLURM_VERSION(R23_11, 0)), 0, job,
-                     "The record holds data of select/cons_res, which Slurm reads from 23.11.1, "
-                     "and only in state from before 23.11.");
-    return false;
-}
-
-static void check_plugins(struct check *check, const struct job *job)
-{
-    static const struct removed_plugin switches[] = {
-        {SWITCH_NRT, "switch/nrt", SLURM_VERSION(R19_05, 0)},
-        {SWITCH_GENERIC, "switch/generic", SLURM_VERSION(R20_11, 0)},
-        {SWITCH_CRAY, "switch/cray_aries", SLURM_VERSION(R24_05, 0)},
-        {0},
-    };
-    bool is_readable = require_select(check, job, job->select_plugin);
-    for (size_t i = 0; is_readable && i < job->steps.count; i++)
-        is_readable = require_select(check, job, job->steps.items[i].select_plugin) &&
-                      require_plugin(check, job, job->steps.items[i].switch_plugin, switches);
-}
-
-// A job speaks the protocol of the release that submitted it, or of its oldest slurmd.
-static void check_start_protocol(struct check *check, const struct job *job)
-{
-    const enum release oldest = release_oldest_loaded(check->target.release);
-    if (job_has_ended(job) || job->release < oldest)
-        return; // a file that is too old has a finding of its own
-    enum release started_by = release_from_protocol(job->start_protocol_ver);
-    for (size_t i = 0; i < job->steps.count; i++)
-        if (step_has_started(&job->steps.items[i], job->release))
-            started_by =
-                MIN(started_by, release_from_protocol(job->steps.items[i].start_protocol_ver));
-    if (started_by < oldest)
-        check_report_job(
-            check, FINDING_JOB_PROTOCOL_TOO_OLD, 0, job,
-            "The job speaks the protocol of Slurm %s; Slurm %s speaks those back to %s.",
-            release_name(started_by), release_name(check->target.release), release_name(oldest));
-}
-
 void check_job_fields(struct check *check, const struct job *job)
 {
     check_ranges(check, job);
@@ -215,6 +199,7 @@ void check_job_fields(struct check *check, const struct job *job)
     check_waiting_tasks(check, job);
     check_added_variables(check, job);
     check_trusted(check, job);
-    check_plugins(check, job);
-    check_start_protocol(check, job);
+    check_identity(check, job);
+    check_schedule(check, job);
+    check_all_ports(check, job);
 }

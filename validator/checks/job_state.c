@@ -82,6 +82,7 @@ static void check_job(struct job_pass *pass, const struct job *job)
     check->job_count++;
     check->step_count += job->steps.count;
     check_job_fields(check, job);
+    check_job_upgrade(check, job);
     check_job_allocation(check, job);
     check_job_gres(check, job);
     check_job_steps(check, job);

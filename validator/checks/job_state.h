@@ -12,6 +12,7 @@ void check_job_state(struct check *check);
 
 // Checks of one record, which need nothing but the target.
 void check_job_fields(struct check *check, const struct job *job);
+void check_job_upgrade(struct check *check, const struct job *job);
 void check_job_allocation(struct check *check, const struct job *job);
 void check_job_gres(struct check *check, const struct job *job);
 void check_job_steps(struct check *check, const struct job *job);
@@ -38,6 +39,9 @@ const struct job *job_pass_reread(struct job_pass *pass, uint64_t offset);
 // Checks of jobs against each other: the first for each job in turn, the second after the last.
 void check_job_identity(struct job_pass *pass, const struct job *job);
 void check_job_relations(struct job_pass *pass);
+
+// Whether any job has this SLUID. Call it after check_job_relations(), which sorts them.
+bool job_pass_has_sluid(const struct job_pass *pass, uint64_t sluid);
 
 // What follows from MaxJobCount, after the last job.
 void check_job_limit(struct job_pass *pass);

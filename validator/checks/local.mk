@@ -8,6 +8,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/checks/catalog/job_state.def \
 	validator/checks/check.c validator/checks/check.h \
 	validator/checks/config.c validator/checks/config.h \
+	validator/checks/config_down.c \
 	validator/checks/config_jobs.c \
 	validator/checks/config_limit.c \
 	validator/checks/config_nodes.c \
@@ -16,6 +17,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/checks/surroundings_disk.c \
 	validator/checks/catalog/files.def \
 	validator/checks/files.c validator/checks/files.h \
+	validator/checks/files_records.c \
 	validator/checks/files_references.c \
 	validator/checks/files_release.c \
 	validator/checks/files_use.c \
@@ -29,5 +31,6 @@ validator_libstatecheck_a_SOURCES += \
 	validator/checks/job_relations.c \
 	validator/checks/job_state.c validator/checks/job_state.h \
 	validator/checks/job_steps.c \
+	validator/checks/job_upgrade.c \
 	validator/checks/run.c validator/checks/run.h \
 	validator/checks/subject.c validator/checks/subject.h

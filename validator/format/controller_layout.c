@@ -25,7 +25,7 @@ const struct field layout_partition[] = {
     U16(preempt_mode),
     U16(priority_job_factor),
     U16(priority_tier),
-    U16(state_up, ONE_OF(0, 1, 2, 3)),
+    U16(state_up),
     U16(select_parameters),
     TEXT(allow_accounts),
     TEXT(allow_groups),

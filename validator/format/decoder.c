@@ -245,7 +245,7 @@ static const uint8_t *read_count(struct walk *walk, const struct op *op, const u
         *count = op->field->fixed_count;
     else if (!(at = read_number(walk, at, op->width, count)))
         return NULL;
-    else if (*count == NO_VAL && op->field->members != layout_of_text)
+    else if (*count == NO_VAL && !op->field->is_never_null)
         *count = 0;
     // No element is empty, so an absurd count fails here and not after a long walk.
     return has(walk, at, *count) ? at : NULL;

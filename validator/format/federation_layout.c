@@ -75,7 +75,7 @@ static const struct field shared_job[] = {
 static const struct field dependent_job[] = {
     U32(array_job_id),
     U32(array_task_id),
-    LIST(dependencies, layout_dependency, COUNT32),
+    LIST(dependencies, layout_dependency, PLAIN_COUNT32),
     STRING(dependency),
     U8(is_array),
     U32(job_id, THROUGH(R25_05)),

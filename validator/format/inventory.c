@@ -6,8 +6,11 @@
 
 enum {
     NODE_BASE_STATE_MASK = 0xf,
+    NODE_DOWN = 1,
     NODE_BASE_STATE_COUNT = 7,
     NODE_IS_DYNAMIC = 1 << 26,
+    PARTITION_STATE_COUNT = 4,
+    PARTITION_CLEARING_FLAGS = 0x2ff00, // which only a request may have
 };
 
 static const struct binding node_bindings[] = {
@@ -26,9 +29,11 @@ const struct view saved_node_view = {sizeof(struct saved_node), node_bindings};
 static const struct binding partition_bindings[] = {
     BIND_SAME(struct saved_partition, name),
     BIND_SAME(struct saved_partition, nodes),
+    BIND_SAME(struct saved_partition, flags),
+    BIND_SAME(struct saved_partition, state_up),
     BIND_END,
 };
-static const struct view partition_view = {sizeof(struct saved_partition), partition_bindings};
+const struct view saved_partition_view = {sizeof(struct saved_partition), partition_bindings};
 
 // Nodes and partitions both begin with their name.
 static int compare_names(const void *left, const void *right)
@@ -48,6 +53,7 @@ static bool read_nodes(struct inventory *inventory, int directory, enum release 
     AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
     if (state_file_open_as_loaded(&file, directory, &kind_node_state, target, NULL) != OPEN_OK)
         return false;
+    inventory->nodes_saved = file.saved;
     AUTO(record_reader_close)
     struct record_reader reader = record_reader_open(&file, &saved_node_view);
     for (struct saved_node node; record_reader_next(&reader, &node);) {
@@ -66,8 +72,10 @@ static bool read_partitions(struct inventory *inventory, int directory, enum rel
     if (state_file_open_as_loaded(&file, directory, &kind_part_state, target, NULL) != OPEN_OK)
         return false;
     AUTO(record_reader_close)
-    struct record_reader reader = record_reader_open(&file, &partition_view);
+    struct record_reader reader = record_reader_open(&file, &saved_partition_view);
     for (struct saved_partition partition; record_reader_next(&reader, &partition);) {
+        if (!saved_partition_is_valid(&partition))
+            return false;
         partition.name = keep(inventory, partition.name ? partition.name : "");
         partition.nodes = keep(inventory, partition.nodes);
         VECTOR_PUSH(&inventory->partitions, partition);
@@ -109,9 +117,20 @@ bool saved_node_is_dynamic(const struct saved_node *node)
     return node->node_state & NODE_IS_DYNAMIC;
 }
 
+bool saved_node_is_down(const struct saved_node *node)
+{
+    return (node->node_state & NODE_BASE_STATE_MASK) == NODE_DOWN;
+}
+
 bool saved_node_is_valid(const struct saved_node *node)
 {
     return node->cpus && node->boards && node->sockets && node->cores_per_socket &&
            node->threads_per_core &&
            (node->node_state & NODE_BASE_STATE_MASK) < NODE_BASE_STATE_COUNT;
+}
+
+bool saved_partition_is_valid(const struct saved_partition *partition)
+{
+    return partition->state_up < PARTITION_STATE_COUNT &&
+           !(partition->flags & PARTITION_CLEARING_FLAGS);
 }

@@ -20,15 +20,19 @@ struct saved_node {
 struct saved_partition {
     const char *name;
     const char *nodes; // or null
+    uint32_t flags;
+    uint16_t state_up;
 };
 
 extern const struct view saved_node_view;
+extern const struct view saved_partition_view;
 
 // Each list is sorted by name, and holds the records that precede any damage.
 struct inventory {
     VECTOR(struct saved_node) nodes;
     VECTOR(struct saved_partition) partitions;
-    bool has_all_nodes; // node_state was there and whole
+    int64_t nodes_saved; // when
+    bool has_all_nodes;  // node_state was there and whole
     bool has_all_partitions;
     VECTOR(char *) texts; // what the records point to
 };
@@ -47,5 +51,8 @@ const struct saved_partition *inventory_partition(const struct inventory *invent
 // from node_state without a line in slurm.conf.
 bool saved_node_is_dynamic(const struct saved_node *node);
 
-// Whether slurmctld's loader accepts its state and its counts.
+bool saved_node_is_down(const struct saved_node *node);
+
+// Whether slurmctld's loader accepts its state, and its counts or flags.
 bool saved_node_is_valid(const struct saved_node *node);
+bool saved_partition_is_valid(const struct saved_partition *partition);

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/format/job.h"
 
+#include "lib/cleanup.h"
+#include "lib/hostlist.h"
+#include "lib/xalloc.h"
+
 static const struct binding bitmap_bindings[] = {{"", 0, sizeof(struct wire_bitmap), NULL},
                                                  BIND_END};
 static const struct view bitmap_view = {sizeof(struct wire_bitmap), bitmap_bindings};
@@ -39,6 +43,8 @@ static const struct binding step_bindings[] = {
     BIND_SAME(struct step, step_state),
     BIND_SAME(struct step, start_protocol_ver),
     BIND_SAME(struct step, cyclic_alloc),
+    BIND_SAME(struct step, resv_port_cnt),
+    BIND_SAME(struct step, resv_ports),
     BIND_SAME(struct step, no_kill),
     BIND_SAME(struct step, name),
     BIND_SAME(struct step, cpu_alloc_reps),
@@ -88,6 +94,9 @@ static const struct binding job_bindings[] = {
     BIND_SAME(struct job, restart_cnt),
     BIND_SAME(struct job, kill_on_node_fail),
     BIND_SAME(struct job, start_protocol_ver),
+    BIND_SAME(struct job, resv_port_cnt),
+    BIND_SAME(struct job, resv_ports),
+    BIND_SAME(struct job, start_time),
     BIND_SAME(struct job, name),
     BIND_SAME(struct job, user_name),
     BIND_SAME(struct job, partition),
@@ -107,6 +116,11 @@ static const struct binding job_bindings[] = {
     BIND_SAME(struct job, het_job_offset),
     BIND_SAME(struct job, het_job_id_set),
 
+    BIND_SAME(struct job, identity.uid),
+    BIND_SAME(struct job, identity.gid),
+    BIND_SAME(struct job, identity.gids),
+    BIND_LIST(struct job, identity.group_names, "identity.group_names", &text_view),
+
     BIND(struct job, resources.present, "resources"),
     BIND_SAME(struct job, resources.nhosts),
     BIND_SAME(struct job, resources.nodes),
@@ -125,7 +139,13 @@ static const struct binding job_bindings[] = {
 
     BIND(struct job, details.present, "details"),
     BIND(struct job, details.has_multi_core, "details.multi_core"),
-    BIND(struct job, details.has_cron_entry, "details.cron"),
+    BIND(struct job, details.cron.present, "details.cron"),
+    BIND_SAME(struct job, details.cron.flags),
+    BIND(struct job, details.cron.fields[CRON_MINUTE], "details.cron.minute"),
+    BIND(struct job, details.cron.fields[CRON_HOUR], "details.cron.hour"),
+    BIND(struct job, details.cron.fields[CRON_DAY_OF_MONTH], "details.cron.day_of_month"),
+    BIND(struct job, details.cron.fields[CRON_MONTH], "details.cron.month"),
+    BIND(struct job, details.cron.fields[CRON_DAY_OF_WEEK], "details.cron.day_of_week"),
     BIND_SAME(struct job, details.overcommit),
     BIND_SAME(struct job, details.prolog_running),
     BIND_SAME(struct job, details.contiguous),
@@ -158,6 +178,15 @@ void job_complete(struct job *job, const char *file, enum release release, uint6
         job->gres_requested.items = job->gres_allocated.items;
         job->gres_requested.count = job->gres_allocated.count;
     }
+}
+
+size_t job_count_ports(const char *resv_ports)
+{
+    if (!resv_ports)
+        return 0;
+    AUTO_FREE char *list = xasprintf("[%s]", resv_ports);
+    size_t count;
+    return hostlist_count(list, &count, NULL) < 0 ? 0 : count;
 }
 
 struct wire_bitmap job_waiting_tasks(const struct job *job)

@@ -38,8 +38,10 @@ struct step {
     uint16_t step_state;
     uint16_t start_protocol_ver;
     uint16_t cyclic_alloc;
+    uint16_t resv_port_cnt;
     uint8_t no_kill;
     const char *name;
+    const char *resv_ports;
     struct wire_array cpu_alloc_reps;
     struct wire_array cpu_alloc_values;
     struct wire_array memory_allocated;
@@ -78,10 +80,25 @@ struct job_resources {
     struct wire_bitmap core_bitmap_used;
 };
 
+enum cron_field {
+    CRON_MINUTE,
+    CRON_HOUR,
+    CRON_DAY_OF_MONTH,
+    CRON_MONTH,
+    CRON_DAY_OF_WEEK,
+    CRON_FIELD_COUNT
+};
+
+// When a job of scrontab's runs.
+struct job_schedule {
+    bool present;
+    uint32_t flags; // from bit 1, which fields are *
+    struct wire_bitmap fields[CRON_FIELD_COUNT];
+};
+
 struct job_details {
     bool present;
     bool has_multi_core;
-    bool has_cron_entry;
     uint8_t overcommit;
     uint8_t prolog_running;
     uint16_t contiguous;
@@ -94,6 +111,7 @@ struct job_details {
     const char *req_nodes;
     const char *exc_nodes;
     LIST_OF(char *) env_sup; // what slurmctld adds to the job's environment
+    struct job_schedule cron;
 };
 
 struct job {
@@ -114,8 +132,11 @@ struct job {
     uint16_t restart_cnt;
     uint16_t kill_on_node_fail;
     uint16_t start_protocol_ver;
+    uint16_t resv_port_cnt;
+    int64_t start_time;
     const char *name;
     const char *user_name;
+    const char *resv_ports;
     const char *partition;
     const char *container;
     const char *nodes;
@@ -135,6 +156,13 @@ struct job {
     uint32_t het_job_id; // 0 outside a heterogeneous job
     uint32_t het_job_offset;
     const char *het_job_id_set;
+
+    struct { // of its user, where the controller cannot look that up
+        uint32_t uid;
+        uint32_t gid;
+        struct wire_array gids;
+        LIST_OF(char *) group_names;
+    } identity;
 
     struct job_resources resources;
     struct job_details details;
@@ -182,6 +210,9 @@ static inline bool job_is_unlinked(const struct job *job)
 {
     return job->job_id == NO_VAL;
 }
+
+// How many ports a resv_ports field names; 0 if it is no list of ports.
+size_t job_count_ports(const char *resv_ports);
 
 // The array tasks that wait in this record; no bitmap if it stands for one job.
 struct wire_bitmap job_waiting_tasks(const struct job *job);

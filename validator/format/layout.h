@@ -28,7 +28,7 @@ enum framing {
     FRAME_FLAG,     // an integer of `width` bytes, not zero if the group follows
     FRAME_MARKER,   // u16 `marker` before the group or each element; any other value ends it
     FRAME_SENTINEL, // a group whose first u32 is NO_VAL, and stands alone, if it is absent
-    FRAME_COUNT,    // a count of `width` bytes; NO_VAL means no list
+    FRAME_COUNT,    // a count of `width` bytes; NO_VAL means no list, unless `is_never_null`
     FRAME_COUNTED,  // as many elements as the earlier field `counter` says
     FRAME_FIXED,    // always `fixed_count` elements
     FRAME_HOST,     // bytes whose length is in the byte order of the machine that wrote them
@@ -66,6 +66,7 @@ struct field {
     struct value_set allowed; // if not empty, any other value is a fault
     const struct field *members;
     enum framing framing;
+    bool is_never_null;
     uint16_t marker;
     uint16_t fixed_count;
     const char *counter;
@@ -91,7 +92,7 @@ extern const struct field layout_of_bitmap[];
 #define ARRAY16(id, ...) {.name = #id, .wire = WIRE_ARRAY, .width = 2, __VA_ARGS__}
 #define ARRAY32(id, ...) {.name = #id, .wire = WIRE_ARRAY, .width = 4, __VA_ARGS__}
 #define ARRAY64(id, ...) {.name = #id, .wire = WIRE_ARRAY, .width = 8, __VA_ARGS__}
-#define TEXTS(id, ...)   {.name = #id, .wire = WIRE_LIST, .members = layout_of_text, COUNT32, __VA_ARGS__}
+#define TEXTS(id, ...)   {.name = #id, .wire = WIRE_LIST, .members = layout_of_text, PLAIN_COUNT32, __VA_ARGS__}
 #define GROUP(id, layout, ...) {.name = #id, .wire = WIRE_GROUP, .members = (layout), __VA_ARGS__}
 #define LIST(id, layout, ...)  {.name = #id, .wire = WIRE_LIST, .members = (layout), __VA_ARGS__}
 #define INLINE(layout, ...)    {.wire = WIRE_GROUP, .members = (layout), __VA_ARGS__}
@@ -117,6 +118,7 @@ extern const struct field layout_of_bitmap[];
 #define UNLESS_NO_VAL  .framing = FRAME_SENTINEL, .width = 4
 #define COUNT16        .framing = FRAME_COUNT, .width = 2
 #define COUNT32        .framing = FRAME_COUNT, .width = 4
+#define PLAIN_COUNT32  COUNT32, .is_never_null = true
 #define COUNTED_BY(id) .framing = FRAME_COUNTED, .counter = #id
 #define FIXED(count)   .framing = FRAME_FIXED, .fixed_count = (count)
 #define HOST_COUNT     .framing = FRAME_HOST

@@ -29,5 +29,6 @@ validator_libstatecheck_a_SOURCES += \
 	validator/format/step_layout.c \
 	validator/format/step_request_layout.c \
 	validator/format/tree.c validator/format/tree.h \
+	validator/format/trigger.c validator/format/trigger.h \
 	validator/format/window.c validator/format/window.h \
 	validator/format/wire.c validator/format/wire.h

@@ -188,10 +188,10 @@ static const struct field slingshot_network[] = {
     GROUP(les, slingshot_limit),
     GROUP(acs, slingshot_limit),
     U32(depth),
-    LIST(profiles, slingshot_profile, COUNT32),
+    LIST(profiles, slingshot_profile, PLAIN_COUNT32),
     BITMAP(vni_pids, ONLY(R23_02)),
     U32(flags, SINCE(R23_02)),
-    LIST(nics, slingshot_nic, COUNT32, SINCE(R23_02)),
+    LIST(nics, slingshot_nic, PLAIN_COUNT32, SINCE(R23_02)),
     GROUP(collectives, slingshot_collectives, FLAG8, SINCE(R23_11)),
     END,
 };
@@ -205,7 +205,7 @@ static const struct field slingshot_switch[] = {
 const struct field layout_step_switch_data[] = {
     U32(plugin_id, ONE_OF(SWITCH_NONE, SWITCH_GENERIC, SWITCH_CRAY, SWITCH_NRT, SWITCH_SLINGSHOT,
                           SWITCH_NVIDIA_IMEX)),
-    LIST(nodes, generic_node, COUNT32, THROUGH(R20_02), IF_IS(plugin_id, SWITCH_GENERIC)),
+    LIST(nodes, generic_node, PLAIN_COUNT32, THROUGH(R20_02), IF_IS(plugin_id, SWITCH_GENERIC)),
     INLINE(cray_switch, THROUGH(R23_11), IF_IS(plugin_id, SWITCH_CRAY)),
     INLINE(nrt_switch, ONLY(R18_08), IF_IS(plugin_id, SWITCH_NRT)),
     INLINE(slingshot_switch, SINCE(R22_05), IF_IS(plugin_id, SWITCH_SLINGSHOT)),

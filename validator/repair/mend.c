@@ -23,6 +23,12 @@ const struct editor *mend_donor(struct patient *patient)
     return patient->donor;
 }
 
+static bool borrow(struct patient *patient, const char *path)
+{
+    const struct editor *donor = mend_donor(patient);
+    return donor && editor_copy(patient->record, path, donor);
+}
+
 static bool limit(struct editor *record, const char *path, uint64_t most, uint64_t otherwise)
 {
     return editor_number(record, path) > most && editor_set(record, path, otherwise);
@@ -87,8 +93,7 @@ static unsigned mend_partition(struct patient *patient)
 {
     if (editor_number(patient->record, "partition"))
         return 0;
-    const struct editor *donor = mend_donor(patient);
-    if (donor && editor_copy(patient->record, "partition", donor))
+    if (borrow(patient, "partition"))
         return ACTION_BORROWED;
     if (!editor_set_string(patient->record, "partition", patient->repair->any_partition))
         return 0;
@@ -167,8 +172,7 @@ static unsigned mend_reason(struct patient *patient)
 static unsigned mend_cpus_per_task(struct patient *patient)
 {
     static const char path[] = "details.orig_cpus_per_task";
-    const struct editor *donor = mend_donor(patient);
-    if (donor && editor_copy(patient->record, path, donor))
+    if (borrow(patient, path))
         return ACTION_BORROWED;
     if (!editor_set(patient->record, path, NO_VAL16))
         return 0;
@@ -196,6 +200,35 @@ static unsigned clear_flag(struct editor *record, const char *path, uint64_t fla
 static unsigned mend_cron_flag(struct patient *patient)
 {
     return clear_flag(patient->record, "bit_flags", JOB_BIT_CRON);
+}
+
+static unsigned mend_schedule(struct patient *patient)
+{
+    return borrow(patient, "details.cron") ? ACTION_BORROWED : mend_cron_flag(patient);
+}
+
+static unsigned mend_identity(struct patient *patient)
+{
+    if (borrow(patient, "identity"))
+        return ACTION_BORROWED;
+    return editor_clear(patient->record, "identity") ? ACTION_MENDED : 0;
+}
+
+static bool recount_ports(struct editor *record, const char *path, const char *ports)
+{
+    const size_t count = job_count_ports(ports);
+    return count > editor_number(record, path) && count < NO_VAL16 &&
+           editor_set(record, path, count);
+}
+
+static unsigned mend_port_counts(struct patient *patient)
+{
+    const struct job *job = patient->job;
+    bool changed = recount_ports(patient->record, "resv_port_cnt", job->resv_ports);
+    for (size_t i = 0; i < job->steps.count; i++)
+        changed |= recount_ports(patient->record, job_edit_step_path(i, "resv_port_cnt").text,
+                                 job->steps.items[i].resv_ports);
+    return changed ? ACTION_MENDED : 0;
 }
 
 static unsigned mend_requeue_flag(struct patient *patient)
@@ -251,6 +284,9 @@ unsigned mend(struct patient *patient, const struct finding *finding)
         [FINDING_JOB_ID_DUPLICATE] = mend_sluid,
         [FINDING_JOB_REASON_UNKNOWN] = mend_reason,
         [FINDING_JOB_CRON_ENTRY_MISSING] = mend_cron_flag,
+        [FINDING_JOB_SCHEDULE_INVALID] = mend_schedule,
+        [FINDING_JOB_IDENTITY_INVALID] = mend_identity,
+        [FINDING_JOB_PORTS_MISCOUNTED] = mend_port_counts,
         [FINDING_JOB_REQUEUE_FLAG_STALE] = mend_requeue_flag,
         [FINDING_JOB_CONFIGURING_FLAG_STALE] = mend_configuring_flag,
         [FINDING_JOB_CPUS_PER_TASK_ZERO] = mend_cpus_per_task,

@@ -23,16 +23,35 @@ static const struct saved_node *find_first_without_room(const struct cluster *cl
     return NULL;
 }
 
-bool cluster_keeps_partitions(const struct conf *conf, enum release release,
+bool cluster_has_reconfig_flag(const struct conf *conf, const struct target *target,
+                               const char *flag)
+{
+    return conf && target->first >= SLURM_VERSION(R23_11, 5) &&
+           conf_has_word(conf, "ReconfigFlags", flag);
+}
+
+bool cluster_keeps_partitions(const struct conf *conf, const struct target *target,
                               enum startup_recovery recovery)
 {
     return recovery == RECOVER_EVERYTHING ||
-           (conf && release >= R23_11 && conf_has_word(conf, "ReconfigFlags", "KeepPartInfo"));
+           cluster_has_reconfig_flag(conf, target, "KeepPartInfo");
+}
+
+static bool may_have_down_nodes(const struct cluster *cluster)
+{
+    VECTOR_FOREACH(node, &cluster->conf->nodes)
+        if (node->state == CONF_STATE_DOWN)
+            return true;
+    VECTOR_FOREACH(node, &cluster->saved.nodes)
+        if (saved_node_is_down(node))
+            return true;
+    return false;
 }
 
 void cluster_open(struct cluster *cluster, const struct conf *conf, int directory,
-                  enum release release, enum startup_recovery recovery)
+                  const struct target *target, enum startup_recovery recovery)
 {
+    const enum release release = target->release;
     const bool keeps_all = recovery == RECOVER_EVERYTHING;
     const bool has_room = release >= R22_05 && conf->max_node_count > conf->nodes.count;
     *cluster = (struct cluster){
@@ -40,14 +59,15 @@ void cluster_open(struct cluster *cluster, const struct conf *conf, int director
         .release = release,
         .keeps_cores = (keeps_all && release >= R22_05) ||
                        (release <= R19_05 && conf_has_word(conf, "FastSchedule", "0")),
-        .keeps_gres = keeps_all,
-        .keeps_partitions = cluster_keeps_partitions(conf, release, recovery),
+        .keeps_all = keeps_all,
+        .keeps_partitions = cluster_keeps_partitions(conf, target, recovery),
         .has_ranked_nodes = ranks_nodes(conf),
         .dynamic_room = has_room ? conf->max_node_count - conf->nodes.count : 0,
     };
-    if (directory >= 0 && (cluster->keeps_cores || cluster->keeps_partitions || has_room))
+    if (directory >= 0)
         inventory_read(&cluster->saved, directory, release);
     cluster->first_without_room = find_first_without_room(cluster);
+    cluster->may_have_down_nodes = may_have_down_nodes(cluster);
 }
 
 void cluster_close(struct cluster *cluster)
@@ -79,9 +99,21 @@ bool cluster_node(const struct cluster *cluster, const char *name, struct cluste
     }
     if (saved && (!configured || cluster->keeps_cores))
         node->cores = (uint32_t)saved->sockets * saved->cores_per_socket;
-    if (saved && saved->gres && (!configured || cluster->keeps_gres))
+    if (saved && saved->gres && (!configured || cluster->keeps_all))
         node->gres = saved->gres;
     return true;
+}
+
+bool cluster_node_is_down(const struct cluster *cluster, const char *name,
+                          const struct conf_place **place)
+{
+    const struct conf_node *configured = conf_node(cluster->conf, name);
+    const struct saved_node *saved = inventory_node(&cluster->saved, name);
+    *place = NULL;
+    if (!configured || configured->state == CONF_STATE_OPEN || (saved && cluster->keeps_all))
+        return saved && saved_node_is_down(saved);
+    *place = configured->state_place;
+    return configured->state == CONF_STATE_DOWN;
 }
 
 bool cluster_has_partition(const struct cluster *cluster, const char *name)

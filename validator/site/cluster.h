@@ -10,12 +10,13 @@
 struct cluster {
     const struct conf *conf;
     enum release release;
-    bool keeps_cores; // node_state's, not slurm.conf's
-    bool keeps_gres;
-    bool keeps_partitions;  // part_state adds to slurm.conf, and overrides it
-    bool has_ranked_nodes;  // a topology orders the nodes, so their names do not
-    size_t dynamic_room;    // how many nodes MaxNodeCount allows beyond slurm.conf's
-    struct inventory saved; // empty unless one of the above calls for it
+    bool keeps_cores;      // node_state's, not slurm.conf's
+    bool keeps_all;        // so its GRES and states too
+    bool keeps_partitions; // part_state adds to slurm.conf, and overrides it
+    bool has_ranked_nodes; // a topology orders the nodes, so their names do not
+    bool may_have_down_nodes;
+    size_t dynamic_room; // how many nodes MaxNodeCount allows beyond slurm.conf's
+    struct inventory saved;
     const struct saved_node *first_without_room;
 };
 
@@ -28,14 +29,22 @@ struct cluster_node {
 
 // `directory` holds the state, or is -1. `conf` must outlive the cluster.
 void cluster_open(struct cluster *cluster, const struct conf *conf, int directory,
-                  enum release release, enum startup_recovery recovery);
+                  const struct target *target, enum startup_recovery recovery);
 void cluster_close(struct cluster *cluster);
 
 // Returns false for an unknown name. `node` may be null.
 bool cluster_node(const struct cluster *cluster, const char *name, struct cluster_node *node);
 
+// Whether the node starts out DOWN. *place is the line that decides, or null if node_state does.
+bool cluster_node_is_down(const struct cluster *cluster, const char *name,
+                          const struct conf_place **place);
+
 bool cluster_has_partition(const struct cluster *cluster, const char *name);
 
+// Whether ReconfigFlags has `flag`, and the target heeds it at a start. `conf` may be null.
+bool cluster_has_reconfig_flag(const struct conf *conf, const struct target *target,
+                               const char *flag);
+
 // Whether the start takes partitions from part_state. `conf` may be null.
-bool cluster_keeps_partitions(const struct conf *conf, enum release release,
+bool cluster_keeps_partitions(const struct conf *conf, const struct target *target,
                               enum startup_recovery recovery);

@@ -125,6 +125,7 @@ void conf_free(struct conf **conf)
     VECTOR_FREE(&old->allocations);
     VECTOR_FREE(&old->controllers);
     VECTOR_FREE(&old->settings);
+    VECTOR_FREE(&old->down_lines);
     VECTOR_FREE(&old->nodes);
     VECTOR_FREE(&old->partitions);
     VECTOR_FREE(&old->node_sets);

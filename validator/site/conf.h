@@ -33,16 +33,32 @@ enum conf_geometry {
     CONF_GEOMETRY_COUNT
 };
 
+// What a State= says, as far as it decides whether the node starts out DOWN.
+enum conf_node_state {
+    CONF_STATE_OPEN, // none, UNKNOWN, DRAIN or CLOUD: node_state decides
+    CONF_STATE_DOWN,
+    CONF_STATE_OTHER,
+};
+
 // What the nodes of one NodeName line share, DEFAULT lines applied.
 struct conf_hardware {
     uint16_t geometry[CONF_GEOMETRY_COUNT]; // 0 where not given
     const char *gres;                       // or null
+    enum conf_node_state state;
     struct conf_place place;
 };
 
 struct conf_node {
     const char *name;
     const struct conf_hardware *hardware;
+    enum conf_node_state state; // from its own line, or the last DownNodes line that names it
+    const struct conf_place *state_place;
+};
+
+struct conf_down_line {
+    const char *nodes;
+    enum conf_node_state state;
+    struct conf_place place;
 };
 
 // A partition or a NodeSet.
@@ -71,6 +87,7 @@ struct conf {
     uint32_t slurmctld_timeout;
     VECTOR(struct conf_controller) controllers; // the primary first
     VECTOR(struct conf_setting) settings;       // in the file's order
+    VECTOR(struct conf_down_line) down_lines;   // likewise
 
     // Each sorted by name. A name that is defined twice appears twice.
     VECTOR(struct conf_node) nodes;

@@ -43,6 +43,15 @@ int conf_compare_names(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+static enum conf_node_state state_named(const char *name)
+{
+    if (!strcasecmp(name, "DOWN"))
+        return CONF_STATE_DOWN;
+    const bool is_open = !strcasecmp(name, "UNKNOWN") || !strncasecmp(name, "DRAIN", 5) ||
+                         !strncasecmp(name, "CLOUD", 5);
+    return is_open ? CONF_STATE_OPEN : CONF_STATE_OTHER;
+}
+
 static int read_hardware(struct conf *conf, char *rest, struct conf_hardware *hardware,
                          struct error *error)
 {
@@ -51,6 +60,8 @@ static int read_hardware(struct conf *conf, char *rest, struct conf_hardware *ha
     while ((found = conf_next_pair(&rest, &pair, error)) > 0) {
         if (!strcasecmp(pair.key, "Gres"))
             hardware->gres = keep(conf, pair.value);
+        if (!strcasecmp(pair.key, "State"))
+            hardware->state = state_named(pair.value);
         for (size_t i = 0; i < CONF_GEOMETRY_COUNT; i++) {
             uint32_t number;
             if (strcasecmp(pair.key, geometry_keys[i]) != 0)
@@ -71,7 +82,8 @@ struct node_line {
 static bool add_node(const char *name, void *context)
 {
     const struct node_line *line = context;
-    const struct conf_node node = {keep(line->conf, name), line->hardware};
+    const struct conf_node node = {keep(line->conf, name), line->hardware, line->hardware->state,
+                                   &line->hardware->place};
     VECTOR_PUSH(&line->conf->nodes, node);
     return line->conf->nodes.count <= HOSTLIST_MAX_HOSTS;
 }
@@ -136,6 +148,22 @@ static int read_node_set(struct conf_builder *builder, const char *name, char *r
     return 0;
 }
 
+static int read_down_nodes(struct conf_builder *builder, const char *names, char *rest,
+                           struct error *error)
+{
+    const char *state = "DOWN";
+    struct conf_pair pair;
+    int found;
+    while ((found = conf_next_pair(&rest, &pair, error)) > 0)
+        if (!strcasecmp(pair.key, "State"))
+            state = pair.value;
+    const struct conf_down_line line = {keep(builder->conf, names), state_named(state),
+                                        builder->place};
+    if (strcasecmp(state, "UNKNOWN") != 0) // which leaves the nodes as they are
+        VECTOR_PUSH(&builder->conf->down_lines, line);
+    return found;
+}
+
 static int skip_pairs(struct conf_builder *builder, const char *name, char *rest,
                       struct error *error)
 {
@@ -149,8 +177,8 @@ static const struct {
     const char *key;
     int (*read)(struct conf_builder *builder, const char *name, char *rest, struct error *error);
 } compound_lines[] = {
-    {"NodeName", read_nodes},  {"PartitionName", read_partition}, {"NodeSet", read_node_set},
-    {"DownNodes", skip_pairs}, {"FrontendName", skip_pairs},      {"PowerAction", skip_pairs},
+    {"NodeName", read_nodes},       {"PartitionName", read_partition}, {"NodeSet", read_node_set},
+    {"DownNodes", read_down_nodes}, {"FrontendName", skip_pairs},      {"PowerAction", skip_pairs},
 };
 
 // "host" or "host(address)".
@@ -238,6 +266,22 @@ static void add_legacy_controller(struct conf *conf, const char *host_key, const
         VECTOR_PUSH(&conf->controllers, controller);
 }
 
+struct down_walk {
+    struct conf *conf;
+    const struct conf_down_line *line;
+};
+
+static bool set_state(const char *name, void *context)
+{
+    const struct down_walk *walk = context;
+    struct conf_node *node = VECTOR_SEARCH(&walk->conf->nodes, &name, conf_compare_names);
+    if (node) {
+        node->state = walk->line->state;
+        node->state_place = &walk->line->place;
+    }
+    return true;
+}
+
 int conf_build_finish(struct conf *conf, struct error *error)
 {
     conf->cluster_name = conf_build_cluster_name(conf);
@@ -249,6 +293,8 @@ int conf_build_finish(struct conf *conf, struct error *error)
         add_legacy_controller(conf, "BackupController", "BackupAddr");
     }
     VECTOR_SORT(&conf->nodes, conf_compare_names);
+    VECTOR_FOREACH(line, &conf->down_lines) // slurmctld passes over one that it cannot read
+        hostlist_each(line->nodes, set_state, &(struct down_walk){conf, line}, NULL);
     VECTOR_SORT(&conf->partitions, conf_compare_names);
     VECTOR_SORT(&conf->node_sets, conf_compare_names);
     return read_numbers(conf, error);

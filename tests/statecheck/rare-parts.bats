@@ -1,0 +1,73 @@
+#!/usr/bin/env bats
+# Faults in the parts of a record that few jobs have, and their repair.
+
+load ../repair/helpers
+
+@test "an identity that the loader rejects is borrowed, or else dropped" {
+    local change
+    for change in 'identity.uid number=99' 'identity.gid number=99' 'identity.gids array=1,2,3,4,5'; do
+        # shellcheck disable=SC2086 # a path and its change
+        mutant 24.11 held identity add identity.group_names add identity.gids array=1 $change
+        assert_findings "job-identity-invalid:$JOB:refuses-to-start"
+    done
+    repair_to_out
+    assert_actions "$JOB:part-restored"
+    forget_spares
+    repair_to_out
+    assert_actions "$JOB:mended"
+    assert_equal "$(repaired "$JOB" .identity)" null
+}
+
+@test "a schedule that never comes, unless that field is a star" {
+    local change
+    for change in 'minute clear' 'hour bitmap=25:0x1000000' 'month bitmap=13:0x0001' 'day_of_month bitmap=8:0x02'; do
+        mutant 24.11/features cron "details.cron.${change% *}" "${change#* }"
+        assert_findings "job-schedule-invalid:$JOB:crashes"
+    done
+    repair_to_out
+    assert_actions "$JOB:part-restored"
+    forget_spares
+    repair_to_out
+    assert_actions "$JOB:mended"
+    mutant 24.11/features cron details.cron.day_of_week clear
+    assert_findings ""
+}
+
+@test "more ports than a step or a job counts" {
+    mutant 22.05/features resized 'steps[2].resv_port_cnt' number=1
+    assert_findings "job-ports-miscounted:$JOB:crashes"
+    repair_to_out
+    assert_equal "$(repaired "$JOB" '.steps[2].resv_port_cnt')" 2
+    mutant 24.11 two-steps resv_ports text=30000-30003,30007 resv_port_cnt number=4
+    assert_findings "job-ports-miscounted:$JOB:crashes"
+    repair_to_out
+    assert_equal "$(repaired "$JOB" .resv_port_cnt)" 5
+}
+
+@test "tasks that an arbitrary layout does not place stop only a job of 25.11 or later" {
+    mutant 25.05/features arbitrary details.num_tasks number=4
+    run slurm-statecheck --target 25.11 "$STATE"
+    assert_status 0
+    mutant 25.11/features arbitrary details.num_tasks number=4
+    assert_findings "job-field-invalid:$JOB:refuses-to-start"
+}
+
+@test "from 23.11.5 the loader renews a job's old protocol, but not its steps'" {
+    mutant 23.11 two-steps start_protocol_ver number=0x2400
+    assert_findings "job-protocol-too-old:$JOB:kills-jobs"
+    run slurm-statecheck --target 23.11.5 "$STATE"
+    assert_status 0
+    mutant 24.11 two-steps 'steps[2].start_protocol_ver' number=0x2400
+    assert_findings "job-protocol-too-old:$JOB:kills-jobs"
+}
+
+@test "a list of dependencies cannot be null, as a list of steps can" {
+    use_state 24.11
+    JOB=$(job_named held)
+    spoil "$JOB" steps '\xff\xff\xff\xfe'
+    run slurm-statecheck "$STATE"
+    assert_status 0
+    spoil "$JOB" details.dependencies '\xff\xff\xff\xfe'
+    run slurm-statecheck --json "$STATE"
+    assert_findings "job-record-unreadable:$JOB:refuses-to-start"
+}
