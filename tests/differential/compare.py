@@ -16,6 +16,7 @@ import resource
 import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -32,6 +33,8 @@ PROFILES = "corpus/{}/basic", "corpus/{}/linear", "extras/{}/features"
 EXIT_NO_CHANGE = 2
 EXIT_CRITICAL = 2
 NO_JOB_ID = 0xFFFFFFFE
+RUNNING_OR_SUSPENDED = 1, 2
+FAR_FUTURE = 4 * 10**9
 
 # Before the jobs are listed, a pending one may start and complete, and a node may fail to power up.
 HARMFUL_CHANGE = re.compile(
@@ -125,8 +128,8 @@ class Comparison:
         largest, _ = max(mutants.read_jobs(MUTATE, profile).items(), key=mutants.size)
         bench = self.bench(profile)
         self.baselines[profile] = outcome = self.observe(bench, profile, largest)
-        if outcome["result"] != "starts":
-            sys.exit(f"the healthy state in {profile} does not start: {outcome}")
+        if outcome["result"] != "starts" or not outcome["took_step"]:
+            sys.exit(f"the healthy state in {profile} does not start, or run a step: {outcome}")
 
     def harm(self, profile, outcome):
         """What went wrong that does not go wrong with the healthy state; empty if nothing."""
@@ -137,6 +140,11 @@ class Comparison:
             f"{id} {change}"
             for id, change in (outcome["changed"] or {}).items()
             if id not in baseline["changed"] and HARMFUL_CHANGE.search(change)
+        ]
+        harms += [
+            f"{id} lost tasks"
+            for id, tasks in (outcome["waiting"] or {}).items()
+            if tasks < baseline["waiting"].get(id, 0)
         ]
         if outcome["steps_unlisted"] > baseline["steps_unlisted"]:
             harms.append("steps lost")
@@ -215,9 +223,23 @@ def parse_options():
     return parser.parse_args()
 
 
+def ready_for_steps(profile):
+    """A copy in which the judge may start steps: each job on a node is root's, and has time left."""
+    copy = Path(tempfile.mkdtemp(dir="/run"), *profile.parts[-2:])
+    shutil.copytree(profile, copy, copy_function=shutil.copyfile)
+    state = copy / "state/job_state"
+    for job_id, fields in mutants.read_jobs(MUTATE, profile).items():
+        if int(fields["job_state"][2]) & 0xFF in RUNNING_OR_SUSPENDED:
+            edit = ["end_time", f"number={FAR_FUTURE}"]
+            if fields["user_id"][2] != "0":
+                edit += "user_id", "clear", "group_id", "clear"
+            subprocess.run([MUTATE, state, state, str(job_id), *edit], check=True)
+    return copy
+
+
 def choose_mutants(options, release):
     profiles = [BUILD / "tests/data" / profile.format(release) for profile in PROFILES]
-    profiles = {profile.name: profile for profile in profiles if profile.exists()}
+    profiles = {profile.name: ready_for_steps(profile) for profile in profiles if profile.exists()}
     if options.mutant:
         words = [text.split() for text in options.mutant]
         return [mutants.Mutant(profiles[w[0]], int(w[1]), tuple(w[2:])) for w in words]

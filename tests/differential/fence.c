@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Preloaded into slurmctld, so that an access out of bounds always crashes it. Each small block
 // that it allocates while it has job_state mapped ends at a page that cannot be touched. Fencing
-// only those costs milliseconds, where valgrind costs seconds. A crash prints its stack.
+// only those costs milliseconds, where valgrind costs seconds. A bit past the end of such a
+// block's bitmap counts too. A crash prints its stack.
+#include <dlfcn.h>
 #include <execinfo.h>
 #include <limits.h>
 #include <malloc.h>
@@ -89,6 +91,30 @@ int munmap(void *address, size_t length)
     return (int)syscall(SYS_munmap, address, length);
 }
 // NOLINTEND(*-reserved-identifier,cert-dcl*,readability-inconsistent-declaration-parameter-name)
+
+// A bitmap fills whole words, so its fence stops no bit short of the next word.
+static void check_bit(const int64_t *bitmap, int64_t bit)
+{
+    if (is_fenced(bitmap) && (bit < 0 || bit >= bitmap[1]))
+        (void)*(volatile char *)(arena + page);
+}
+
+// Each function has two names, of which every release exports the longer.
+#define CHECKED(type, name)                                     \
+    type name(int64_t *bitmap, int64_t bit);                    \
+    type name(int64_t *bitmap, int64_t bit)                     \
+    {                                                           \
+        static __typeof__(name) *real;                          \
+        if (!real)                                              \
+            *(void **)&real = dlsym(RTLD_NEXT, "slurm_" #name); \
+        check_bit(bitmap, bit);                                 \
+        return real(bitmap, bit);                               \
+    }                                                           \
+    __typeof__(name) slurm_##name __attribute__((alias(#name)))
+
+CHECKED(int, bit_test);
+CHECKED(void, bit_set);
+CHECKED(void, bit_clear);
 
 static void print_stack(int signal, siginfo_t *info, void *context)
 {

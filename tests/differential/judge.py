@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """What a real slurmctld does with a state directory.
 
-The controller starts and lists its jobs. One job gets a new step, is suspended and resumed, or is
+The controller starts and lists its jobs. One job gets new steps, is suspended and resumed, or is
 released; one of its nodes fails; it is cancelled; all nodes fail; the controller stops. No
 slurmd runs: the nodes' ports accept connections and never answer.
 """
@@ -16,6 +16,7 @@ import socket
 import subprocess
 import threading
 import time
+from collections import Counter
 from pathlib import Path
 
 PATIENCE = 120  # seconds for any one wait
@@ -88,7 +89,7 @@ class Bench:
         return "CgroupPlugin=cgroup/v1\n" if release == "23.11" else "CgroupPlugin=disabled\n"
 
     def judge(self, job_id, remedy=None):
-        """Returns the outcome, its stage and detail, and the jobs and steps seen at the start.
+        """Returns the outcome, its stage and detail, and the jobs, tasks and steps at the start.
 
         `remedy` is a command to run first, in place of the new step and the suspension.
         """
@@ -114,7 +115,9 @@ class Trial:
         self.bench = bench
         self.stage = "start"
         self.jobs = None
+        self.waiting = None
         self.steps = None
+        self.took_step = False
         self.log = ""
         self.has_ended = False
         self.news = threading.Condition()
@@ -196,6 +199,8 @@ class Trial:
             self.reader.join(PATIENCE)
             raise Ended if self.has_ended else Undecided(queue)
         self.jobs = jobs
+        # The tasks that wait in an array's head share its id.
+        self.waiting = Counter(re.findall(r"^job (\d+) PENDING$", queue, re.M))
         self.stage = "show"
         steps = self.command(*squeue, "--steps", "--format=step %i")
         self.steps = len(re.findall(r"^step ", steps, re.M))
@@ -208,11 +213,13 @@ class Trial:
             self.scontrol(f"resume {job_id}")
         if state in ("RUNNING", "SUSPENDED"):
             self.stage = "new-step"
-            self.command(
-                *("srun", "-v", f"--jobid={job_id}", "--overlap", "--immediate", "--mem=0"),
-                *("--ntasks=1", "--nodes=1", "true"),
-                until="launching|Waiting|temporarily disabled|pending|queued",
-            )
+            # Only a step with cores of its own reads which cores are in use.
+            for sharing in "--overlap", "--exact":
+                self.took_step |= "launching" in self.command(
+                    *("srun", "-v", f"--jobid={job_id}", sharing, "--immediate", "--mem=0"),
+                    *("--ntasks=1", "--nodes=1", "true"),
+                    until="launching|Waiting|temporarily disabled|pending|queued",
+                )
             self.stage = "suspend"
             self.scontrol(f"suspend {job_id}", f"resume {job_id}")
         elif state != "COMPLETING":
@@ -277,5 +284,7 @@ class Trial:
             "stage": self.stage,
             "detail": detail,
             "jobs": self.jobs,
+            "waiting": self.waiting,
             "steps": self.steps,
+            "took_step": self.took_step,
         }

@@ -3,7 +3,7 @@ tests_differential_mutate_LDADD = $(STATECHECK_LIBS)
 
 # Without the build's flags: a sanitizer's runtime cannot be preloaded along with it.
 tests/differential/fence.so: tests/differential/fence.c
-	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE -O2 -fno-builtin -fPIC -shared -o $@ $<
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE -O2 -fno-builtin -fPIC -shared -o $@ $< -ldl
 check_SCRIPTS = tests/differential/fence.so
 CLEANFILES += tests/differential/fence.so
 EXTRA_DIST += tests/differential/fence.c

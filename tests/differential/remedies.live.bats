@@ -58,6 +58,18 @@ assert_cured_by_scancel() {
     controller_start -c
 }
 
+@test "a schedule with no minutes crashes the controller when its job ends" {
+    JOB=$(submit --hold --wrap true)
+    restart_with details.cron add bit_flags number=0x400000
+    assert_json '[.findings[] | "\(.code):\(.effect)"] | unique[]' job-schedule-invalid:crashes
+    controller_stop
+    "$BUILD_DIR/tests/differential/mutate" "$STATE/job_state" "$STATE/job_state" "$JOB" priority number=1 state_reason clear
+    controller_spawn
+    wait_until 90 daemon_has_ended slurmctld
+    grep "_job_complete: JobId=$JOB " "$CLUSTER/log/slurmctld.out"
+    controller_start -c
+}
+
 @test "scancel cures two steps with one number" {
     JOB=$(submit --ntasks=2 --wrap 'srun --exact -n1 sleep 600 & srun --exact -n1 sleep 600')
     wait_until 60 has_step 1

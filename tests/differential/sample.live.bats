@@ -26,3 +26,10 @@ classes() {
     assert_output_has "fatal at start"
     assert_output_has "5 RUNNING>"
 }
+
+@test "the judge sees a bit past a bitmap's end, and an array's lost tasks" {
+    compare --mutant 'basic 5 resources.core_bitmap_used bitmap=1:0x1' --mutant 'basic 10 array.task_ids clear'
+    assert_equal "$(classes)" caught,repaired
+    assert_output_has "overrun at"
+    assert_output_has "10 lost tasks"
+}
