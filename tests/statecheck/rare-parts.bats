@@ -71,3 +71,12 @@ load ../repair/helpers
     run slurm-statecheck --json "$STATE"
     assert_findings "job-record-unreadable:$JOB:refuses-to-start"
 }
+
+@test "a job that was being purged is dropped from 20.02.4, and kept before" {
+    mutant 20.02 cancelled job_id number=0xfffffffe
+    local outcome='.findings[] | select(.code == "job-unlinked") | .outcome | split(" ")[1]'
+    run slurm-statecheck --json --target 20.02.3 "$STATE"
+    assert_json "$outcome" keeps
+    run slurm-statecheck --json --target 20.02.4 "$STATE"
+    assert_json "$outcome" drops
+}
