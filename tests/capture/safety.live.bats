@@ -55,6 +55,16 @@ crashlog_map_is_empty() {
     done
 }
 
+# The sum of the counters by which an exit skips the map of marks. Only the programs hold them.
+counted_marks() {
+    local link map
+    for link in $(held_ids cn1 link_id); do
+        bpftool --json prog show id "$(bpftool --json link show id "$link" | jq .prog_id)"
+    done | jq --slurp 'map(.map_ids[]) | unique[]' | while read -r map; do
+        [[ $(bpftool map show id "$map") != *".bss "* ]] || bpftool --json map dump id "$map"
+    done | jq '[.. | .marks_in_class? | arrays] | add | add'
+}
+
 @test "past the step's cap, crashes are counted" {
     with max_step_records=2
     job srun --ntasks=5 victim abort
@@ -154,6 +164,19 @@ crashlog_map_is_empty() {
     job srun true
     wait_until 60 crashlog_map_is_empty crashlog_pages
     wait_until 60 crashlog_map_is_empty crashlog_crash
+}
+
+@test "a process's mark and its count go with the process" {
+    needs_command bpftool
+    with_bpf
+    start_batch 'victim children 20; for i in 1 2 3; do (sleep 600 & echo $! >>orphans); done
+        touch ready; until [ -e seen ]; do sleep 0.1; done; kill $(cat orphans)'
+    wait_until 60 test -e "$WORK/ready"
+    wait_until 60 eval '(($(counted_marks) >= 3))'
+    touch "$WORK/seen"
+    finish_batch COMPLETED
+    wait_until 60 crashlog_map_is_empty crashlog_member
+    wait_until 60 eval '[[ $(counted_marks) == 0 ]]'
 }
 
 @test "the off file stops capture in running steps and new ones, until it is removed" {
