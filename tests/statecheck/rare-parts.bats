@@ -80,3 +80,28 @@ load ../repair/helpers
     run slurm-statecheck --json --target 20.02.4 "$STATE"
     assert_json "$outcome" drops
 }
+
+@test "a share of a GPU from before 23.11 crashes every later release, so the job is requeued" {
+    CORPUS=$EXTRAS use_state 23.02/features
+    local mps shards
+    mps=$(job_named mps) shards=$(job_named shards)
+    run slurm-statecheck --json --target 23.11.11 "$STATE"
+    assert_findings "job-gres-shares-missing:$mps:crashes job-gres-shares-missing:$shards:crashes"
+    repair_to_out --target 23.11.11
+    assert_equal "$(repaired "$mps" .state) $(repaired "$shards" .state)" "PENDING PENDING"
+}
+
+@test "shares that an upgrade left out are worked out, for the job and its steps" {
+    local paths=('gres_requested[0].device_counts' 'gres_allocated[0].device_counts'
+        'gres_allocated[0].step_device_counts' 'steps[2].gres_allocated[0].device_counts')
+    local path changes=()
+    for path in "${paths[@]}"; do
+        changes+=("${path}[0].has_counts" number=0)
+    done
+    mutant 24.11/features mps "${changes[@]}"
+    assert_findings "job-gres-shares-missing:$JOB:crashes"
+    forget_spares
+    repair_to_out
+    assert_actions "$JOB:mended"
+    cmp "$OUT/job_state" "$EXTRAS/24.11/features/state/job_state"
+}

@@ -44,8 +44,46 @@ static void check_entry(struct check *check, const struct job *job, const struct
                          is_allocation ? "holds" : "asked for", field);
 }
 
+static bool lacks_shares(const struct gres *gres)
+{
+    for (size_t node = 0; gres_is_shared(gres) && node < gres->devices.count; node++)
+        if (wire_bitmap_count(&gres->devices.items[node]) &&
+            (node >= gres->device_counts.count || !gres->device_counts.items[node].count))
+            return true;
+    return false;
+}
+
+static bool has_step_with_gres(const struct job *job)
+{
+    for (size_t i = 0; i < job->steps.count; i++)
+        if (job->steps.items[i].gres_allocated.count)
+            return true;
+    return false;
+}
+
+// No loader works the shares out for a job from before 23.11.
+static void check_shares(struct check *check, const struct job *job)
+{
+    if (check->target.release < R23_11 ||
+        job->release < release_oldest_loaded(check->target.release) ||
+        !(job_is_active(job) || (job_is_completing(job) && has_step_with_gres(job))))
+        return;
+    for (size_t i = 0; i < job->gres_allocated.count; i++) {
+        const struct gres *gres = &job->gres_allocated.items[i];
+        if (lacks_shares(gres)) {
+            check_report_job(check, FINDING_JOB_GRES_SHARES_MISSING, 0, job,
+                             "The job holds gres/%s, and %s how much of each device.",
+                             gres->plugin_id == GRES_MPS ? "mps" : "shard",
+                             job->release < R23_11 ? "state from before 23.11 does not say"
+                                                   : "its record does not say");
+            return;
+        }
+    }
+}
+
 void check_job_gres(struct check *check, const struct job *job)
 {
+    check_shares(check, job);
     for (size_t i = 0; i < job->gres_allocated.count; i++)
         check_entry(check, job, &job->gres_allocated.items[i], true);
     for (size_t i = 0; job->release >= R21_08 && i < job->gres_requested.count; i++)

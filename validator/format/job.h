@@ -183,6 +183,12 @@ static inline enum job_base_state job_base_state(const struct job *job)
     return (enum job_base_state)(job->job_state & JOB_BASE_STATE_MASK);
 }
 
+// Whether jobs share its devices.
+static inline bool gres_is_shared(const struct gres *gres)
+{
+    return gres->plugin_id == GRES_MPS || gres->plugin_id == GRES_SHARD;
+}
+
 static inline bool job_is_completing(const struct job *job)
 {
     return job->job_state & JOB_FLAG_COMPLETING;

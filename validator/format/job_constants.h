@@ -60,6 +60,12 @@ enum select_plugin {
     SELECT_CRAY_CONS_TRES = 110,
 };
 
+// A GRES's id is made from the letters of its name.
+enum gres_plugin {
+    GRES_MPS = 0x73706d,
+    GRES_SHARD = 0x726168d7,
+};
+
 enum switch_plugin {
     SWITCH_NONE = 100,
     SWITCH_GENERIC = 101,

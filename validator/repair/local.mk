@@ -7,7 +7,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/repair/job_edits.c validator/repair/job_edits.h \
 	validator/repair/lost_found.c validator/repair/lost_found.h \
 	validator/repair/mend.c validator/repair/mend.h \
-	validator/repair/mend_allocation.c \
+	validator/repair/mend_allocation.c validator/repair/mend_gres.c \
 	validator/repair/output.c validator/repair/output.h \
 	validator/repair/plan.c validator/repair/plan.h \
 	validator/repair/progress.c validator/repair/progress.h \

@@ -279,6 +279,7 @@ unsigned mend(struct patient *patient, const struct finding *finding)
         [FINDING_JOB_NODE_COUNT_WRONG] = mend_resources,
         [FINDING_JOB_NODES_MALFORMED] = mend_node_list,
         [FINDING_JOB_NODES_MISSING] = mend_node_list,
+        [FINDING_JOB_GRES_SHARES_MISSING] = mend_gres_shares,
         [FINDING_JOB_FIELD_INVALID] = mend_fields,
         [FINDING_JOB_DETAILS_MISSING] = mend_details,
         [FINDING_JOB_ID_DUPLICATE] = mend_sluid,

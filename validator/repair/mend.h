@@ -25,4 +25,5 @@ const struct editor *mend_donor(struct patient *patient);
 unsigned mend_resources(struct patient *patient);
 unsigned mend_missing_resources(struct patient *patient);
 unsigned mend_node_list(struct patient *patient);
+unsigned mend_gres_shares(struct patient *patient);
 unsigned mend_step_arrays(struct patient *patient);
