@@ -73,7 +73,7 @@ class Comparison:
 
     def bench(self, profile):
         if not hasattr(self.thread, "bench"):
-            self.thread.bench = judge.Bench(PREFIX, FENCE, next(self.numbers))
+            self.thread.bench = judge.Bench(PREFIX, self.version, FENCE, next(self.numbers))
         self.thread.bench.load(profile, self.settings)
         return self.thread.bench
 
@@ -224,7 +224,8 @@ def parse_options():
 
 
 def ready_for_steps(profile):
-    """A copy in which the judge may start steps: each job on a node is root's, and has time left."""
+    """A copy in which the judge may start steps: each job on a node is root's, and has time left.
+    A job of scrontab, which no admin can release, is due and short."""
     copy = Path(tempfile.mkdtemp(dir="/run"), *profile.parts[-2:])
     shutil.copytree(profile, copy, copy_function=shutil.copyfile)
     state = copy / "state/job_state"
@@ -233,13 +234,21 @@ def ready_for_steps(profile):
             edit = ["end_time", f"number={FAR_FUTURE}"]
             if fields["user_id"][2] != "0":
                 edit += "user_id", "clear", "group_id", "clear"
-            subprocess.run([MUTATE, state, state, str(job_id), *edit], check=True)
+        elif "details.cron.flags" in fields:
+            edit = ["details.begin_time", "number=1", "time_limit", "number=10"]
+        else:
+            continue
+        subprocess.run([MUTATE, state, state, str(job_id), *edit], check=True)
     return copy
 
 
-def choose_mutants(options, release):
+def profiles_of(release):
     profiles = [BUILD / "tests/data" / profile.format(release) for profile in PROFILES]
-    profiles = {profile.name: ready_for_steps(profile) for profile in profiles if profile.exists()}
+    return {profile.name: ready_for_steps(profile) for profile in profiles if profile.exists()}
+
+
+def choose_mutants(options, release):
+    profiles = profiles_of(release)
     if options.mutant:
         words = [text.split() for text in options.mutant]
         return [mutants.Mutant(profiles[w[0]], int(w[1]), tuple(w[2:])) for w in words]
@@ -247,15 +256,24 @@ def choose_mutants(options, release):
     return [mutant for mutant in every if re.search(options.match, str(mutant))][: options.count]
 
 
-def main():
-    options = parse_options()
+def prepare():
+    """Returns the controller's version."""
     if not os.environ.get("TRIAGE_ISOLATED"):
-        sys.exit("compare.py must run under tests/harness/isolated")
+        sys.exit(f"{sys.argv[0]} must run under tests/harness/isolated")
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     banner = subprocess.check_output([f"{PREFIX}/sbin/slurmctld", "-V"], text=True)
-    version = re.search(r"(\d+\.\d+)\.\d+", banner)
-    chosen = choose_mutants(options, version[1])
-    comparison = Comparison(options, version[0])
+    return re.search(r"\d+\.\d+\.\d+", banner)[0]
+
+
+def print_totals(version, totals):
+    print(f"# {version}:", ", ".join(f"{n} {kind}" for kind, n in sorted(totals.items())))
+
+
+def main():
+    options = parse_options()
+    version = prepare()
+    chosen = choose_mutants(options, version.rpartition(".")[0])
+    comparison = Comparison(options, version)
     totals = Counter()
     with ThreadPoolExecutor(options.parallel) as pool:
         list(pool.map(comparison.measure_baseline, {mutant.profile for mutant in chosen}))
@@ -263,7 +281,7 @@ def main():
             for kind, detail in rows:
                 totals[kind] += 1
                 print(kind, mutant, " ".join(detail.split()), sep="\t", flush=True)
-    print(f"# {version[0]}:", ", ".join(f"{n} {kind}" for kind, n in sorted(totals.items())))
+    print_totals(version, totals)
 
 
 if __name__ == "__main__":

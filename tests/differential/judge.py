@@ -40,8 +40,9 @@ class Ended(Exception):
 class Bench:
     """A directory and a range of ports, for one controller at a time."""
 
-    def __init__(self, prefix, fence, number):
+    def __init__(self, prefix, version, fence, number):
         self.prefix = prefix
+        self.release = version.rpartition(".")[0]
         self.fence = fence
         self.home = Path(f"/run/bench{number}")
         self.port = 10000 + 100 * number
@@ -49,7 +50,6 @@ class Bench:
         self.state = self.home / "state"
         self.env = {"SLURM_CONF": str(self.conf), "PATH": f"{prefix}/bin:/usr/bin:/bin"}
         self.node_ports = []
-        self.release = None
         self.profile = None  # of which all but job_state is here unchanged
 
     def load(self, profile, settings):
@@ -57,7 +57,6 @@ class Bench:
         if self.profile == profile:
             return
         self.profile = profile
-        self.release = profile.parent.name
         shutil.rmtree(self.home, ignore_errors=True)
         shutil.copytree(profile / "state", self.state, copy_function=shutil.copyfile)
         (self.state / "job_state.old").unlink(missing_ok=True)  # repair must do without it
@@ -250,7 +249,9 @@ class Trial:
             node = second[1] + second[2] if second else held[1]
             self.scontrol(f"update NodeName={node} State=DOWN Reason=gone")
         self.stage = "cancel"
-        self.command("scancel", *["--cron"] * (self.bench.release >= "23.02"), str(job_id))
+        # A schedule is read only when its job ends uncancelled.
+        if not re.search(rf"JobId={job_id} .* CrontabSpec=", shown):
+            self.command("scancel", *["--cron"] * (self.bench.release >= "23.02"), str(job_id))
         self.stage = "all-down"
         self.scontrol(f"update NodeName={','.join(nodes) or 'ALL'} State=DOWN Reason=gone")
         self.stage = "stop"

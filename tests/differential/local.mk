@@ -11,7 +11,7 @@ EXTRA_DIST += tests/differential/fence.c
 TESTS += tests/differential/remedies.live.bats tests/differential/sample.live.bats
 EXTRA_DIST += tests/differential/compare.py tests/differential/judge.py \
 	tests/differential/mutants.py tests/differential/remedies.live.bats \
-	tests/differential/sample.live.bats
+	tests/differential/sample.live.bats tests/differential/upgrades.py
 
 # Resumable: the controller's outcomes are kept in differential.cache. See docs/accuracy.md.
 .PHONY: check-differential
@@ -20,3 +20,10 @@ check-differential: slurm-statecheck$(EXEEXT) test-data tests/differential/mutat
 	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/harness/isolated python3 -B \
 		$(top_srcdir)/tests/differential/compare.py --cache differential.cache $(DIFFERENTIAL_FLAGS)
 DISTCLEANFILES = differential.cache
+
+# SAVED_BY names the older releases whose states the controller is given.
+.PHONY: check-upgrades
+check-upgrades: slurm-statecheck$(EXEEXT) test-data tests/differential/mutate$(EXEEXT) \
+		tests/differential/fence.so
+	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/harness/isolated python3 -B \
+		$(top_srcdir)/tests/differential/upgrades.py $(SAVED_BY)

@@ -33,3 +33,12 @@ classes() {
     assert_output_has "overrun at"
     assert_output_has "10 lost tasks"
 }
+
+@test "jobs of the release before are used after an upgrade, and do no harm" {
+    local version earlier
+    version=$("${SLURM_PREFIX:-/usr}/sbin/slurmctld" -V | grep -oE '[0-9]+\.[0-9]+' | head -1)
+    earlier=$(corpus_releases | grep -B1 -xF "$version" | head -1)
+    run python3 -B "$BATS_TEST_DIRNAME/upgrades.py" "$earlier" --match 'basic [5-9]$'
+    assert_status 0
+    assert_equal "$(classes)" survives
+}
