@@ -63,13 +63,14 @@ load ../repair/helpers
 
 @test "a list of dependencies cannot be null, as a list of steps can" {
     use_state 24.11
-    JOB=$(job_named held)
-    spoil "$JOB" steps '\xff\xff\xff\xfe'
+    local job
+    job=$(job_named held)
+    spoil "$job" steps '\xff\xff\xff\xfe'
     run slurm-statecheck "$STATE"
     assert_status 0
-    spoil "$JOB" details.dependencies '\xff\xff\xff\xfe'
+    spoil "$job" details.dependencies '\xff\xff\xff\xfe'
     run slurm-statecheck --json "$STATE"
-    assert_findings "job-record-unreadable:$JOB:refuses-to-start"
+    assert_findings "job-record-unreadable:$job:refuses-to-start"
 }
 
 @test "a job that was being purged is dropped from 20.02.4, and kept before" {
