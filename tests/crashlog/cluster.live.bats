@@ -7,6 +7,7 @@ load records
 setup_file() {
     store_cluster_start
     slurm-crashlog init-store
+    [[ -g $CLUSTER/bin/crashlog-read ]]
 }
 
 setup() {

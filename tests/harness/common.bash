@@ -1,6 +1,10 @@
 # Loaded by every bats file: where things are, and assertions that say what went wrong.
 # shellcheck disable=SC2154 # bats' `run` sets $output and $status
 
+# A second load would put the build tree before a cluster's own programs in PATH.
+[[ -z ${common_is_loaded:-} ]] || return 0
+common_is_loaded=1
+
 SOURCE_DIR=$(realpath "${BASH_SOURCE[0]%/*}/../..")
 export SOURCE_DIR
 export PATH=${BUILD_DIR:?name the build directory, or use make check}:$PATH
