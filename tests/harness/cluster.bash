@@ -179,6 +179,9 @@ nodes_have_registered() {
 
 nodes_start() {
     local node
+    # Without this, every job on a second node would hang.
+    ! grep -qs "Duplicated NodeHostName" "$CLUSTER/log/slurmctld.out" ||
+        fail "the Slurm in $SLURM_PREFIX must be configured with --enable-multiple-slurmd" || return
     while read -r node; do
         node_start "$node"
     done < <(grep -oP '^NodeName=\Kcn\w+' "$SLURM_CONF")
