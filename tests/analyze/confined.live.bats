@@ -5,8 +5,7 @@ load jobs
 
 setup_file() {
     mkdir -p "$CLUSTER/private/cn1"
-    printf '%s\n' AutoBasePath=true "BasePath=$CLUSTER/private" >"$CLUSTER/job_container.conf"
-    CLUSTER_CGROUPS=1 CLUSTER_NODES=1 analyze_cluster_start JobContainerType=job_container/tmpfs
+    CLUSTER_CGROUPS=1 CLUSTER_PRIVATE_TMP=1 CLUSTER_NODES=1 analyze_cluster_start JobContainerType=job_container/tmpfs
 }
 
 teardown_file() {

@@ -8,7 +8,7 @@ SAMPLES=$SOURCE_DIR/tests/analyze/samples
 
 analyze_cluster_start() {
     skip_unless "crashlog-analyze was not built" test -e "$BUILD_DIR/crashlog-analyze"
-    CLUSTER_NODES=2 crashlog_cluster_start "$@"
+    CLUSTER_NODES=${CLUSTER_NODES:-2} crashlog_cluster_start "$@"
     build cc crash.c crash -pthread -fstack-protector-strong -fno-stack-clash-protection
 }
 

@@ -210,5 +210,5 @@ job_is() {
 
 # wait_for_job ID STATE: STATE may be a pattern, such as 'COMPLETED|FAILED'.
 wait_for_job() {
-    wait_until 90 job_is "$1" "$2"
+    wait_until 90 job_is "$1" "$2" || fail "$(squeue --jobs="$1"; tail "$CLUSTER"/log/slurm*.log)"
 }
