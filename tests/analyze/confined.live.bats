@@ -19,6 +19,9 @@ setup() {
 
 @test "an HDF5 writer grows until the kernel kills it" {
     build_with_hdf5 hdf5-writer
+    # Code that the job itself brings into the page cache counts against its limit. The kernel
+    # then drops and rereads it for minutes, and kills nothing.
+    ldd "$CLUSTER/bin/hdf5-writer" | grep -o '/[^ ]*' | xargs cat >/dev/null
     script 'hdf5-writer; true' --mem=100
     assert_crash '[.cause, .signal, .executable, .limits.cgroup_memory]' \
         "[\"out-of-memory\",\"SIGKILL\",\"$CLUSTER/bin/hdf5-writer\",$((100 << 20))]"
