@@ -15,5 +15,5 @@ clean-test-data:
 	rm -rf $(check_DATA) $(check_DATA:.stamp=)
 
 EXTRA_DIST += tests/data/make-state tests/data/profiles/accounting.bash \
-	tests/data/profiles/database.bash tests/data/profiles/fabric.bash \
-	tests/data/profiles/features.bash tests/data/profiles/federation.bash
+	tests/data/profiles/database.bash tests/data/profiles/dynamic.bash \
+	tests/data/profiles/fabric.bash tests/data/profiles/features.bash tests/data/profiles/federation.bash

@@ -148,3 +148,42 @@ assert_findings() {
     check_case 24.05
     assert_findings "switch-type-changed refuses-to-start"
 }
+
+@test "dynamic nodes follow the static ones, in node_state's order" {
+    local folder
+    for folder in "$EXTRAS"/*/dynamic; do
+        extras_case "${folder#"$EXTRAS"/}" "$CASE"
+        check_case "$(<"$folder/version.txt")"
+        assert_findings ""
+        run slurm-statecheck repair --conf "$CASE/slurm.conf" --target "$(<"$folder/version.txt")" \
+            --output "$CASE/repaired" "$CASE/state"
+        assert_output_has "nothing to repair"
+    done
+
+    extras_case 24.11/dynamic "$CASE"
+    sed -i '/^NodeName=cn1 /s/CoresPerSocket=8/CoresPerSocket=2/' "$CASE/slurm.conf"
+    check_case 24.11
+    assert_findings "job-cores-changed requeues-jobs 1"
+    assert_output_has "gives cn1 16 cores"
+}
+
+@test "from 23.02.2 to 23.11.1 a start sorts dynamic nodes by name, which harms their jobs" {
+    extras_case 22.05/dynamic "$CASE"
+    local version
+    for version in 23.02.1 23.11.2 23.11; do
+        check_case "$version"
+        assert_findings ""
+    done
+    for version in 23.02.2 23.02 23.11.1; do
+        check_case "$version"
+        assert_json '[.findings[].job_id] | sort' '[1,2,3]'
+        assert_output_has "in a new order"
+    done
+}
+
+@test "MaxNodeCount keeps out the dynamic nodes that were saved last" {
+    extras_case 24.11/dynamic "$CASE"
+    sed -i 's/^MaxNodeCount=.*/MaxNodeCount=3/' "$CASE/slurm.conf"
+    check_case 24.11
+    assert_json '[.findings[] | select(.code == "job-node-unknown" and (.message | test("holds burst1,"))) | .job_id] | sort' '[1,2,3]'
+}

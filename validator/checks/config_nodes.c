@@ -125,10 +125,16 @@ static bool add_node(const char *name, void *context)
     return true;
 }
 
-static int compare_nodes(const void *a, const void *b)
+// A sentence for a job whose arrays the target will read against other nodes than they were
+// written for, or "".
+static const char *reordering(const struct allocation *allocation)
 {
-    return strverscmp(((const struct cluster_node *)a)->name,
-                      ((const struct cluster_node *)b)->name);
+    const struct cluster_node *nodes = allocation->nodes.items;
+    for (size_t i = 1; !allocation->cluster->has_ranked_nodes && i < allocation->nodes.count; i++)
+        if (nodes[i - 1].saved_position != SIZE_MAX &&
+            nodes[i - 1].saved_position > nodes[i].saved_position)
+            return " This start puts the job's nodes in a new order, so it mixes up their shares.";
+    return "";
 }
 
 // What a job's record says of one of its nodes.
@@ -183,10 +189,10 @@ static bool check_cores(struct config_pass *pass, const struct job *job, unsigne
                 continue;
             const struct cluster_node *node = &allocation->nodes.items[index];
             AUTO_FREE char *source = source_of(node);
-            check_report_job(pass->check, FINDING_JOB_CORES_CHANGED, circumstances, job,
-                             "The job was given %s when it had %" PRIu64
-                             " cores, but %s gives it %" PRIu32 ".",
-                             node->name, expected.count, source, node->cores);
+            check_report_job(
+                pass->check, FINDING_JOB_CORES_CHANGED, circumstances, job,
+                "The job's record gives %s %" PRIu64 " cores, but %s gives it %" PRIu32 ".%s",
+                node->name, expected.count, source, node->cores, reordering(allocation));
             return true;
         }
     }
@@ -212,11 +218,12 @@ static bool check_devices(struct config_pass *pass, const struct job *job, unsig
         const struct cluster_node *node = &allocation->nodes.items[i];
         AUTO_FREE char *source = source_of(node);
         check_report_job(pass->check, FINDING_JOB_GRES_CHANGED, circumstances, job,
-                         "The job was given %s%s%s on %s when it had %" PRIu64
-                         " %s, but %s gives it %s%s.",
+                         "The job holds %s%s%s on %s. Its record gives that node %" PRIu64
+                         " %s, but %s gives it %s%s.%s",
                          name, gres->type_name ? ":" : "", gres->type_name ? gres->type_name : "",
                          node->name, expected.count, expected.gres, source,
-                         node->gres ? "Gres=" : "no Gres", node->gres ? node->gres : "");
+                         node->gres ? "Gres=" : "no Gres", node->gres ? node->gres : "",
+                         reordering(allocation));
         return true;
     }
     return false;
@@ -230,7 +237,7 @@ bool check_job_nodes(struct config_pass *pass, const struct job *job, unsigned c
     hostlist_each(job->resources.nodes, add_node, &allocation, NULL);
     if (!job->resources.present || allocation.nodes.count != job->resources.nhosts)
         return false;
-    VECTOR_SORT(&allocation.nodes, compare_nodes);
+    VECTOR_SORT(&allocation.nodes, cluster_compare_nodes);
 
     if (pass->compares_cores && check_cores(pass, job, circumstances, &allocation))
         return true;

@@ -61,6 +61,7 @@ static bool read_nodes(struct inventory *inventory, int directory, enum release 
             return false;
         node.name = keep(inventory, node.name ? node.name : "");
         node.gres = keep(inventory, node.gres);
+        node.position = inventory->nodes.count;
         VECTOR_PUSH(&inventory->nodes, node);
     }
     return reader.result == READ_OK;

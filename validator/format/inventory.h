@@ -15,6 +15,7 @@ struct saved_node {
     uint16_t sockets; // of all boards
     uint16_t cores_per_socket;
     uint16_t threads_per_core;
+    size_t position; // in node_state, which is in the order of the controller's table of nodes
 };
 
 struct saved_partition {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/site/cluster.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "validator/site/hardware.h"
@@ -13,14 +14,29 @@ static bool ranks_nodes(const struct conf *conf)
            strcasestr(conf_value(conf, "TopologyParam", ""), "AsNodeRank");
 }
 
-static const struct saved_node *find_first_without_room(const struct cluster *cluster)
+// In these versions read_slurm_conf() sorts the table after it has loaded node_state.
+static bool sorts_dynamic_nodes(const struct target *target)
 {
-    size_t count = 0;
+    return target->last >= SLURM_VERSION(R23_02, 2) && target->last < SLURM_VERSION(R23_11, 2);
+}
+
+static int compare_positions(const void *left, const void *right)
+{
+    return COMPARE(*(const size_t *)left, *(const size_t *)right);
+}
+
+// Dynamic nodes are restored in node_state's order, until MaxNodeCount is reached.
+static size_t find_first_without_room(const struct cluster *cluster)
+{
+    VECTOR(size_t) positions = {0};
     VECTOR_FOREACH(node, &cluster->saved.nodes)
-        if (saved_node_is_dynamic(node) && !conf_node(cluster->conf, node->name) &&
-            ++count > cluster->dynamic_room)
-            return node;
-    return NULL;
+        if (saved_node_is_dynamic(node) && !conf_node(cluster->conf, node->name))
+            VECTOR_PUSH(&positions, node->position);
+    VECTOR_SORT(&positions, compare_positions);
+    const size_t room = cluster->dynamic_room;
+    const size_t first = room < positions.count ? positions.items[room] : SIZE_MAX;
+    VECTOR_FREE(&positions);
+    return first;
 }
 
 bool cluster_has_reconfig_flag(const struct conf *conf, const struct target *target,
@@ -62,6 +78,7 @@ void cluster_open(struct cluster *cluster, const struct conf *conf, int director
         .keeps_all = keeps_all,
         .keeps_partitions = cluster_keeps_partitions(conf, target, recovery),
         .has_ranked_nodes = ranks_nodes(conf),
+        .sorts_dynamic_nodes = sorts_dynamic_nodes(target),
         .dynamic_room = has_room ? conf->max_node_count - conf->nodes.count : 0,
     };
     if (directory >= 0)
@@ -77,8 +94,7 @@ void cluster_close(struct cluster *cluster)
 
 static bool is_restored(const struct cluster *cluster, const struct saved_node *saved)
 {
-    return saved && saved_node_is_dynamic(saved) &&
-           (!cluster->first_without_room || saved < cluster->first_without_room);
+    return saved && saved_node_is_dynamic(saved) && saved->position < cluster->first_without_room;
 }
 
 bool cluster_node(const struct cluster *cluster, const char *name, struct cluster_node *node)
@@ -92,16 +108,53 @@ bool cluster_node(const struct cluster *cluster, const char *name, struct cluste
 
     if (configured) {
         const struct conf_hardware *hardware = configured->hardware;
-        *node = (struct cluster_node){configured->name, hardware_cores(hardware, cluster->release),
-                                      hardware->gres, &hardware->place};
+        *node = (struct cluster_node){.name = configured->name,
+                                      .cores = hardware_cores(hardware, cluster->release),
+                                      .gres = hardware->gres,
+                                      .place = &hardware->place};
     } else {
         *node = (struct cluster_node){.name = saved->name};
     }
+    node->saved_position = saved ? saved->position : SIZE_MAX;
+    node->is_sorted_by_name = configured || cluster->sorts_dynamic_nodes;
     if (saved && (!configured || cluster->keeps_cores))
         node->cores = (uint32_t)saved->sockets * saved->cores_per_socket;
     if (saved && saved->gres && (!configured || cluster->keeps_all))
         node->gres = saved->gres;
     return true;
+}
+
+// Slurm's strnatcmp(): numbers compare by value, unless one has a leading zero, and then as text.
+// strverscmp() differs on such numbers: it puts n00 before n0.
+static int compare_names(const char *left, const char *right)
+{
+    static const char digits[] = "0123456789";
+    while (*left || *right) {
+        size_t length = 1;
+        if (isdigit((unsigned char)*left) && isdigit((unsigned char)*right)) {
+            const size_t other_length = strspn(right, digits);
+            length = strspn(left, digits);
+            const bool is_text = *left == '0' || *right == '0';
+            const int order = is_text ? strncmp(left, right, MIN(length, other_length)) : 0;
+            if (order || length != other_length)
+                return order ? order : COMPARE(length, other_length);
+        }
+        const int order = strncmp(left, right, length);
+        if (order)
+            return order;
+        left += length;
+        right += length;
+    }
+    return 0;
+}
+
+int cluster_compare_nodes(const void *left, const void *right)
+{
+    const struct cluster_node *one = left, *other = right;
+    if (one->is_sorted_by_name != other->is_sorted_by_name)
+        return one->is_sorted_by_name ? -1 : 1;
+    return one->is_sorted_by_name ? compare_names(one->name, other->name)
+                                  : COMPARE(one->saved_position, other->saved_position);
 }
 
 bool cluster_node_is_down(const struct cluster *cluster, const char *name,
