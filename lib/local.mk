@@ -1,6 +1,8 @@
 noinst_LIBRARIES += lib/libtriage.a
 lib_libtriage_a_SOURCES = \
 	lib/cleanup.h \
+	lib/conf_reader.c lib/conf_reader.h \
+	lib/conf_syntax.c lib/conf_syntax.h \
 	lib/error.c lib/error.h \
 	lib/file.c lib/file.h \
 	lib/hash.h \

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "lib/file.h"
+#include "lib/strbuf.h"
 #include "tests/harness/unit.h"
+#include "validator/site/cluster.h"
 #include "validator/site/conf.h"
 #include "validator/site/hardware.h"
 
@@ -69,7 +71,7 @@ static const struct {
     {"A=\n", "slurm.conf:1: A has no value"},
     {"A=1 B=2\n", "B may not share a line with A"},
     {"A=a, b\n", "after A=a,: expected Key=Value"},
-    {"\xef\xbb\xbf# comment\n", "slurm.conf:1: slurmctld does not accept a byte-order mark"},
+    {"\xef\xbb\xbf# comment\n", "slurm.conf:1: Slurm does not accept a byte-order mark"},
     {"\nMaxJobCount=many\n", "slurm.conf:2: MaxJobCount=many is not a number"},
     {"NodeName=n CPUs=65536\n", "CPUs=65536 is not a number from 0 to 65535"},
     {"NodeName=n[1-\n", "slurm.conf:1: NodeName: "},
@@ -80,7 +82,7 @@ static const struct {
     {"Include *.conf\n", "wildcard"},
     {"Include %c.conf\n", "before ClusterName"},
     {"\nInclude absent.conf\n", "absent.conf: No such file"},
-    {"Include slurm.conf\n", "must be including itself"},
+    {"Include slurm.conf\n", "slurm.conf includes itself"},
 };
 
 START_TEST(names_each_fault)
@@ -88,6 +90,71 @@ START_TEST(names_each_fault)
     struct error error;
     ck_assert_ptr_null(parse(faults[_i].text, R24_05, &error));
     ck_assert_msg(strstr(error.text, faults[_i].message), "%s", error.text);
+}
+END_TEST
+
+// A crash can leave NULs at the end of a file, and Slurm does not see them.
+START_TEST(ends_a_line_at_a_nul)
+{
+    static const char padded[] = "Key=a\0junk\nOther=b\n\0\0\0";
+    static const char utf16[] = "\xff\xfeK\0=\0x\0\n\0";
+    struct error error;
+    file_replace(AT_FDCWD, "padded", padded, sizeof padded, 0600, false, NULL);
+    AUTO_CONF struct conf *conf = conf_read("padded", R24_05, &error);
+    ck_assert_msg(conf, "%s", error.text);
+    ck_assert_str_eq(conf_value(conf, "Key", ""), "a");
+    ck_assert_str_eq(conf_value(conf, "Other", ""), "b");
+
+    file_replace(AT_FDCWD, "utf16", utf16, sizeof utf16, 0600, false, NULL);
+    ck_assert_ptr_null(conf_read("utf16", R24_05, &error));
+    ck_assert_ptr_nonnull(strstr(error.text, "UTF-16"));
+}
+END_TEST
+
+static void put_one_of(struct strbuf *text, const char *one, const char *other, unsigned *seed)
+{
+    strbuf_puts(text, rand_r(seed) % 2 ? one : other);
+}
+
+// Any value, written with any of the escapes, comments and continuations, is read back.
+START_TEST(reads_back_a_random_spelling)
+{
+    static const char alphabet[] = "ab=,#\\ '%\t\xc3";
+    unsigned seed = (unsigned)_i;
+    for (int round = 0; round < 50; round++) {
+        AUTO_STRBUF struct strbuf value = {0}, text = {0};
+        for (int length = 1 + rand_r(&seed) % 12; length > 0; length--)
+            strbuf_putc(&value, alphabet[(size_t)rand_r(&seed) % strlen(alphabet)]);
+        const bool is_quoted = strpbrk(strbuf_text(&value), " \t") || rand_r(&seed) % 2;
+        put_one_of(&text, "", "# Key=other \\\n\r\n", &seed);
+        put_one_of(&text, "Key", " \tkEY ", &seed);
+        put_one_of(&text, "=", "=\\\n  ", &seed);
+        strbuf_puts(&text, is_quoted ? "\"" : "");
+        for (const char *c = strbuf_text(&value); *c; c++) {
+            strbuf_printf(&text, "%s%c", strchr("#\\", *c) ? "\\" : "", *c);
+            if (rand_r(&seed) % 4 == 0)
+                put_one_of(&text, "\\\n", "\\ # why\r\n", &seed);
+        }
+        strbuf_puts(&text, is_quoted ? "\"" : "");
+        put_one_of(&text, "", " # why\r\n", &seed);
+        AUTO_CONF struct conf *conf = must_parse(text.data, R24_05);
+        ck_assert_str_eq(conf_value(conf, "Key", "unset"), value.data);
+    }
+}
+END_TEST
+
+START_TEST(orders_nodes_as_slurm_does)
+{
+    static const char *const names[] = {"N9", "n",   "n-1", "n0",  "n0-b",  "n00",    "n010", "n09",
+                                        "n1", "n1a", "n9",  "n10", "n10-2", "n10-11", "na"};
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+        for (size_t j = 0; j < ARRAY_SIZE(names); j++) {
+            const struct cluster_node one = {.name = names[i], .is_sorted_by_name = true};
+            const struct cluster_node other = {.name = names[j], .is_sorted_by_name = true};
+            ck_assert_msg(COMPARE(cluster_compare_nodes(&one, &other), 0) == COMPARE(i, j),
+                          "%s and %s", names[i], names[j]);
+        }
+    }
 }
 END_TEST
 
@@ -221,6 +288,9 @@ void unit_add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, enter_scratch, NULL);
     tcase_add_loop_test(tests, reads_each_spelling, 0, ARRAY_SIZE(spellings));
     tcase_add_loop_test(tests, names_each_fault, 0, ARRAY_SIZE(faults));
+    tcase_add_test(tests, ends_a_line_at_a_nul);
+    tcase_add_loop_test(tests, reads_back_a_random_spelling, 0, 8);
+    tcase_add_test(tests, orders_nodes_as_slurm_does);
     tcase_add_test(tests, applies_defaults);
     tcase_add_test(tests, reads_settings);
     tcase_add_test(tests, reads_old_controller_keys_and_caps_the_job_count);

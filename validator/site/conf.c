@@ -4,101 +4,22 @@
 #include <string.h>
 #include <strings.h>
 
-#include "lib/file.h"
 #include "validator/site/conf_build.h"
-#include "validator/site/conf_syntax.h"
 
-enum {
-    MAX_FILE_SIZE = 256 << 20,
-    MAX_INCLUDE_DEPTH = 32,
-};
-
-// A file that is being read. They form a stack, with slurm.conf at the bottom.
-struct source {
-    const char *path;
-    char *text;
-    struct conf_lines lines;
-};
-
-struct reader {
-    struct conf_builder builder;
-    enum release release;
-    struct source sources[MAX_INCLUDE_DEPTH];
-    size_t depth;
-};
-
-static int open_source(struct reader *reader, const char *path, struct error *error)
+static enum conf_include_base include_base(enum release release)
 {
-    if (reader->depth == MAX_INCLUDE_DEPTH)
-        return error_set(error, "Include nests %d deep: %s must be including itself",
-                         MAX_INCLUDE_DEPTH, path);
-    size_t length;
-    char *text = file_read(AT_FDCWD, path, MAX_FILE_SIZE, &length, error);
-    if (!text)
-        return -1;
-    reader->sources[reader->depth++] = (struct source){path, text, {.rest = text}};
-    if (strlen(text) != length)
-        return error_set(error, "%s: has a NUL at byte %zu, so it is not a text file, or is UTF-16",
-                         path, strlen(text));
-    return 0;
+    if (!release)
+        return CONF_INCLUDE_FROM_EITHER;
+    return release >= R23_02 ? CONF_INCLUDE_FROM_FIRST_FILE : CONF_INCLUDE_FROM_INCLUDER;
 }
 
-static char *path_beside(const char *file, const char *name)
+static int read_lines(struct conf *conf, struct error *error)
 {
-    const char *slash = strrchr(file, '/');
-    if (!slash || name[0] == '/')
-        return xstrdup(name);
-    return xasprintf("%.*s/%s", (int)(slash - file), file, name);
-}
-
-// A relative name starts from the including file's directory, and from 23.02 from slurm.conf's.
-static char *include_path(const struct reader *reader, const char *name)
-{
-    if (!reader->release || reader->release >= R23_02) {
-        char *path = path_beside(reader->sources[0].path, name);
-        if (reader->release || access(path, F_OK) == 0)
-            return path;
-        free(path);
-    }
-    return path_beside(reader->sources[reader->depth - 1].path, name);
-}
-
-static int open_include(struct reader *reader, const char *name, struct error *error)
-{
-    struct conf *conf = reader->builder.conf;
-    AUTO_STRBUF struct strbuf expanded = {0};
-    for (const char *mark; (mark = strstr(name, "%c")); name = mark + 2) {
-        const char *cluster = conf_build_cluster_name(conf);
-        if (!cluster)
-            return error_set(error, "Include uses %%c before ClusterName is set");
-        strbuf_printf(&expanded, "%.*s%s", (int)(mark - name), name, cluster);
-    }
-    strbuf_puts(&expanded, name);
-    return open_source(reader, conf_own(conf, include_path(reader, expanded.data)), error);
-}
-
-static int read_line(struct reader *reader, char *line, struct error *error)
-{
-    const char *name;
-    const int include = conf_include(line, &name, error);
-    if (include < 0)
-        return -1;
-    return include ? open_include(reader, name, error)
-                   : conf_build_line(&reader->builder, line, error);
-}
-
-static int read_sources(struct reader *reader, struct error *error)
-{
-    AUTO_STRBUF struct strbuf line = {0};
-    struct conf_place *place = &reader->builder.place;
-    while (reader->depth) {
-        struct source *source = &reader->sources[reader->depth - 1];
-        place->file = source->path;
-        if (!conf_next_line(&source->lines, &line, &place->line))
-            free(reader->sources[--reader->depth].text);
-        else if (line.length && read_line(reader, line.data, error) < 0)
-            return error_prefix(error, "%s:%u", place->file, place->line);
-    }
+    struct conf_builder builder = {.conf = conf};
+    char *line;
+    for (int found; (found = conf_reader_next(conf->reader, &line, &builder.place, error));)
+        if (found < 0 || conf_build_line(&builder, line, error) < 0)
+            return error_prefix(error, "%s:%u", builder.place.file, builder.place.line);
     return 0;
 }
 
@@ -106,12 +27,9 @@ struct conf *conf_read(const char *path, enum release release, struct error *err
 {
     struct conf *conf = xcalloc(1, sizeof(*conf));
     conf->path = conf_own(conf, xstrdup(path));
-    struct reader reader = {.builder.conf = conf, .release = release};
-    if (open_source(&reader, conf->path, error) < 0 || read_sources(&reader, error) < 0 ||
-        conf_build_finish(conf, error) < 0)
+    conf->reader = conf_reader_open(path, include_base(release), error);
+    if (!conf->reader || read_lines(conf, error) < 0 || conf_build_finish(conf, error) < 0)
         conf_free(&conf);
-    while (reader.depth)
-        free(reader.sources[--reader.depth].text);
     return conf;
 }
 
@@ -123,6 +41,7 @@ void conf_free(struct conf **conf)
     VECTOR_FOREACH(allocation, &old->allocations)
         free(*allocation);
     VECTOR_FREE(&old->allocations);
+    conf_reader_close(&old->reader);
     VECTOR_FREE(&old->controllers);
     VECTOR_FREE(&old->settings);
     VECTOR_FREE(&old->down_lines);

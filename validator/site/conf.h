@@ -7,14 +7,10 @@
 #include <stdint.h>
 
 #include "lib/cleanup.h"
+#include "lib/conf_reader.h"
 #include "lib/error.h"
 #include "lib/vector.h"
 #include "validator/format/release.h"
-
-struct conf_place {
-    const char *file;
-    unsigned line;
-};
 
 struct conf_setting {
     const char *key;
@@ -94,6 +90,7 @@ struct conf {
     VECTOR(struct conf_group) partitions;
     VECTOR(struct conf_group) node_sets;
 
+    struct conf_reader *reader; // owns the names of the files
     VECTOR(void *) allocations;
 };
 

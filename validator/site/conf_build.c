@@ -5,9 +5,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "lib/conf_syntax.h"
 #include "lib/hostlist.h"
 #include "lib/number.h"
-#include "validator/site/conf_syntax.h"
 
 enum {
     DEFAULT_MAX_JOB_COUNT = 10000,
@@ -217,7 +217,7 @@ int conf_build_line(struct conf_builder *builder, char *line, struct error *erro
     return strcasecmp(pair.key, "SlurmctldHost") ? 0 : add_controller(conf, pair.value, error);
 }
 
-const char *conf_build_cluster_name(struct conf *conf)
+static const char *cluster_name(struct conf *conf)
 {
     char *name = keep(conf, conf_value(conf, "ClusterName", NULL));
     for (char *c = name; c && *c; c++)
@@ -284,7 +284,7 @@ static bool set_state(const char *name, void *context)
 
 int conf_build_finish(struct conf *conf, struct error *error)
 {
-    conf->cluster_name = conf_build_cluster_name(conf);
+    conf->cluster_name = cluster_name(conf);
     conf->state_save_location = conf_value(conf, "StateSaveLocation", "/var/spool");
     conf->pid_file = conf_value(conf, "SlurmctldPidFile", "/var/run/slurmctld.pid");
     conf->slurm_user = conf_value(conf, "SlurmUser", "root");

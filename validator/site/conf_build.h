@@ -20,8 +20,5 @@ int conf_build_line(struct conf_builder *builder, char *line, struct error *erro
 // Applies the defaults and sorts the names, after the last line.
 int conf_build_finish(struct conf *conf, struct error *error);
 
-// The ClusterName read so far, in lower case, or null.
-const char *conf_build_cluster_name(struct conf *conf);
-
 // Orders nodes, partitions or NodeSets, each of which starts with its name.
 int conf_compare_names(const void *a, const void *b);

@@ -4,7 +4,6 @@ validator_libstatecheck_a_SOURCES += \
 	validator/site/cluster.c validator/site/cluster.h \
 	validator/site/conf.c validator/site/conf.h \
 	validator/site/conf_build.c validator/site/conf_build.h \
-	validator/site/conf_syntax.c validator/site/conf_syntax.h \
 	validator/site/controller.c validator/site/controller.h \
 	validator/site/hardware.c validator/site/hardware.h \
 	validator/site/munge.c validator/site/munge.h \

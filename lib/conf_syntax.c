@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "validator/site/conf_syntax.h"
+#include "lib/conf_syntax.h"
 
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 #include "lib/text.h"
-
-#define SPACES " \t\n\v\f\r"
 
 // Quotes do not protect a '#'; only a backslash does.
 static size_t length_before_comment(const char *text, size_t length)
@@ -47,18 +45,22 @@ static void append_unescaped(struct strbuf *line, const char *text, size_t lengt
 
 bool conf_next_line(struct conf_lines *lines, struct strbuf *line, unsigned *number)
 {
-    if (!*lines->rest)
+    if (lines->rest == lines->end)
         return false;
     strbuf_truncate(line, 0);
     *number = lines->lines_read + 1;
+    lines->had_nul = false;
     bool continued = true;
-    while (continued && *lines->rest) {
+    while (continued && lines->rest < lines->end) {
         const char *text = lines->rest;
-        const size_t whole = strcspn(text, "\n");
-        lines->rest += whole + (text[whole] == '\n');
+        const char *newline = memchr(text, '\n', (size_t)(lines->end - text));
+        const size_t whole = (size_t)((newline ? newline : lines->end) - text);
+        lines->rest += whole + (newline != NULL);
         lines->lines_read++;
 
-        size_t length = length_before_comment(text, whole);
+        const size_t seen = strnlen(text, whole);
+        lines->had_nul |= seen < whole;
+        size_t length = length_before_comment(text, seen);
         continued = strip_continuation(text, &length);
         append_unescaped(line, text, length);
     }
@@ -67,13 +69,13 @@ bool conf_next_line(struct conf_lines *lines, struct strbuf *line, unsigned *num
 
 static char *skip_spaces(char *text)
 {
-    return text + strspn(text, SPACES);
+    return text + strspn(text, CONF_SPACES);
 }
 
 static int refuse(const char *text, struct error *error)
 {
     if (text_starts_with(text, "\xef\xbb\xbf"))
-        return error_set(error, "slurmctld does not accept a byte-order mark; remove it");
+        return error_set(error, "Slurm does not accept a byte-order mark; remove it");
     if (!strncasecmp(text, "include", strlen("include")))
         return error_set(error, "Include must start its line, and be followed by one file name");
     return error_set(error, "expected Key=Value, found \"%.*s\"", (int)MIN(strcspn(text, "\r"), 60),
@@ -87,7 +89,7 @@ static char *cut_value(char *text, char **rest)
     if (end && (!end[1] || isspace((unsigned char)end[1])))
         text++;
     else
-        end = text + strcspn(text, SPACES);
+        end = text + strcspn(text, CONF_SPACES);
     *rest = *end ? end + 1 : end;
     *end = '\0';
     return text;
@@ -122,12 +124,12 @@ int conf_include(char *line, const char **name, struct error *error)
     if (strncasecmp(line, "include", keyword) != 0 || !isspace((unsigned char)line[keyword]))
         return 0;
     char *start = skip_spaces(line + keyword);
-    char *end = start + strcspn(start, SPACES);
+    char *end = start + strcspn(start, CONF_SPACES);
     if (end == start || *skip_spaces(end))
         return refuse(line, error);
     *end = '\0';
     if (strchr(start, '*'))
-        return error_set(error, "slurmctld does not expand the wildcard in Include %s", start);
+        return error_set(error, "Slurm does not expand the wildcard in Include %s", start);
     *name = start;
     return 1;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The syntax of slurm.conf: comments, escapes, continued lines, Key=Value pairs and numbers.
-// Nothing here knows what a key means.
+// It mirrors Slurm's parse_config.c. Nothing here knows what a key means.
 #pragma once
 
 #include <stdbool.h>
@@ -9,9 +9,13 @@
 #include "lib/error.h"
 #include "lib/strbuf.h"
 
+#define CONF_SPACES " \t\n\v\f\r"
+
 struct conf_lines {
-    const char *rest;    // the text that is still to be read
+    const char *rest; // the text that is still to be read
+    const char *end;
     unsigned lines_read; // physical lines
+    bool had_nul;        // in the last line read; Slurm does not see what follows it in that line
 };
 
 // Puts the next logical line in `line`, without its comment and escapes, and the number of its
