@@ -14,7 +14,14 @@ lint: all
 dist_completion_DATA += contrib/completion/slurm-statecheck
 EXTRA_DIST += contrib/build-packages contrib/debian contrib/rpm/slurm-triage.spec
 dist_completion_DATA += contrib/completion/slurm-crashlog
-dist_pkgdata_DATA += contrib/nhc/slurm-crashlog.nhc contrib/prometheus/slurm-crashlog.rules.yml
+dist_pkgdata_DATA += contrib/prometheus/slurm-crashlog.rules.yml
+
+NHC_CHECK = contrib/nhc/slurm-crashlog.nhc
+pkgdata_DATA += $(NHC_CHECK)
+CLEANFILES += $(NHC_CHECK)
+EXTRA_DIST += $(NHC_CHECK:=.in)
+contrib/nhc/%: contrib/nhc/%.in Makefile
+	$(SUBSTITUTE)
 
 # The packages appear in packages/. PACKAGE_OPTIONS go to dpkg-buildpackage or rpmbuild.
 .PHONY: deb rpm

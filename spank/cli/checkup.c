@@ -77,11 +77,18 @@ static void check_options(struct patient *patient)
 }
 
 // A bare name is looked for in PluginDir, whose default only Slurm knows for sure.
+static const char *plugin_directories(const struct plugstack *plugstack)
+{
+    if (plugstack->plugin_directory)
+        return plugstack->plugin_directory;
+    if (plugstack->slurmd.plugin_directory)
+        return plugstack->slurmd.plugin_directory;
+    return SLURM_PREFIX "/lib*/slurm:/usr/lib/*/slurm-wlm";
+}
+
 static char *find_plugin(const struct plugstack *plugstack)
 {
-    AUTO_FREE char *directories =
-        xstrdup(plugstack->plugin_directory ? plugstack->plugin_directory
-                                            : SLURM_PREFIX "/lib*/slurm:/usr/lib/*/slurm-wlm");
+    AUTO_FREE char *directories = xstrdup(plugin_directories(plugstack));
     char *path = NULL;
     for (char *rest = directories, *next;
          *plugstack->plugin != '/' && !path && (next = strsep(&rest, ":"));) {
@@ -98,19 +105,26 @@ static void check_release(struct patient *patient)
 {
     struct error error;
     struct slurm_release built;
-    struct slurm_release installed;
-    if (release_of_plugin(patient->plugin, &built, &error) < 0)
+    struct slurm_release slurm;
+    const char *loaded = patient->options->plugstack.slurmd.loaded_plugin;
+    const bool is_running = loaded && release_of_plugin(loaded, &slurm, NULL) == 0;
+    const char *which = is_running ? "running" : "installed";
+    if (text_ends_with(patient->plugin, "\r"))
+        answer(patient, "plugin", HEALTH_FAILED,
+               "its line in plugstack.conf ends with CRLF, so Slurm does not find the plugin");
+    else if (release_of_plugin(patient->plugin, &built, &error) < 0)
         answer(patient, "plugin", HEALTH_FAILED, "%s", error.text);
-    else if (release_of_slurmd(&installed, &error) < 0)
+    else if (!is_running && release_of_slurmd(&slurm, &error) < 0)
         answer(patient, "plugin", HEALTH_WARNING, "built for Slurm %u.%02u, but %s", built.year,
                built.month, error.text);
-    else if (built.year != installed.year || built.month != installed.month)
+    else if (built.year != slurm.year || built.month != slurm.month)
         answer(patient, "plugin", HEALTH_FAILED,
-               "%s is built for Slurm %u.%02u, and slurmd %u.%02u will not load it; build it again",
-               patient->plugin, built.year, built.month, installed.year, installed.month);
+               "%s is built for Slurm %u.%02u, and the %s slurmd %u.%02u will not load it; build "
+               "it again",
+               patient->plugin, built.year, built.month, which, slurm.year, slurm.month);
     else
-        answer(patient, "plugin", HEALTH_OK, "%s is built for this Slurm, %u.%02u", patient->plugin,
-               built.year, built.month);
+        answer(patient, "plugin", HEALTH_OK, "%s is built for the %s Slurm, %u.%02u",
+               patient->plugin, which, built.year, built.month);
 }
 
 static bool has_helper(const struct patient *patient, const char *name)

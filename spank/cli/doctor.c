@@ -11,8 +11,8 @@ static const struct {
     const char *verdict;
 } healths[] = {
     [HEALTH_OK] = {"ok", TERM_GREEN, "This node is set up to record crashes."},
-    [HEALTH_WARNING] = {"warning", TERM_YELLOW, "This node's recorder needs a look: "},
-    [HEALTH_FAILED] = {"failed", TERM_RED, "This node's recorder is broken: "},
+    [HEALTH_WARNING] = {"warning", TERM_YELLOW, "The recorder on this node needs a look: "},
+    [HEALTH_FAILED] = {"failed", TERM_RED, "The recorder on this node is broken: "},
 };
 
 static void print_text(const struct checkup *checkup, const struct checkup_answer *worst)

@@ -23,6 +23,7 @@ spank_cli_libcli_a_SOURCES = \
 	spank/cli/prune.c \
 	spank/cli/release.c spank/cli/release.h \
 	spank/cli/runs.c spank/cli/runs.h \
+	spank/cli/slurmd.c spank/cli/slurmd.h \
 	spank/cli/source.c spank/cli/source.h \
 	spank/cli/summary.c \
 	spank/cli/tally.c spank/cli/tally.h \

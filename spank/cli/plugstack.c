@@ -4,74 +4,74 @@
 #include <glob.h>
 #include <string.h>
 
+#include "lib/conf_reader.h"
+#include "lib/conf_syntax.h"
 #include "lib/file.h"
 
-#define BLANKS " \t\r"
+#define BLANKS " \t"
 
 enum {
     LARGEST_FILE = 64 << 20,
     DEEPEST_INCLUDE = 8
 };
 
-// Takes a line's first word, and strtok_r()'s state for the rest.
-typedef void line_handler(struct plugstack *plugstack, char *word, char **rest);
-
-// A path in one configuration file is relative to that file.
-static char *beside(const char *file, const char *path)
+// Passes over the lines that Slurm would refuse: a running slurmd may have read an older file.
+static void read_slurm_conf(struct plugstack *plugstack)
 {
-    const int directory_length = *path == '/' ? 0 : (int)(basename(file) - file);
-    return xasprintf("%.*s%s", directory_length, file, path);
-}
-
-static void each_line(struct plugstack *plugstack, const char *path, line_handler *handle,
-                      int depth)
-{
-    AUTO_FREE char *text = file_read(AT_FDCWD, path, LARGEST_FILE, NULL, NULL);
-    for (char *lines = text, *line; (line = strsep(&lines, "\n"));) {
-        line[strcspn(line, "#")] = '\0';
-        char *rest;
-        char *word = strtok_r(line, BLANKS, &rest);
-        if (word && strcasecmp(word, "include") != 0) {
-            handle(plugstack, word, &rest);
-        } else if (word && depth < DEEPEST_INCLUDE && (word = strtok_r(NULL, BLANKS, &rest))) {
-            AUTO_FREE char *pattern = beside(path, word);
-            glob_t files = {0};
-            glob(pattern, 0, NULL, &files);
-            for (size_t i = 0; i < files.gl_pathc; i++)
-                each_line(plugstack, files.gl_pathv[i], handle, depth + 1);
-            globfree(&files);
+    AUTO_CONF_READER struct conf_reader *reader =
+        conf_reader_open(plugstack->slurm_conf, CONF_INCLUDE_FROM_EITHER, NULL);
+    struct conf_place place;
+    char *line;
+    for (int found; reader && (found = conf_reader_next(reader, &line, &place, NULL));) {
+        struct conf_pair pair;
+        if (found < 0 || conf_next_pair(&line, &pair, NULL) <= 0)
+            continue;
+        if (strcasecmp(pair.key, "PlugStackConfig") == 0) {
+            free(plugstack->path);
+            plugstack->path = conf_path_beside(plugstack->slurm_conf, pair.value);
+        } else if (strcasecmp(pair.key, "PluginDir") == 0) {
+            free(plugstack->plugin_directory);
+            plugstack->plugin_directory = xstrdup(pair.value);
         }
     }
 }
 
-static void read_slurm_line(struct plugstack *plugstack, char *word, char **rest)
+// Slurm takes the CR of a CRLF for part of the name. Keep such a line, so that doctor can say so.
+static bool is_our_plugin(const char *path)
 {
-    const char *key = strsep(&word, "=");
-    const bool is_path = strcasecmp(key, "PlugStackConfig") == 0;
-    if (!is_path && strcasecmp(key, "PluginDir") != 0)
-        return;
-    // There may be blanks around the "=", and quotes around the value.
-    char *value = word && *word ? word : strtok_r(NULL, BLANKS "=", rest);
-    value = value ? strtok_r(value, "\"", &word) : NULL;
-    if (!value)
-        return;
-    char **setting = is_path ? &plugstack->path : &plugstack->plugin_directory;
-    free(*setting);
-    *setting = is_path ? beside(plugstack->slurm_conf, value) : xstrdup(value);
+    return strcmp(basename(path), PLUGIN_FILE) == 0 ||
+           strcmp(basename(path), PLUGIN_FILE "\r") == 0;
 }
 
-static void read_plugstack_line(struct plugstack *plugstack, char *word, char **rest)
+// plugstack.conf has a syntax of its own, that of _plugin_stack_parse_line() in Slurm's spank.c.
+static void read_plugstack(struct plugstack *plugstack, const char *path, int depth)
 {
-    const char *plugin = strtok_r(NULL, BLANKS, rest);
-    if (plugstack->plugin || !plugin || strcmp(basename(plugin), PLUGIN_FILE) != 0)
-        return;
-    plugstack->plugin = xstrdup(plugin);
-    plugstack->required = strcmp(word, "required") == 0;
-    while ((word = strtok_r(NULL, BLANKS, rest)))
-        VECTOR_PUSH(&plugstack->words, xstrdup(word));
+    AUTO_FREE char *text = file_read(AT_FDCWD, path, LARGEST_FILE, NULL, NULL);
+    for (char *lines = text, *line; !plugstack->plugin && (line = strsep(&lines, "\n"));) {
+        line[strcspn(line, "#")] = '\0';
+        char *rest;
+        const char *kind = strtok_r(line, BLANKS, &rest);
+        const char *name = kind ? strtok_r(NULL, BLANKS, &rest) : NULL;
+        if (!name)
+            continue;
+        const bool is_required = strcmp(kind, "required") == 0;
+        if (strcmp(kind, "include") == 0 && depth < DEEPEST_INCLUDE) {
+            AUTO_FREE char *pattern = conf_path_beside(path, name);
+            glob_t files = {0};
+            glob(pattern, 0, NULL, &files);
+            for (size_t i = 0; i < files.gl_pathc; i++)
+                read_plugstack(plugstack, files.gl_pathv[i], depth + 1);
+            globfree(&files);
+        } else if ((is_required || strcmp(kind, "optional") == 0) && is_our_plugin(name)) {
+            plugstack->plugin = xstrdup(name);
+            plugstack->required = is_required;
+            for (const char *word; (word = strtok_r(NULL, BLANKS, &rest));)
+                VECTOR_PUSH(&plugstack->words, xstrdup(word));
+        }
+    }
 }
 
-static const char *find_slurm_conf(void)
+static const char *find_slurm_conf(const struct slurmd *slurmd)
 {
     static const char *const usual[] = {
         (SLURM_PREFIX "/etc/slurm.conf"), "/etc/slurm/slurm.conf",
@@ -81,6 +81,8 @@ static const char *find_slurm_conf(void)
     const char *chosen = getenv("SLURM_CONF");
     if (chosen && *chosen)
         return chosen;
+    if (slurmd->slurm_conf)
+        return slurmd->slurm_conf;
     for (size_t i = 0; i < ARRAY_SIZE(usual); i++)
         if (access(usual[i], R_OK) == 0)
             return usual[i];
@@ -89,17 +91,19 @@ static const char *find_slurm_conf(void)
 
 struct plugstack plugstack_find(void)
 {
-    struct plugstack plugstack = {.slurm_conf = xstrdup(find_slurm_conf())};
+    struct plugstack plugstack = {.slurmd = slurmd_find()};
+    plugstack.slurm_conf = xstrdup(find_slurm_conf(&plugstack.slurmd));
     if (!plugstack.slurm_conf)
         return plugstack;
-    plugstack.path = beside(plugstack.slurm_conf, "plugstack.conf");
-    each_line(&plugstack, plugstack.slurm_conf, read_slurm_line, 0);
-    each_line(&plugstack, plugstack.path, read_plugstack_line, 0);
+    plugstack.path = conf_path_beside(plugstack.slurm_conf, "plugstack.conf");
+    read_slurm_conf(&plugstack);
+    read_plugstack(&plugstack, plugstack.path, 0);
     return plugstack;
 }
 
 void plugstack_free(struct plugstack *plugstack)
 {
+    slurmd_free(&plugstack->slurmd);
     free(plugstack->slurm_conf);
     free(plugstack->path);
     free(plugstack->plugin_directory);

@@ -12,5 +12,5 @@ struct slurm_release {
 // Reads the plugin's `plugin_version` from its file. Loading it would need Slurm's own symbols.
 int release_of_plugin(const char *path, struct slurm_release *release, struct error *error);
 
-// Asks the slurmd on PATH, or else in the usual places.
+// For a node where none is running: asks the slurmd on PATH, or else in the usual places.
 int release_of_slurmd(struct slurm_release *release, struct error *error);

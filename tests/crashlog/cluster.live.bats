@@ -214,20 +214,15 @@ while True: print(log.recv(9999).decode(errors="replace"))'
     assert_equal "$(grep -c "crashlog: event=crash .*job_id=$JOB .*signal=\"SIGSEGV\"" "$CLUSTER/log/syslog.out")" 2
 }
 
-@test "doctor passes a healthy node, and names each fault; so does the NHC check" {
+@test "doctor passes a healthy node, and names each fault" {
     needs_bpf
-    nhc() {
-        bash -c 'die() { echo "$2"; }; source "$1"; check_slurm_crashlog' - "$SOURCE_DIR/contrib/nhc/slurm-crashlog.nhc"
-    }
     run slurm-crashlog doctor --json
     assert_json '[.verdict, (.checks[] | .check)] | join(" ")' "ok listed plugin helpers bpf spool store cores"
-    nhc
 
     mount -o remount,ro "$CLUSTER/shared"
     run slurm-crashlog doctor
     assert_status 1
     assert_output_has "Read-only file system"
-    nhc
     mount -o remount,rw "$CLUSTER/shared"
 
     crashlog_configure colour=red capture=psychic off_file=/etc/passwd
@@ -238,15 +233,9 @@ while True: print(log.recv(9999).decode(errors="replace"))'
     assert_output_has "capture is off"
 
     crashlog_configure spool=/proc/spool
-    run nhc
+    run slurm-crashlog doctor
     assert_status 1
     assert_output_has "cannot create /proc/spool"
-
-    crashlog_configure
-    printf '#!/bin/sh\necho slurm 99.11.0\n' | install /dev/stdin "$WORK/slurmd"
-    PATH=$WORK:$PATH run slurm-crashlog doctor
-    assert_status 1
-    assert_output_has "is built for Slurm $(slurm_version | cut -d. -f1,2), and slurmd 99.11 will not load it"
 
     : >"$CLUSTER/plugstack.conf"
     run slurm-crashlog doctor
