@@ -13,6 +13,7 @@ enum {
     SAVED_RESOURCES = 1477,
 };
 
+// Mirrors the first file that dump_assoc_mgr_state() writes.
 const struct field layout_last_tres[] = {
     TIME(saved),
     LIST(tres, layout_tres, COUNT32),
@@ -20,12 +21,14 @@ const struct field layout_last_tres[] = {
     END,
 };
 
+// Mirrors slurmdb_pack_accounting_rec().
 static const struct field period[] = {
     U64(alloc_secs), GROUP(tres, layout_tres),
     U32(id),         U32(other_id, SINCE(R24_11)),
     TIME(start),     END,
 };
 
+// Mirrors slurmdb_pack_assoc_rec().
 const struct field layout_association[] = {
     LIST(accounting, period, COUNT32),
     TEXT(account),
@@ -66,6 +69,7 @@ const struct field layout_association[] = {
     END,
 };
 
+// Mirrors slurmdb_pack_wckey_rec().
 static const struct field wckey[] = {
     LIST(accounting, period, COUNT32),
     STRING(cluster),
@@ -78,12 +82,14 @@ static const struct field wckey[] = {
     END,
 };
 
+// Mirrors slurmdb_pack_coord_rec().
 static const struct field coordinated_account[] = {
     TEXT(name),
     U16(direct),
     END,
 };
 
+// Mirrors slurmdb_pack_user_rec().
 static const struct field user_fields[] = {
     U16(admin_level),
     LIST(associations, layout_association, COUNT32),
@@ -105,6 +111,7 @@ static const struct field user[] = {
     END,
 };
 
+// Mirrors slurmdb_pack_clus_res_rec().
 static const struct field cluster_share[] = {
     STRING(cluster),
     U16(allowed, THROUGH(R22_05)),
@@ -119,6 +126,7 @@ static const struct field own_share[] = {
 };
 
 // A licence that slurmdbd shares out among clusters.
+// Mirrors slurmdb_pack_res_rec().
 static const struct field resource[] = {
     LIST(shares, cluster_share, COUNT32),
     GROUP(own_share, own_share, UNLESS_NO_VAL),
@@ -137,6 +145,7 @@ static const struct field resource[] = {
     END,
 };
 
+// Mirrors slurmdb_pack_qos_rec().
 static const struct field qos[] = {
     TEXT(description),
     U32(id),
@@ -177,6 +186,7 @@ static const struct field qos[] = {
     END,
 };
 
+// Mirrors each list that dump_assoc_mgr_state() writes to assoc_mgr_state.
 const struct field layout_accounting_cache[] = {
     U16(type, ONE_OF(SAVED_USERS, SAVED_RESOURCES, SAVED_QOS, SAVED_WCKEYS, SAVED_ASSOCIATIONS)),
     LIST(users, user, COUNT32, IF_IS(type, SAVED_USERS)),
@@ -189,6 +199,7 @@ const struct field layout_accounting_cache[] = {
 };
 
 // Of one association or QOS. The amounts are long doubles, written in decimal.
+// Mirrors the loops of dump_assoc_mgr_state() that write assoc_usage and qos_usage.
 const struct field layout_usage[] = {
     U32(id), STRING(usage), STRING(tres_usage), U32(used_wall), END,
 };
@@ -197,6 +208,7 @@ const struct field layout_usage[] = {
 #define END_OF_MESSAGE U32(magic, ONE_OF(0xdead3219, 0x1932adde))
 
 // The first record is "VER" and the protocol number of the others.
+// Mirrors _save_dbd_state().
 const struct field layout_dbd_header[] = {
     U32(length),
     STRING(version),
@@ -204,6 +216,7 @@ const struct field layout_dbd_header[] = {
     END,
 };
 
+// Mirrors _save_dbd_rec().
 const struct field layout_dbd_message[] = {
     BYTES(message, HOST_COUNT),
     END_OF_MESSAGE,

@@ -4,6 +4,7 @@
 #include "validator/format/job_layouts.h"
 
 // clang-format off
+// Mirrors pack_job_resources().
 const struct field layout_job_resources[] = {
     U32(nhosts),
     U32(ncpus),
@@ -38,6 +39,8 @@ static const struct field device_counts[] = {
     END,
 };
 
+// Mirrors one element of gres_job_state_pack(), which through 20.11 is
+// gres_plugin_job_state_pack().
 const struct field layout_job_gres[] = {
     U32(magic, ONE_OF(GRES_MAGIC)),
     U32(plugin_id),
@@ -65,6 +68,8 @@ const struct field layout_job_gres[] = {
     END,
 };
 
+// Mirrors one element of gres_step_state_pack(), which through 20.11 is
+// gres_plugin_step_state_pack().
 const struct field layout_step_gres[] = {
     U32(magic, ONE_OF(GRES_MAGIC)),
     U32(plugin_id),

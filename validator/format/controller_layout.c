@@ -3,11 +3,13 @@
 #include "validator/format/file_layouts.h"
 #include "validator/format/job_layouts.h"
 
+// Mirrors the start of dump_all_part_state(), trigger_state_save() and others.
 const struct field layout_date_header[] = {
     TIME(saved),
     END,
 };
 
+// Mirrors _dump_part_state(), which in later releases calls part_record_pack().
 const struct field layout_partition[] = {
     U32(cpu_bind),
     STRING(name),
@@ -40,12 +42,14 @@ const struct field layout_partition[] = {
     END,
 };
 
+// Mirrors dump_all_resv_state().
 const struct field layout_reservation_header[] = {
     TIME(saved),
     U32(id_sequence),
     END,
 };
 
+// Mirrors _pack_resv(), when it is called to save state.
 const struct field layout_reservation[] = {
     TEXT(accounts),
     TEXT(burst_buffer),
@@ -85,6 +89,7 @@ const struct field layout_reservation[] = {
     END,
 };
 
+// Mirrors _dump_trigger_state().
 const struct field layout_trigger[] = {
     U8(controller_failed),
     U8(backup_failed),
@@ -103,12 +108,14 @@ const struct field layout_trigger[] = {
     END,
 };
 
+// Mirrors dump_config_state_lite().
 const struct field layout_last_config[] = {
     TIME(saved),
     STRING(accounting_storage_type),
     END,
 };
 
+// Mirrors _write_last_decay_ran() of priority/multifactor.
 const struct field layout_last_decay[] = {
     TIME(last_ran),
     TIME(last_reset),
@@ -116,11 +123,13 @@ const struct field layout_last_decay[] = {
 };
 
 // From 24.11, "NAME|ID".
+// Mirrors _create_clustername_file().
 const struct field layout_cluster_name[] = {
     REST(name),
     END,
 };
 
+// Mirrors _heartbeat_thread().
 const struct field layout_heartbeat[] = {
     TIME(saved),
     U64(controller_index),

@@ -8,12 +8,14 @@ enum {
     SIBLING_SLOTS = 64
 };
 
+// Mirrors slurmdb_pack_cluster_accounting_rec().
 static const struct field period[] = {
     U64(alloc_secs), GROUP(tres, layout_tres), U64(down_secs),
     U64(idle_secs),  U64(over_secs),           U64(planned_down_secs),
     TIME(start),     U64(planned_secs),        END,
 };
 
+// Mirrors slurmdb_pack_cluster_rec().
 static const struct field cluster_fields[] = {
     LIST(accounting, period, COUNT32),
     U16(classification),
@@ -45,6 +47,7 @@ static const struct field cluster[] = {
     END,
 };
 
+// Mirrors slurmdb_pack_federation_rec().
 static const struct field federation[] = {
     STRING(name),
     U32(flags),
@@ -52,6 +55,7 @@ static const struct field federation[] = {
     END,
 };
 
+// Mirrors the start of fed_mgr_state_save().
 const struct field layout_federation_header[] = {
     TIME(saved),
     GROUP(federation, federation, FLAG8),
@@ -61,6 +65,7 @@ const struct field layout_federation_header[] = {
 static const struct field update_count[] = {U32(), END};
 static const struct field update_time[] = {TIME(), END};
 
+// Mirrors _pack_fed_job_info().
 static const struct field shared_job[] = {
     U32(locked_by),
     U32(job_id),
@@ -72,6 +77,7 @@ static const struct field shared_job[] = {
 };
 
 // A sibling's job that depends on jobs here.
+// Mirrors _pack_remote_dep_job().
 static const struct field dependent_job[] = {
     U32(array_job_id),
     U32(array_task_id),
@@ -89,6 +95,7 @@ static const struct field dependent_job[] = {
 };
 
 // This is a record and not more header because slurmctld survives a fault in it.
+// Mirrors _dump_fed_job_list() and _dump_remote_dep_job_list().
 const struct field layout_federation_work[] = {
     LIST(shared_jobs, shared_job, COUNT32),
     LIST(dependent_jobs, dependent_job, COUNT32, SINCE(R20_02)),

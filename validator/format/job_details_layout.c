@@ -3,6 +3,7 @@
 #include "validator/format/job_layouts.h"
 
 // clang-format off
+// Mirrors one element of pack_dep_list().
 const struct field layout_dependency[] = {
     U32(array_task_id),
     U16(type),
@@ -15,6 +16,7 @@ const struct field layout_dependency[] = {
     END,
 };
 
+// Mirrors pack_multi_core_data().
 static const struct field multi_core[] = {
     U16(boards_per_node),
     U16(sockets_per_board),
@@ -28,6 +30,7 @@ static const struct field multi_core[] = {
     END,
 };
 
+// Mirrors pack_cron_entry().
 static const struct field cron_entry[] = {
     U32(flags),
     BITMAP(minute),
@@ -41,6 +44,7 @@ static const struct field cron_entry[] = {
     END,
 };
 
+// Mirrors _dump_job_details().
 static const struct field details_through_24_05[] = {
     U32(orig_min_cpus),
     U32(orig_max_cpus),
@@ -102,6 +106,7 @@ static const struct field details_through_24_05[] = {
     END,
 };
 
+// Mirrors _dump_job_details(), which begins with job_record_pack_details_common().
 static const struct field details_since_24_11[] = {
     TIME(accrue_time),
     TIME(begin_time),
@@ -177,6 +182,7 @@ static const struct field details_since_24_11[] = {
     END,
 };
 
+// Mirrors _dump_job_details().
 const struct field layout_job_details[] = {
     INLINE(details_through_24_05, THROUGH(R24_05)),
     INLINE(details_since_24_11, SINCE(R24_11)),

@@ -4,6 +4,7 @@
 #include "validator/format/job_layouts.h"
 
 // clang-format off
+// Mirrors dump_all_job_state().
 const struct field layout_job_header[] = {
     TIME(saved),
     U32(job_id_sequence),
@@ -12,6 +13,7 @@ const struct field layout_job_header[] = {
 };
 
 // The tasks of an array that have no record of their own yet.
+// Mirrors the array_recs part of the function that writes the job, such as job_record_pack().
 static const struct field array_tasks[] = {
     U32(task_id_size),
     STRING(task_ids, IF_SET(task_id_size)),
@@ -25,6 +27,7 @@ static const struct field array_tasks[] = {
 };
 
 // Which limits an administrator set.
+// Mirrors _pack_acct_policy_limit().
 static const struct field limit_set[] = {
     U16(qos),
     U16(time),
@@ -32,6 +35,7 @@ static const struct field limit_set[] = {
     END,
 };
 
+// Mirrors _dump_job_fed_details().
 static const struct field federation[] = {
     U32(cluster_lock),
     STRING(origin),
@@ -42,6 +46,7 @@ static const struct field federation[] = {
     END,
 };
 
+// Mirrors pack_identity().
 static const struct field identity[] = {
     U32(uid),
     U32(gid),
@@ -54,6 +59,8 @@ static const struct field identity[] = {
     END,
 };
 
+// Mirrors _dump_job_state() through 23.02, job_mgr_dump_job_state() in 23.11, and job_record_pack()
+// in 24.05.
 static const struct field job_through_24_05[] = {
     U32(array_job_id),
     U32(array_task_id),
@@ -183,6 +190,7 @@ static const struct field job_through_24_05[] = {
     END,
 };
 
+// Mirrors job_record_pack(), which begins with job_record_pack_common().
 static const struct field job_since_24_11[] = {
     U64(sluid, SINCE(R25_11)),
     U32(job_id, SINCE(R25_11)),
@@ -314,6 +322,7 @@ static const struct field job_since_24_11[] = {
     END,
 };
 
+// Mirrors one call of job_mgr_dump_job_state(), or through 23.02 of _dump_job_state().
 const struct field layout_job[] = {
     INLINE(job_through_24_05, THROUGH(R24_05)),
     INLINE(job_since_24_11, SINCE(R24_11)),

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The vocabulary of layout tables. A layout is an array of fields, in the order in which Slurm
 // writes them, ended by END. Checking, dumping and repair all read the same rows.
+//
+// The comment above a layout names the function of Slurm that writes those bytes. A small layout
+// that names none is a part of the layout that uses it, and is written by the same function.
 #pragma once
 
 #include <stddef.h>

@@ -4,11 +4,13 @@
 #include "validator/format/job_constants.h"
 
 // A login node that fetches its configuration through sackd.
+// Mirrors _pack_node() in sackd_mgr.c.
 static const struct field sackd_node[] = {
     U16(protocol_version), TIME(last_update),        STRING(hostname),
     STRING(address),       U16(port, SINCE(R25_05)), END,
 };
 
+// Mirrors dump_all_node_state().
 const struct field layout_node_header[] = {
     TIME(saved),
     STRING(suspend_exc_nodes, SINCE(R23_02)),
@@ -36,6 +38,8 @@ static const struct field gres_topology[] = {
     END,
 };
 
+// Mirrors one element of gres_node_state_pack(), which through 20.11 is
+// gres_plugin_node_state_pack().
 static const struct field gres[] = {
     U32(magic, ONE_OF(GRES_MAGIC)),
     U32(plugin_id),
@@ -47,6 +51,8 @@ static const struct field gres[] = {
     END,
 };
 
+// Mirrors _dump_node_state() through 23.11, node_record_pack() in 24.05, and then
+// node_record_pack_state().
 const struct field layout_node[] = {
     U32(index, SINCE(R26_05)),
     TIME(cert_last_renewal, SINCE(R25_05)),

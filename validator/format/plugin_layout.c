@@ -17,12 +17,14 @@ enum {
 };
 
 // clang-format off
+// Mirrors slurm_ckpt_pack_job() of the checkpoint plugins.
 const struct field layout_checkpoint_data[] = {
     U16(plugin_id),
     BYTES(data),
     END,
 };
 
+// Mirrors select_p_select_jobinfo_pack() of select/alps.
 static const struct field alps_select[] = {
     U8(confirmed),
     U32(reservation_id),
@@ -30,6 +32,7 @@ static const struct field alps_select[] = {
     END,
 };
 
+// Mirrors _select_jobinfo_pack() of select/cray, later select/cray_aries.
 static const struct field cray_select[] = {
     BITMAP(blade_map),
     U16(cleaning),
@@ -38,6 +41,7 @@ static const struct field cray_select[] = {
     END,
 };
 
+// Mirrors select_g_select_jobinfo_pack().
 const struct field layout_select_data[] = {
     U32(plugin_id, ONE_OF(SELECT_CONS_RES, SELECT_LINEAR, SELECT_ALPS, SELECT_SERIAL,
                           SELECT_CRAY_LINEAR, SELECT_CRAY_CONS_RES, SELECT_CONS_TRES,
@@ -50,6 +54,7 @@ const struct field layout_select_data[] = {
 
 static const struct field generic_interface[] = {STRING(address), STRING(family), STRING(name), END};
 
+// Mirrors the loop in switch_p_pack_jobinfo() of switch/generic.
 static const struct field generic_node[] = {
     STRING(name),
     LIST(interfaces, generic_interface, COUNT16),
@@ -65,6 +70,7 @@ static const struct field cray_cookies[] = {
     END,
 };
 
+// Mirrors switch_p_pack_jobinfo() of switch/cray, later switch/cray_aries.
 static const struct field cray_switch[] = {
     U32(magic),
     INLINE(cray_cookies, IF_IS_NOT(magic, SWITCH_DATA_ABSENT)),
@@ -110,6 +116,7 @@ static const struct field nrt_user_space_tasks[] = {
     END,
 };
 
+// Mirrors _pack_tableinfo() of switch/nrt.
 static const struct field nrt_table[] = {
     BYTES(adapter_name),
     U32(adapter_type),
@@ -138,14 +145,17 @@ static const struct field nrt_tables[] = {
     END,
 };
 
+// Mirrors nrt_pack_jobinfo().
 static const struct field nrt_switch[] = {
     U32(magic),
     INLINE(nrt_tables, IF_IS_NOT(magic, SWITCH_DATA_ABSENT)),
     END,
 };
 
+// Mirrors _pack_slingshot_limits().
 static const struct field slingshot_limit[] = {U16(max), U16(reserved), U16(default), END};
 
+// Mirrors _pack_comm_profile().
 static const struct field slingshot_profile[] = {
     U32(service_id),
     U16(vni0),
@@ -157,6 +167,7 @@ static const struct field slingshot_profile[] = {
     END,
 };
 
+// Mirrors _pack_hsn_nic().
 static const struct field slingshot_nic[] = {
     U32(node_index),
     U32(address_type),
@@ -166,6 +177,7 @@ static const struct field slingshot_nic[] = {
     END,
 };
 
+// Mirrors _pack_hwcoll().
 static const struct field slingshot_collectives[] = {
     U32(job_id),
     U32(step_number),
@@ -196,12 +208,15 @@ static const struct field slingshot_network[] = {
     END,
 };
 
+// Mirrors switch_p_pack_jobinfo() of switch/hpe_slingshot, which in 24.05 is
+// switch_p_pack_stepinfo().
 static const struct field slingshot_switch[] = {
     U32(version),
     INLINE(slingshot_network, IF_IS_NOT(version, SWITCH_DATA_ABSENT)),
     END,
 };
 
+// Mirrors switch_g_pack_jobinfo(), which in 24.05 is switch_g_pack_stepinfo().
 const struct field layout_step_switch_data[] = {
     U32(plugin_id, ONE_OF(SWITCH_NONE, SWITCH_GENERIC, SWITCH_CRAY, SWITCH_NRT, SWITCH_SLINGSHOT,
                           SWITCH_NVIDIA_IMEX)),

@@ -6,6 +6,7 @@
 static const struct field node_task_ids[] = {ARRAY32(), END};
 
 // Which tasks run on which nodes.
+// Mirrors pack_slurm_step_layout().
 static const struct field task_layout[] = {
     STRING(front_end),
     STRING(node_list),
@@ -26,6 +27,7 @@ static const struct field launch_data_through_19_05[] = {
     END,
 };
 
+// Mirrors slurmdb_pack_tres_rec().
 const struct field layout_tres[] = {
     U64(alloc_secs),
     U64(count),
@@ -35,6 +37,7 @@ const struct field layout_tres[] = {
     END,
 };
 
+// Mirrors jobacctinfo_pack().
 static const struct field accounting[] = {
     U32(user_cpu_sec, THROUGH(R20_11)),
     U64(user_cpu_sec, SINCE(R21_08)),
@@ -65,6 +68,7 @@ static const struct field accounting[] = {
 
 static const struct field opaque_switch_data[] = {BYTES(data), END};
 
+// Mirrors dump_job_step_state() through 24.05, and then _pack_step_state().
 const struct field layout_step[] = {
     U32(step_number),
     U32(step_het_comp, SINCE(R20_11)),

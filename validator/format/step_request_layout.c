@@ -3,6 +3,7 @@
 #include "validator/format/job_layouts.h"
 
 // clang-format off
+// Mirrors _pack_launch_params().
 static const struct field launch[] = {
     TEXTS(argv),
     TEXTS(env),
@@ -62,6 +63,7 @@ static const struct field launch[] = {
     END,
 };
 
+// Mirrors pack_job_step_create_request_msg().
 const struct field layout_step_request[] = {
     U64(sluid),
     U32(job_id),
