@@ -90,6 +90,15 @@ int file_write_all(int fd, const void *bytes, size_t length)
     return 0;
 }
 
+bool file_is_same(const char *path, const char *other)
+{
+    struct stat a;
+    struct stat b;
+    if (stat(path, &a) < 0 || stat(other, &b) < 0)
+        return strcmp(path, other) == 0;
+    return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 void file_refresh_directory(int directory)
 {
     struct statx status;

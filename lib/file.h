@@ -26,6 +26,9 @@ ssize_t file_pread_all(int fd, void *bytes, size_t length, off_t offset);
 // Writes every byte. Returns 0, or -1 with errno set.
 int file_write_all(int fd, const void *bytes, size_t length);
 
+// Whether two paths lead to one file. Where one leads nowhere, whether they are spelt alike.
+bool file_is_same(const char *path, const char *other);
+
 // Makes a network file system forget which names a directory held, if another host has changed it.
 void file_refresh_directory(int directory);
 

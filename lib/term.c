@@ -32,6 +32,20 @@ static size_t line_width(FILE *out)
     return size.ws_col ? MIN(size.ws_col, WIDEST_PARAGRAPH) : 80;
 }
 
+// Like strsep() at a space. A `command` counts as one word, so that it can be copied and run.
+static char *next_word(char **rest)
+{
+    char *word = *rest;
+    if (!word)
+        return NULL;
+    const char *closing = word[0] == '`' ? strchr(word + 1, '`') : NULL;
+    char *space = strchr(closing ? closing : word, ' ');
+    if (space)
+        *space = '\0';
+    *rest = space ? space + 1 : NULL;
+    return word;
+}
+
 void term_paragraph(FILE *out, const char *label, const char *text)
 {
     AUTO_FREE char *escaped = text_escaped(text);
@@ -39,7 +53,7 @@ void term_paragraph(FILE *out, const char *label, const char *text)
     const size_t indent = text_width(label);
     size_t column = indent;
     fputs(label, out);
-    for (char *rest = escaped, *word; (word = strsep(&rest, " "));) {
+    for (char *rest = escaped, *word; (word = next_word(&rest));) {
         const size_t width = text_width(word);
         if (word != escaped && column + 1 + width > limit) {
             fprintf(out, "\n%*s", (int)indent, "");

@@ -1,6 +1,8 @@
 OPS_TESTS = \
 	tests/ops/gate.bats \
 	tests/ops/gate.live.bats \
+	tests/ops/lost-state.bats \
+	tests/ops/lost-state.live.bats \
 	tests/ops/monitoring.bats \
 	tests/ops/shipped.bats \
 	tests/ops/watch.bats \

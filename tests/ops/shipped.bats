@@ -44,7 +44,7 @@ completions() {
     assert_equal "$(completions d)" "dump diff"
     assert_equal "$(completions --g)" --gate
     assert_equal "$(completions --gate =)" strict
-    assert_equal "$(completions watch --snap)" "--snapshots --snapshot-dir"
+    assert_equal "$(completions watch --snap)" "--snapshot-dir --snapshots"
     assert_equal "$(completions explain job-resources-m)" job-resources-missing
     assert_equal "$(completions --ignore = clock-skew,job-id-)" clock-skew,job-id-duplicate
     assert_equal "$(completions --conf '')" ""

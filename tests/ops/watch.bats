@@ -122,7 +122,7 @@ count_snapshots() {
     for release in $(corpus_releases); do
         use_state "$release"
         touch "$STATE"/{jwt_hs256.key,core.1234}
-        rm -rf "$SNAPSHOTS"
+        rm -rf "$SNAPSHOTS" "${MEMORY%/*}"
         watch --snapshots 1
         assert_silent
         snapshot=$(echo "$SNAPSHOTS"/snapshot-*)

@@ -57,7 +57,8 @@ struct rule {
 struct finding_kind {
     const char *code;
     const char *explanation;
-    // "{job}" stands for the job's id. The second is for a controller that is still running.
+    // The second is for a controller that is still running. finding_remedy() fills in "{job}",
+    // "{state}" and "{subject}".
     const char *remedy;
     const char *live_remedy;
     const struct rule *rules;

@@ -14,6 +14,8 @@ struct check {
     // From job_state's header; without one, the release is the newest that any file names.
     enum release release;
     int64_t saved;
+    uint32_t next_job_id;
+    bool has_no_state; // no job was ever saved in the directory, as far as its files show
     size_t job_count;
     size_t step_count;
 

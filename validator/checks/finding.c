@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "lib/text.h"
 #include "lib/user.h"
 #include "validator/format/job_names.h"
 
@@ -40,17 +41,33 @@ const char *job_summary_user(const struct job_summary *summary)
     return summary->user_name ? summary->user_name : user_name(summary->user_id);
 }
 
-char *finding_remedy(const char *remedy, uint32_t job_id)
+static bool skip_prefix(const char **text, const char *prefix)
 {
-    static const char placeholder[] = "{job}";
+    const bool matches = text_starts_with(*text, prefix);
+    if (matches)
+        *text += strlen(prefix);
+    return matches;
+}
+
+char *finding_remedy(const char *remedy, uint32_t job_id, const struct subject *subject)
+{
     struct strbuf text = {0};
-    for (const char *next; (next = strstr(remedy, placeholder));
-         remedy = next + strlen(placeholder)) {
-        strbuf_append(&text, remedy, (size_t)(next - remedy));
-        if (job_id)
-            strbuf_printf(&text, "%" PRIu32, job_id);
-        else
-            strbuf_puts(&text, "JOBID");
+    for (const char *brace; (brace = strchr(remedy, '{'));) {
+        strbuf_append(&text, remedy, (size_t)(brace - remedy));
+        remedy = brace;
+        if (skip_prefix(&remedy, "{job}")) {
+            if (job_id)
+                strbuf_printf(&text, "%" PRIu32, job_id);
+            else
+                strbuf_puts(&text, "JOBID");
+        } else if (skip_prefix(&remedy, "{state}")) {
+            text_shell_quote(&text, subject && subject->path ? subject->path : "STATE");
+        } else if (skip_prefix(&remedy, "{subject}")) {
+            AUTO_FREE char *arguments = subject ? subject_arguments(subject) : xstrdup("");
+            strbuf_puts(&text, arguments);
+        } else {
+            strbuf_putc(&text, *remedy++);
+        }
     }
     strbuf_puts(&text, remedy);
     return strbuf_take(&text);

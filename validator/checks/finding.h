@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/vector.h"
-#include "validator/checks/catalog.h"
+#include "validator/checks/subject.h"
 #include "validator/format/job.h"
 
 #define NO_OFFSET UINT64_MAX
@@ -36,8 +36,10 @@ void job_summary_free(struct job_summary *summary);
 // The job's user, by name if it has one. Valid until the next call.
 const char *job_summary_user(const struct job_summary *summary);
 
-// A remedy's text with "{job}" filled in, for the caller to free. With `job_id` 0 it is "JOBID".
-char *finding_remedy(const char *remedy, uint32_t job_id);
+// A remedy's text, for the caller to free, with the job's id for "{job}", the state's path for
+// "{state}" and subject_arguments() for "{subject}". With `job_id` 0 or no subject, they become
+// "JOBID", "STATE" and nothing.
+char *finding_remedy(const char *remedy, uint32_t job_id, const struct subject *subject);
 
 // Worst first; then by code, file and offset.
 int finding_compare(const void *left, const void *right);

@@ -6,6 +6,7 @@
 #include "lib/text.h"
 #include "lib/timestamp.h"
 #include "validator/checks/files.h"
+#include "validator/checks/history.h"
 #include "validator/checks/job_circumstances.h"
 #include "validator/format/job_directories.h"
 
@@ -127,6 +128,8 @@ static void check_jobs(struct check *check, struct state_file *file)
         check_report_failure(check, file->name, &error);
         return;
     }
+    check->next_job_id = job_reader_next_id(&pass.reader);
+    check_job_id_sequence(check);
     check_job_limit(&pass);
     check_job_relations(&pass);
     check_job_triggers(&pass);
@@ -174,7 +177,7 @@ static void check_without_job_state(struct check *check, const char *name, enum 
         old_result != OPEN_MISSING && old_result != OPEN_EMPTY && old_result != OPEN_NOT_A_FILE;
     if (result == OPEN_MISSING && old_result == OPEN_MISSING && !check->subject->lone_kind &&
         !has_job_directories(check)) {
-        check_skip(check, "jobs: there is no job_state and no job directory, as at a first start");
+        check_empty_state(check);
         return;
     }
 

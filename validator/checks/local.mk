@@ -22,6 +22,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/checks/files_release.c \
 	validator/checks/files_use.c \
 	validator/checks/finding.c validator/checks/finding.h \
+	validator/checks/history.c validator/checks/history.h validator/checks/catalog/history.def \
 	validator/checks/job_allocation.c \
 	validator/checks/job_circumstances.h \
 	validator/checks/job_fields.c \

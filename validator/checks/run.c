@@ -4,6 +4,7 @@
 #include "lib/timestamp.h"
 #include "validator/checks/config.h"
 #include "validator/checks/files.h"
+#include "validator/checks/history.h"
 #include "validator/checks/job_state.h"
 #include "validator/checks/surroundings.h"
 
@@ -66,7 +67,9 @@ static void run_once(struct check *check, const struct subject *subject)
         check->release = find_release(check);
     choose_start(check);
 
-    if (has_state && subject_file(subject, &kind_job_state))
+    if (!has_state)
+        check_empty_state(check);
+    else if (subject_file(subject, &kind_job_state))
         check_job_state(check);
     check_config(check);
     check_surroundings(check);

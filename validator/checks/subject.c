@@ -3,17 +3,12 @@
 
 #include <fcntl.h>
 
+#include "lib/file.h"
+#include "lib/text.h"
+#include "validator/checks/history.h"
+#include "validator/format/state_directory.h"
 #include "validator/format/state_file.h"
 #include "validator/watch/snapshots.h"
-
-static bool is_same_place(const char *path, const char *other)
-{
-    struct stat a;
-    struct stat b;
-    if (stat(path, &a) < 0 || stat(other, &b) < 0)
-        return strcmp(path, other) == 0;
-    return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
 
 // Finds slurm.conf and the path, and whether the one names the other.
 static int locate(struct subject *subject, const struct subject_request *request,
@@ -29,18 +24,32 @@ static int locate(struct subject *subject, const struct subject_request *request
 
     subject->path = xstrdup(request->path ? request->path : subject->conf->state_save_location);
     subject->is_live =
-        subject->conf && is_same_place(subject->path, subject->conf->state_save_location);
+        subject->conf && file_is_same(subject->path, subject->conf->state_save_location);
     if (!subject->is_live && !request->conf_path)
         conf_free(&subject->conf);
     return 0;
 }
 
+// An empty directory may be that of a first start, and StateSaveLocation may hold anything.
+static int require_state(const struct subject *subject, struct error *error)
+{
+    const struct state_contents contents = state_directory_contents(subject->directory);
+    if (subject->is_live || contents.has_any || !contents.has_other_files)
+        return 0;
+    return error_set(error,
+                     "%s is not a state directory of slurmctld: it has files, but no job_state, "
+                     "node_state or other state file",
+                     subject->path);
+}
+
 static int open_path(struct subject *subject, struct error *error)
 {
     subject->directory = open(subject->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (subject->directory >= 0 || (errno == ENOENT && subject->is_live))
-        return 0; // slurmctld makes its directory if there is none
-    if (errno != ENOTDIR || subject->is_live)
+    if (subject->directory >= 0)
+        return require_state(subject, error);
+    if (subject->is_live && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP))
+        return 0; // check_access() says whether slurmctld can make the directory
+    if (errno != ENOTDIR)
         return error_sys(error, "cannot open %s", subject->path);
     struct stat status;
     if (stat(subject->path, &status) < 0)
@@ -78,11 +87,42 @@ static int adopt_this_machine(struct subject *subject, struct error *error)
     return 0;
 }
 
+static void append_option(struct strbuf *words, const char *option, const char *value)
+{
+    if (!value)
+        return;
+    strbuf_puts(words, option);
+    text_shell_quote(words, value);
+}
+
+static char *spell_options(const struct subject_request *request)
+{
+    struct strbuf words = {0};
+    append_option(&words, " --target ", request->target);
+    append_option(&words, " --slurmctld-options=", request->slurmctld_options);
+    append_option(&words, " --snapshot-dir ", request->snapshot_dir);
+    for (size_t i = 0; i < FINDING_COUNT; i++)
+        append_option(&words, " --ignore ", request->ignored[i] ? catalog[i].code : NULL);
+    return strbuf_take(&words);
+}
+
+char *subject_arguments(const struct subject *subject)
+{
+    struct strbuf words = {0};
+    // Always, since a unit or SLURM_CONF may have named a file that the next shell does not.
+    append_option(&words, " --conf ", subject->conf ? subject->conf->path : NULL);
+    strbuf_puts(&words, subject->options_given ? subject->options_given : "");
+    if (subject->path && !subject->is_live)
+        append_option(&words, subject->path[0] == '-' ? " ./" : " ", subject->path);
+    return strbuf_take(&words);
+}
+
 int subject_open(struct subject *subject, const struct subject_request *request,
                  struct error *error)
 {
     *subject = SUBJECT_INIT;
     memcpy(subject->ignored, request->ignored, sizeof subject->ignored);
+    subject->options_given = spell_options(request);
     if (request->target && target_parse(request->target, &subject->target, error) < 0)
         return error_prefix(error, "--target");
     startup_discover(&subject->startup, "");
@@ -93,12 +133,15 @@ int subject_open(struct subject *subject, const struct subject_request *request,
         return -1;
     if (request->slurmctld_options)
         subject->options = parse_options(request->slurmctld_options);
+    history_find(subject, request);
     return 0;
 }
 
 void subject_close(struct subject *subject)
 {
     free(subject->path);
+    free(subject->options_given);
+    last_save_free(&subject->last_save);
     cleanup_close(&subject->directory);
     conf_free(&subject->conf);
     startup_free(&subject->startup);

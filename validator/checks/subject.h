@@ -3,6 +3,7 @@
 #pragma once
 
 #include "validator/checks/catalog.h"
+#include "validator/format/last_save.h"
 #include "validator/format/state_kind.h"
 #include "validator/site/conf.h"
 #include "validator/site/controller.h"
@@ -14,6 +15,8 @@ struct subject_request {
     const char *conf_path;
     const char *target;
     const char *slurmctld_options; // in place of the unit's
+    const char *memory_path;       // the health check's, if not the usual one
+    const char *snapshot_dir;      // likewise
     bool ignored[FINDING_COUNT];
 };
 
@@ -33,6 +36,13 @@ struct subject {
     struct controller controller;   // if live
     struct target target;           // its release is RELEASE_NONE if nothing names one
     bool ignored[FINDING_COUNT];
+    char *options_given; // see subject_arguments()
+
+    // What else is known of the cluster; see history.h.
+    struct last_save last_save;
+    const char *last_save_source; // the start of a sentence that goes on with its directory
+    int64_t fresh_start;          // when an admin gave up the earlier state, or 0
+    struct error history_error;   // why a source could not be read, or ""
 };
 
 #define SUBJECT_INIT ((struct subject){.directory = -1})
@@ -41,6 +51,10 @@ struct subject {
 int subject_open(struct subject *subject, const struct subject_request *request,
                  struct error *error);
 void subject_close(struct subject *subject);
+
+// The words that give another command the same subject, such as " --conf FILE --target 25.05 PATH",
+// quoted for a shell. For the caller to free.
+char *subject_arguments(const struct subject *subject);
 
 // Where a kind of file is, as state_file_open() wants it. The name is null if the subject is a
 // lone file of another kind.

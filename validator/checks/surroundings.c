@@ -111,7 +111,6 @@ void check_surroundings(struct check *check)
         return;
     }
     check_access(check, &slurm_user);
-    if (subject->directory >= 0)
-        check_disk(check, &slurm_user);
+    check_disk(check, &slurm_user);
     check_munge(check, &slurm_user);
 }

@@ -161,8 +161,28 @@ static void check_exposure(struct check *check, const struct account *slurm_user
                      slurm_user->name);
 }
 
+// set_slurmctld_state_loc() makes a missing directory with mkdir(), which follows no link.
+static bool report_obstacle(struct check *check)
+{
+    AUTO_FREE char *path = xstrdup(check->subject->path);
+    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
+        path[--length] = '\0';
+    struct stat status;
+    if (check->subject->directory >= 0 ||
+        (lstat(path, &status) == 0 ? S_ISDIR(status.st_mode) : errno == ENOENT))
+        return false;
+    const char *reason = stat(path, &status) == 0 ? "It is not a directory"
+                         : errno == ENOENT ? "It is a symbolic link to a place that does not exist"
+                                           : strerror(errno);
+    check_report(check, FINDING_STATE_DIRECTORY_CLOSED, 0, path, NO_OFFSET,
+                 "%s cannot be the state directory. %s.", path, reason);
+    return true;
+}
+
 void check_access(struct check *check, const struct account *slurm_user)
 {
+    if (report_obstacle(check))
+        return;
     check_exposure(check, slurm_user);
     if (account_is_within_reach(slurm_user))
         check_as_user(check, slurm_user);

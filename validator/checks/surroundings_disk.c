@@ -6,10 +6,13 @@
 #include <sys/statvfs.h>
 #include <sys/vfs.h>
 
+#include "lib/file.h"
 #include "lib/number.h"
+#include "lib/text.h"
 #include "validator/checks/surroundings.h"
 
 enum {
+    LARGEST_TMPFILES_CONF = 1 << 20,
     SPARE_BLOCKS = 16,
     INODES_NEEDED = 8, // a file being saved, the heartbeat, and a new job's directory and files
 };
@@ -49,17 +52,46 @@ static void check_room(struct check *check, const struct account *slurm_user)
                      subject->path, (uint64_t)disk.f_favail);
 }
 
+// Whether systemd-tmpfiles gives /var/tmp an age, as it does on RHEL but not on Debian 12.
+static bool is_var_tmp_cleaned(void)
+{
+    const char *own = "/etc/tmpfiles.d/tmp.conf";
+    const char *path = access(own, F_OK) == 0 ? own : "/usr/lib/tmpfiles.d/tmp.conf";
+    AUTO_FREE char *text = file_read(AT_FDCWD, path, LARGEST_TMPFILES_CONF, NULL, NULL);
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        char type;
+        char age;
+        if (sscanf(line, " %c /var/tmp%*[ \t]%*s %*s %*s %c", &type, &age) == 2 && type != '#' &&
+            age != '-')
+            return true;
+    }
+    return false;
+}
+
+static void check_temporary(struct check *check)
+{
+    const char *path = check->subject->path;
+    AUTO_FREE char *real = realpath(path, NULL);
+    AUTO_FREE char *within = xasprintf("%s/", real ? real : path);
+    const char *place = text_starts_with(within, "/tmp/")                               ? "/tmp"
+                        : text_starts_with(within, "/var/tmp/") && is_var_tmp_cleaned() ? "/var/tmp"
+                                                                                        : NULL;
+    if (place)
+        check_report(check, FINDING_STATE_DIRECTORY_TEMPORARY, 0, path, NO_OFFSET,
+                     "%s is under %s.", path, place);
+}
+
 static void check_lasting(struct check *check)
 {
     const struct subject *subject = check->subject;
     struct statfs disk;
-    if (fstatfs(subject->directory, &disk) < 0)
-        return;
-    const uint32_t type = (uint32_t)disk.f_type;
+    const uint32_t type = fstatfs(subject->directory, &disk) < 0 ? 0 : (uint32_t)disk.f_type;
     if (type == TMPFS_MAGIC || type == RAMFS_MAGIC)
         check_report(check, FINDING_STATE_FILESYSTEM_VOLATILE, 0, subject->path, NO_OFFSET,
                      "%s is on %s, which lives in memory.", subject->path,
                      type == TMPFS_MAGIC ? "tmpfs" : "ramfs");
+    else
+        check_temporary(check);
 }
 
 void check_disk(struct check *check, const struct account *slurm_user)

@@ -50,8 +50,7 @@ static int report(const struct check *check, const void *context)
         report_text(stdout, check, options->in_full);
 
     if (options->gate)
-        return (int)gate_decide(options->as_json ? stderr : stdout, check, options->gate,
-                                &options->request);
+        return (int)gate_decide(options->as_json ? stderr : stdout, check, options->gate);
     // A monitoring plugin's status must agree with its line.
     return has_failed && !options->for_monitoring ? VERDICT_UNKNOWN : (int)check_verdict(check);
 }
@@ -144,7 +143,7 @@ const struct command command_check = {
     .synopsis = "[OPTION...] [PATH]",
     .summary = "Say what slurmctld will do with its saved state at the next start.\n"
                "PATH is a state directory or one state file; the default is StateSaveLocation.",
-    .options_help = SUBJECT_OPTIONS_HELP
+    .options_help = SUBJECT_OPTIONS_HELP HISTORY_OPTIONS_HELP
     "      --json              print the result as JSON\n"
     "      --monitoring        print it as a Nagios or Icinga plugin does\n"
     "      --prometheus FILE   write it as metrics for node_exporter\n"
@@ -157,6 +156,7 @@ const struct command command_check = {
         (const struct option[]){
             COMMON_OPTIONS,
             SUBJECT_OPTIONS,
+            HISTORY_OPTIONS,
             {"json", no_argument, NULL, OPTION_JSON},
             {"monitoring", no_argument, NULL, OPTION_MONITORING},
             {"prometheus", required_argument, NULL, OPTION_PROMETHEUS},

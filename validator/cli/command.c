@@ -99,6 +99,12 @@ int command_next_option(const struct command *command, int argc, char **argv,
         case OPTION_SLURMCTLD_OPTIONS:
             request->slurmctld_options = optarg;
             break;
+        case OPTION_MEMORY:
+            request->memory_path = optarg;
+            break;
+        case OPTION_SNAPSHOT_HOME:
+            request->snapshot_dir = optarg;
+            break;
         case OPTION_IGNORE:
             ignore_codes(command, optarg, request);
             break;

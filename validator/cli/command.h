@@ -39,6 +39,8 @@ enum {
     OPTION_TARGET = 256,
     OPTION_SLURMCTLD_OPTIONS,
     OPTION_IGNORE,
+    OPTION_MEMORY,
+    OPTION_SNAPSHOT_HOME,
     OPTION_JSON,
     FIRST_OWN_OPTION,
 };
@@ -58,6 +60,14 @@ enum {
     "      --slurmctld-options=WORDS\n"                                                           \
     "                          its options, such as -i or -R, in place of its unit's\n"           \
     "      --ignore CODE[,..]  leave these findings out of the verdict\n"
+#define HISTORY_OPTIONS                                     \
+    {"memory", required_argument, NULL, OPTION_MEMORY},     \
+    {"snapshot-dir", required_argument, NULL, OPTION_SNAPSHOT_HOME}
+#define HISTORY_OPTIONS_HELP                                                          \
+    "      --memory FILE       where the health check keeps its last result\n"        \
+    "                          (default " USUAL_MEMORY ")\n"                          \
+    "      --snapshot-dir DIR  where it keeps snapshots\n"                            \
+    "                          (default " STATECHECK_DATA_DIR "/CLUSTER)\n"
 // clang-format on
 
 // Returns the next option that is the command's own, or -1 after the last. Puts the subject's in

@@ -31,8 +31,8 @@ static char *range_name(const struct rule *rule)
 
 static void explain(const struct finding_kind *kind)
 {
-    AUTO_FREE char *remedy = finding_remedy(kind->remedy, 0);
-    AUTO_FREE char *live_remedy = finding_remedy(kind->live_remedy, 0);
+    AUTO_FREE char *remedy = finding_remedy(kind->remedy, 0, NULL);
+    AUTO_FREE char *live_remedy = finding_remedy(kind->live_remedy, 0, NULL);
     printf("%s%s%s\n", term_style(stdout, TERM_BOLD), kind->code, term_style(stdout, TERM_RESET));
     term_paragraph(stdout, "  ", kind->explanation);
     puts("\nEffect (the worst that applies):");
@@ -48,8 +48,8 @@ static void explain(const struct finding_kind *kind)
 
 static void explain_in_markdown(const struct finding_kind *kind)
 {
-    AUTO_FREE char *remedy = finding_remedy(kind->remedy, 0);
-    AUTO_FREE char *live_remedy = finding_remedy(kind->live_remedy, 0);
+    AUTO_FREE char *remedy = finding_remedy(kind->remedy, 0, NULL);
+    AUTO_FREE char *live_remedy = finding_remedy(kind->live_remedy, 0, NULL);
     printf("\n## %s\n\n%s\n\n| Slurm | Effect | Outcome |\n| --- | --- | --- |\n", kind->code,
            kind->explanation);
     for (const struct rule *rule = kind->rules; rule->outcome; rule++) {

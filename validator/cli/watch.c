@@ -1,15 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/cli/command.h"
 #include "validator/watch/health.h"
-#include "validator/watch/snapshots.h"
-
-#define USUAL_MEMORY STATECHECK_DATA_DIR "/watch.json"
 
 enum {
-    OPTION_MEMORY = FIRST_OWN_OPTION,
-    OPTION_PROMETHEUS,
+    OPTION_PROMETHEUS = FIRST_OWN_OPTION,
     OPTION_SNAPSHOTS,
-    OPTION_SNAPSHOT_DIR,
     OPTION_SYSLOG,
 };
 
@@ -20,16 +15,13 @@ enum {
 
 static int run(const struct command *command, int argc, char **argv)
 {
-    struct health_options options = {.memory_path = USUAL_MEMORY, .timeout = DEFAULT_TIMEOUT};
+    struct health_options options = {.request.memory_path = USUAL_MEMORY,
+                                     .timeout = DEFAULT_TIMEOUT};
     for (int option; (option = command_next_option(command, argc, argv, &options.request)) != -1;) {
-        if (option == OPTION_MEMORY)
-            options.memory_path = optarg;
-        else if (option == OPTION_PROMETHEUS)
+        if (option == OPTION_PROMETHEUS)
             options.prometheus_path = optarg;
         else if (option == OPTION_SNAPSHOTS)
             options.snapshots = command_number(command, "--snapshots", 0, MOST_SNAPSHOTS);
-        else if (option == OPTION_SNAPSHOT_DIR)
-            options.snapshot_dir = optarg;
         else if (option == OPTION_TIMEOUT)
             options.timeout = command_number(command, "--timeout", 1, LONGEST_TIMEOUT);
         else if (option == OPTION_SYSLOG)
@@ -45,11 +37,8 @@ const struct command command_watch = {
     .summary = "Run the health check once, as cron or a timer does.\n"
                "It is silent unless the findings have changed, or a critical or unknown verdict\n"
                "has lasted another day. The exit status is the verdict.",
-    .options_help = SUBJECT_OPTIONS_HELP
-    "      --memory FILE       where the last result is kept\n"
-    "                          (default " USUAL_MEMORY ")\n"
+    .options_help = SUBJECT_OPTIONS_HELP HISTORY_OPTIONS_HELP
     "      --snapshots COUNT   keep this many verified copies of the state (default 0)\n"
-    "      --snapshot-dir DIR  where (default " STATECHECK_DATA_DIR "/CLUSTER)\n"
     "      --prometheus FILE   write metrics for node_exporter at every run\n"
     "      --syslog            send the first line of each report to syslog too\n"
     "  -t, --timeout SECONDS   give up after this long (default 120)\n",
@@ -57,9 +46,8 @@ const struct command command_watch = {
         (const struct option[]){
             COMMON_OPTIONS,
             SUBJECT_OPTIONS,
-            {"memory", required_argument, NULL, OPTION_MEMORY},
+            HISTORY_OPTIONS,
             {"snapshots", required_argument, NULL, OPTION_SNAPSHOTS},
-            {"snapshot-dir", required_argument, NULL, OPTION_SNAPSHOT_DIR},
             {"prometheus", required_argument, NULL, OPTION_PROMETHEUS},
             {"syslog", no_argument, NULL, OPTION_SYSLOG},
             {"timeout", required_argument, NULL, OPTION_TIMEOUT},

@@ -111,10 +111,13 @@ int job_reader_reread(struct job_reader *reader, uint64_t offset, struct error *
     return error_sys(error, "%s changed at offset %" PRIu64, reader->file->name, offset);
 }
 
-bool job_reader_had_issued(const struct job_reader *reader, uint32_t job_id)
+uint32_t job_reader_next_id(const struct job_reader *reader)
 {
     // The sequence is the last id given out through 20.11, and the next one from 21.08.
-    const uint32_t local_id = job_id & LOCAL_JOB_ID_MASK;
-    return reader->file->release <= R20_11 ? local_id <= reader->job_id_sequence
-                                           : local_id < reader->job_id_sequence;
+    return reader->job_id_sequence + (reader->file->release <= R20_11);
+}
+
+bool job_reader_had_issued(const struct job_reader *reader, uint32_t job_id)
+{
+    return (job_id & LOCAL_JOB_ID_MASK) < job_reader_next_id(reader);
 }

@@ -49,5 +49,8 @@ int job_reader_reread(struct job_reader *reader, uint64_t offset, struct error *
 // Every field of the latest job.
 const struct tree *job_reader_tree(struct job_reader *reader);
 
+// The id that the header's sequence gives to the next job.
+uint32_t job_reader_next_id(const struct job_reader *reader);
+
 // Whether the header's sequence has passed this id, so that it was given out before the save.
 bool job_reader_had_issued(const struct job_reader *reader, uint32_t job_id);

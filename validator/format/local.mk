@@ -16,6 +16,8 @@ validator_libstatecheck_a_SOURCES += \
 	validator/format/job_names.c validator/format/job_names.h \
 	validator/format/job_reader.c validator/format/job_reader.h \
 	validator/format/job_selection.c validator/format/job_selection.h \
+	validator/format/last_save.c validator/format/last_save.h \
+	validator/format/state_directory.c validator/format/state_directory.h \
 	validator/format/layout.c validator/format/layout.h \
 	validator/format/node_layout.c \
 	validator/format/plugin_layout.c \

@@ -3,61 +3,19 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <netdb.h>
-#include <poll.h>
 #include <time.h>
 
 #include "lib/timestamp.h"
 #include "validator/repair/progress.h"
 #include "validator/repair/stage.h"
+#include "validator/site/controller_port.h"
 
 static const char lock_name[] = ".statecheck.lock";
 
 enum {
-    CONNECT_MS = 3000,
     QUIET_SECONDS = 2,
     LONGEST_HEARTBEAT_SECONDS = 30,
 };
-
-// From best to worst.
-enum reply {
-    REPLY_REFUSED, // the host is up, and nothing listens
-    REPLY_NONE,
-    REPLY_ANSWERED,
-};
-
-static enum reply knock(const struct addrinfo *address, struct error *why)
-{
-    AUTO_CLOSE int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    int failure = fd < 0 || connect(fd, address->ai_addr, address->ai_addrlen) < 0 ? errno : 0;
-    if (failure == EINPROGRESS) {
-        failure = ETIMEDOUT;
-        if (poll(&(struct pollfd){fd, POLLOUT, 0}, 1, CONNECT_MS) == 1)
-            getsockopt(fd, SOL_SOCKET, SO_ERROR, &failure, &(socklen_t){sizeof failure});
-    }
-    error_set(why, "%s", strerror(failure));
-    return !failure ? REPLY_ANSWERED : failure == ECONNREFUSED ? REPLY_REFUSED : REPLY_NONE;
-}
-
-// A host may have addresses that cannot be reached from here: one refusal speaks for it.
-static enum reply probe(const char *host, uint32_t port, struct error *why)
-{
-    AUTO_FREE char *service = xasprintf("%" PRIu32, port);
-    struct addrinfo *addresses;
-    const int failure =
-        getaddrinfo(host, service, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
-    if (failure) {
-        error_set(why, "%s", gai_strerror(failure));
-        return REPLY_NONE;
-    }
-    enum reply reply = REPLY_NONE;
-    for (const struct addrinfo *a = addresses; a && reply != REPLY_ANSWERED; a = a->ai_next) {
-        const enum reply its = knock(a, why);
-        reply = its == REPLY_NONE ? reply : its;
-    }
-    freeaddrinfo(addresses);
-    return reply;
-}
 
 static int require_no_answer(const struct guard *guard, struct error *error)
 {
@@ -66,13 +24,12 @@ static int require_no_answer(const struct guard *guard, struct error *error)
     VECTOR_FOREACH(host, &conf->controllers) {
         struct error why;
         progress_show("Asking the controllers", 0, 0);
-        const enum reply reply =
-            probe(host->address ? host->address : host->host, conf->slurmctld_port, &why);
-        if (reply == REPLY_ANSWERED)
+        const enum port_reply reply = controller_port_probe(conf, host, &why);
+        if (reply == PORT_ANSWERED)
             return error_set(error,
                              "SlurmctldHost %s answers on port %" PRIu32 ": stop its slurmctld",
                              host->host, conf->slurmctld_port);
-        if (reply == REPLY_NONE && !guard->controllers_stopped &&
+        if (reply == PORT_NONE && !guard->controllers_stopped &&
             host - conf->controllers.items != this_host)
             return error_set(error,
                              "SlurmctldHost %s cannot be reached (%s), so its slurmctld may be "

@@ -8,7 +8,6 @@
 #include "validator/repair/survey.h"
 
 enum {
-    DEFAULT_MAX_JOB_ID = 0x03ff0000,
     LOCAL_JOB_ID_MASK = 0x03ffffff,
 };
 

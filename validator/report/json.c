@@ -15,11 +15,11 @@ json_object *report_job_json(const struct job_summary *job)
     return object;
 }
 
-static json_object *finding_to_json(const struct finding *finding)
+static json_object *finding_to_json(const struct finding *finding, const struct subject *subject)
 {
     const uint32_t job_id = finding->job.job_id;
-    AUTO_FREE char *remedy = finding_remedy(finding->kind->remedy, job_id);
-    AUTO_FREE char *live_remedy = finding_remedy(finding->kind->live_remedy, job_id);
+    AUTO_FREE char *remedy = finding_remedy(finding->kind->remedy, job_id, subject);
+    AUTO_FREE char *live_remedy = finding_remedy(finding->kind->live_remedy, job_id, subject);
     json_object *object = json_new_object();
     json_set_text(object, "code", finding->kind->code);
     json_set_text(object, "severity", severity_name(finding->rule->effect));
@@ -60,6 +60,6 @@ void report_json(FILE *out, const struct check *check)
     struct json_stream stream;
     json_stream_begin(&stream, out, head, "findings");
     VECTOR_FOREACH(finding, &check->findings)
-        json_stream_add(&stream, finding_to_json(finding));
+        json_stream_add(&stream, finding_to_json(finding, check->subject));
     json_stream_end(&stream, NULL);
 }

@@ -34,6 +34,10 @@ void report_prediction(struct strbuf *out, const struct check *check)
     const enum effect worst = check_worst_effect(check);
     if (worst == EFFECT_UNKNOWN)
         strbuf_puts(out, "the check could not be made");
+    else if (worst <= EFFECT_DEGRADED && check->has_no_state)
+        strbuf_printf(out, "slurmctld %s would start with no jobs, because none is saved%s",
+                      target_name(&check->target).text,
+                      worst == EFFECT_NONE ? "" : ", and something is wrong");
     else if (worst == EFFECT_NONE && check->subject->lone_kind)
         strbuf_printf(out, "slurmctld %s would load this %s", target_name(&check->target).text,
                       check->subject->lone_kind->name);
@@ -144,8 +148,8 @@ static void print_group(FILE *out, const struct check *check, const struct findi
         return; // nothing could be opened, and the message says why
 
     const uint32_t job_id = count == 1 ? group->job.job_id : 0;
-    AUTO_FREE char *remedy = finding_remedy(group->kind->remedy, job_id);
-    AUTO_FREE char *live_remedy = finding_remedy(group->kind->live_remedy, job_id);
+    AUTO_FREE char *remedy = finding_remedy(group->kind->remedy, job_id, check->subject);
+    AUTO_FREE char *live_remedy = finding_remedy(group->kind->live_remedy, job_id, check->subject);
     term_paragraph(out, "  Effect:  ", group->rule->outcome);
     term_paragraph(out, "  Remedy:  ", remedy);
     if (effect != EFFECT_NONE && effect != EFFECT_UNKNOWN)

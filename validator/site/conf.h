@@ -64,6 +64,10 @@ struct conf_group {
     struct conf_place place;
 };
 
+enum {
+    DEFAULT_MAX_JOB_ID = 0x03ff0000
+};
+
 struct conf_controller {
     const char *host;
     const char *address;

@@ -5,6 +5,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/site/conf.c validator/site/conf.h \
 	validator/site/conf_build.c validator/site/conf_build.h \
 	validator/site/controller.c validator/site/controller.h \
+	validator/site/controller_port.c validator/site/controller_port.h \
 	validator/site/hardware.c validator/site/hardware.h \
 	validator/site/munge.c validator/site/munge.h \
 	validator/site/startup.c validator/site/startup.h \

@@ -18,9 +18,8 @@ enum gate_mode {
     GATE_STRICT, // and one that would kill or requeue jobs
 };
 
-// Decides, and says why. A stop comes with the commands that lead on, which repeat `request`.
-enum gate_decision gate_decide(FILE *out, const struct check *check, enum gate_mode mode,
-                               const struct subject_request *request);
+// Decides, and says why. A stop comes with the commands to run next.
+enum gate_decision gate_decide(FILE *out, const struct check *check, enum gate_mode mode);
 
 // Says that the start goes on, and why.
 enum gate_decision gate_let_go(FILE *out, const char *reason);

@@ -7,6 +7,7 @@
 #include "lib/term.h"
 #include "lib/text.h"
 #include "lib/timestamp.h"
+#include "validator/checks/history.h"
 #include "validator/report/report.h"
 #include "validator/report/tally.h"
 #include "validator/watch/memory.h"
@@ -57,16 +58,41 @@ static void speak(const struct run *run, const struct check *check, const struct
 static void keep_snapshots(const struct health_options *options, const struct check *check,
                            struct memory *memory)
 {
-    if (!options->snapshots || check_verdict(check) > VERDICT_WARNING)
+    if (!options->snapshots)
         return;
+    const char *directory = options->request.snapshot_dir;
     struct error error;
-    const bool failed =
-        snapshots_take(check, options->snapshot_dir, options->snapshots, &error) < 0;
+    bool failed = snapshots_keep_if_state_was_lost(check, directory, &error) < 0;
+    if (!failed && check_verdict(check) > VERDICT_WARNING)
+        return;
+    failed = failed || snapshots_take(check, directory, options->snapshots, &error) < 0;
     if (failed && !memory->snapshots_fail)
         term_complain("no snapshots are being taken: %s", error.text);
     else if (!failed && memory->snapshots_fail)
         puts("Snapshots are being taken again.");
     memory->snapshots_fail = failed;
+}
+
+// Says once that this fails. After a loss the earlier save stays, as the evidence of it.
+static void remember_save(const struct health_options *options, const struct check *check,
+                          struct memory *memory)
+{
+    const struct subject *subject = check->subject;
+    if (!check->next_job_id || check->saved <= 0 || subject->lone_kind || history_shows_loss(check))
+        return;
+    AUTO(last_save_free)
+    struct last_save save = {
+        .saved = check->saved,
+        .next_job_id = check->next_job_id,
+        .directory = realpath(subject->path, NULL),
+        .cluster = xstrdup(subject->is_live ? subject->conf->cluster_name : NULL),
+    };
+    struct error error;
+    const bool failed =
+        save.directory && last_save_write(&save, options->request.memory_path, &error) < 0;
+    if (failed && !memory->last_save_fails)
+        term_complain("a loss of the whole state may go unnoticed: %s", error.text);
+    memory->last_save_fails = failed;
 }
 
 static bool is_reminder_due(const struct memory *before, int64_t now)
@@ -88,6 +114,8 @@ static int report(const struct check *check, const void *context)
     // What may hang comes first, so that nothing is remembered as said that never was.
     struct error error;
     keep_snapshots(options, check, &after);
+    if (run->memory_fd >= 0)
+        remember_save(options, check, &after);
     if (options->prometheus_path && report_prometheus(options->prometheus_path, check, &error) < 0)
         term_complain("%s", error.text);
 
@@ -101,14 +129,14 @@ static int report(const struct check *check, const void *context)
         after.spoke = now;
     }
     if (run->memory_fd >= 0 && memory_write(run->memory_fd, &after, &error) < 0)
-        term_complain("%s: %s", options->memory_path, error.text);
+        term_complain("%s: %s", options->request.memory_path, error.text);
     return (int)after.verdict;
 }
 
 enum verdict health_run(const struct health_options *options)
 {
     struct error error;
-    AUTO_CLOSE int fd = memory_open(options->memory_path, &error);
+    AUTO_CLOSE int fd = memory_open(options->request.memory_path, &error);
     if (fd < 0)
         term_complain("%s; without it, every run reports all that it finds", error.text);
     const enum memory_lock lock = fd < 0 ? MEMORY_LOCKED : memory_lock(fd);

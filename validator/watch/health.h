@@ -6,13 +6,11 @@
 #include "validator/checks/subject.h"
 
 struct health_options {
-    struct subject_request request;
-    const char *memory_path;
-    const char *prometheus_path; // or null
-    const char *snapshot_dir;    // null for the usual place
-    unsigned snapshots;          // how many to keep; with 0, none is taken or removed
-    unsigned timeout;            // in seconds
-    bool to_syslog;              // the first line of what is said goes there too
+    struct subject_request request; // its memory_path is not null
+    const char *prometheus_path;    // or null
+    unsigned snapshots;             // how many to keep; with 0, none is taken or removed
+    unsigned timeout;               // in seconds
+    bool to_syslog;                 // the first line of what is said goes there too
 };
 
 // One run. While another is under way it does nothing, and the verdict is unknown.

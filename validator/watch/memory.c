@@ -71,6 +71,8 @@ struct memory memory_read(int fd)
     memory.spoke = json_object_get_int64(json_object_object_get(document, "spoke"));
     memory.snapshots_fail =
         json_object_get_boolean(json_object_object_get(document, "snapshots_fail"));
+    memory.last_save_fails =
+        json_object_get_boolean(json_object_object_get(document, "last_save_fails"));
     return memory;
 }
 
@@ -84,6 +86,7 @@ int memory_write(int fd, const struct memory *memory, struct error *error)
     json_set_int(document, "since", memory->since);
     json_set_int(document, "spoke", memory->spoke);
     json_set_bool(document, "snapshots_fail", memory->snapshots_fail);
+    json_set_bool(document, "last_save_fails", memory->last_save_fails);
     AUTO_FREE char *text = xasprintf("%-*s\n", MEMORY_SIZE - 1, json_text(document));
     if (lseek(fd, 0, SEEK_SET) < 0 || file_write_all(fd, text, MEMORY_SIZE) < 0)
         return error_sys(error, "cannot remember this run");

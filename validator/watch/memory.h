@@ -14,6 +14,7 @@ struct memory {
     int64_t since;        // when the verdict became what it is
     int64_t spoke;
     bool snapshots_fail;
+    bool last_save_fails;
 };
 
 enum memory_lock {

@@ -5,8 +5,6 @@
 
 #include "validator/checks/check.h"
 
-#define STATECHECK_DATA_DIR "/var/lib/slurm-statecheck"
-
 struct state_snapshot {
     char *path;
     int64_t saved; // when slurmctld saved its job_state
@@ -29,6 +27,11 @@ void snapshots_free(state_snapshots *list);
 // has any finding or would leave little room on its disk.
 int snapshots_take(const struct check *check, const char *directory, unsigned keep,
                    struct error *error);
+
+// If the state was lost or begun anew since the newest snapshot, marks that one so that
+// snapshots_take() never removes it.
+int snapshots_keep_if_state_was_lost(const struct check *check, const char *directory,
+                                     struct error *error);
 
 // Whether `path` leads to a directory with a snapshot's name.
 bool snapshots_is_one(const char *path);

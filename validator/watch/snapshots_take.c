@@ -6,11 +6,13 @@
 
 #include "lib/file.h"
 #include "lib/number.h"
+#include "validator/checks/history.h"
 #include "validator/checks/run.h"
 #include "validator/format/state_file.h"
 #include "validator/watch/snapshots.h"
 
 #define DRAFT ".draft"
+#define KEEP "keep"
 
 enum {
     // The disk may be the controller's too. Its next save needs one more copy of each file.
@@ -137,13 +139,50 @@ static int add_snapshot(const struct check *check, int home, const char *home_pa
     return result < 0 && error->errnum == ESTALE ? 0 : result;
 }
 
+static bool is_kept(const struct state_snapshot *snapshot)
+{
+    AUTO_FREE char *path = xasprintf("%s/" KEEP, snapshot->path);
+    return access(path, F_OK) == 0;
+}
+
+// slurmctld writes clustername at its first start in a directory, and a snapshot keeps its time.
+static bool has_other_origin(const struct subject *subject, const struct state_snapshot *snapshot)
+{
+    AUTO_FREE char *copy = xasprintf("%s/%s", snapshot->path, kind_clustername.name);
+    struct stat then;
+    struct stat now;
+    return stat(copy, &then) == 0 &&
+           fstatat(subject->directory, kind_clustername.name, &now, 0) == 0 &&
+           now.st_mtime > then.st_mtime;
+}
+
+int snapshots_keep_if_state_was_lost(const struct check *check, const char *directory,
+                                     struct error *error)
+{
+    static const char note[] = "This is the last snapshot from before the state was lost or made "
+                               "anew. It stays until you remove this directory.\n";
+    const struct subject *subject = check->subject;
+    AUTO_SNAPSHOTS state_snapshots list = {0};
+    if (!subject->path || subject->lone_kind)
+        return 0;
+    if (snapshots_list(subject, directory, &list, error) < 0)
+        return -1;
+    const struct state_snapshot *newest = list.items;
+    if (!list.count || is_kept(newest) ||
+        !(history_shows_loss(check) || subject->fresh_start >= newest->saved ||
+          has_other_origin(subject, newest)))
+        return 0;
+    AUTO_FREE char *path = xasprintf("%s/" KEEP, newest->path);
+    return file_replace(AT_FDCWD, path, note, strlen(note), 0600, true, error);
+}
+
 // The current one stays, even if a wrong clock has left others that seem newer.
 static int prune(const state_snapshots *list, int home, int64_t current, unsigned keep,
                  struct error *error)
 {
     unsigned others = 0;
     VECTOR_FOREACH(snapshot, list) {
-        if (snapshot->saved == current || ++others < keep)
+        if (snapshot->saved == current || is_kept(snapshot) || ++others < keep)
             continue;
         // Renamed first, so that a half-removed one never passes for a snapshot.
         const struct snapshot_name name = snapshots_name(snapshot->saved);
