@@ -19,6 +19,7 @@ spank_capture_libwatch_a_SOURCES = \
 
 BPF_FILES = spank/capture/bpf/probes.bpf.c spank/capture/bpf/files.h spank/capture/bpf/kernel.h \
 	spank/capture/bpf/maps.h spank/capture/bpf/memory.h spank/capture/bpf/process.h \
+	spank/capture/bpf/allocations.h spank/capture/bpf/areas.h spank/capture/bpf/mappings.h \
 	spank/capture/bpf/members.h spank/capture/bpf/shared.h
 EXTRA_DIST += $(BPF_FILES)
 BPF_PRODUCTS = spank/capture/probes.bpf.o spank/capture/probes-bytes.h spank/capture/probes-version.h

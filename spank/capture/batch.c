@@ -62,7 +62,8 @@ static bool parse_mapping(struct batch_mapping *mapping, struct batch_bytes body
                                       .end = raw.end,
                                       .offset = raw.offset,
                                       .access = raw.access,
-                                      .is_vdso = raw.is_vdso};
+                                      .is_vdso = raw.is_vdso,
+                                      .has_lost_relocations = raw.has_lost_relocations};
     return set_file(&mapping->file, &raw.file, body);
 }
 

@@ -24,7 +24,7 @@ struct batch_file {
 
 struct batch_mapping {
     uint64_t start, end, offset;
-    uint32_t access, is_vdso;
+    uint32_t access, is_vdso, has_lost_relocations;
     struct batch_file file;
 };
 

@@ -17,6 +17,7 @@
 #include "spank/capture/probes.h"
 
 #define EARLY_EXIT_PROGRAM "crashlog_early"
+#define MMAP_PROGRAM "crashlog_mmap"   // its tracepoint dates from Linux 5.7
 #define HOST_PID_NAMESPACE 0xeffffffcU // its inode, which the kernel fixes
 
 static const unsigned char object_bytes[] = {
@@ -110,6 +111,8 @@ static int load(struct probe_registry *registry, bool hooks_early_exit, struct e
         if (program == early && !hooks_early_exit)
             continue;
         struct bpf_link *link = bpf_program__attach(program);
+        if (is_error(link) && errno == ENOENT && !strcmp(bpf_program__name(program), MMAP_PROGRAM))
+            continue;
         if (is_error(link))
             return error_sys(error, "cannot attach %s", bpf_program__section_name(program));
         links[link_count++] = link;

@@ -51,6 +51,11 @@ static void finish_file(struct decoder *decoder)
     strbuf_free(&decoder->names);
     if (!TAKE(decoder->has_file, false))
         return;
+    if (file->reason == PROBE_REASON_SPARE && !pins_have_spare_room(decoder->pins)) {
+        free(TAKE(decoder->path, NULL));
+        free(TAKE(decoder->inner_path, NULL));
+        return;
+    }
     const size_t pin = pin_file(decoder);
     if (file->role == SNAPSHOT_CHUNK_EXECUTABLE) {
         decoder->crash->executable = pin;
@@ -61,7 +66,9 @@ static void finish_file(struct decoder *decoder)
                                                .end = file->end,
                                                .offset = page_bytes(file->page_offset),
                                                .access = file->access,
-                                               .is_vdso = file->is_vdso};
+                                               .is_vdso = file->is_vdso,
+                                               .has_lost_relocations =
+                                                   file->reason == PROBE_REASON_LOST_RELOCATIONS};
         VECTOR_PUSH(&decoder->crash->mappings, (struct crash_mapping){range, pin});
         decoder->previous_pin = pin;
     }
@@ -166,6 +173,7 @@ struct crash *pages_decode(int map, uint64_t key, const struct probe_crash *raw,
     snapshot->layer = SNAPSHOT_LAYER_BPF;
     snapshot->rank = SNAPSHOT_NONE;
     snapshot->time_ns += epoch_offset_ns();
+    snapshot->start_ns += epoch_offset_ns();
     snapshot->peak_resident = page_bytes(snapshot->peak_resident);
     snapshot->peak_virtual = page_bytes(snapshot->peak_virtual);
     snapshot->virtual_size = page_bytes(snapshot->virtual_size);

@@ -43,6 +43,11 @@ size_t pins_add(struct pins *pins, struct pin pin)
     return index;
 }
 
+bool pins_have_spare_room(const struct pins *pins)
+{
+    return pins->table.count < MOST_PINS / 4;
+}
+
 // Overlay and btrfs show other device and inode numbers than the kernel keeps, so a file on another
 // device is believed unless the place is a guess.
 static int open_checked(const struct pin *pin, int directory, const char *path, bool is_guess)

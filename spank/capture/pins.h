@@ -48,6 +48,9 @@ struct pins {
 // Returns the index of an equal pin, or of a new one, or PIN_NONE. Takes over the paths.
 size_t pins_add(struct pins *pins, struct pin pin);
 
+// Whether there is room for files that no backtrace needs.
+bool pins_have_spare_room(const struct pins *pins);
+
 // Takes in replies and sends new requests. Returns true if none is outstanding.
 bool pins_advance(struct pins *pins);
 

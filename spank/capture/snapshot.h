@@ -66,15 +66,16 @@ enum snapshot_kind {
     SNAPSHOT_SIGNALED,      // ended by `fatal`
     SNAPSHOT_HANDLED_FAULT, // exited from inside the handler of `fault`
     SNAPSHOT_OOM_KILLED,    // chosen by the kernel's out-of-memory killer
-    SNAPSHOT_ADDRESS_LIMIT, // exited with a non-zero status after using 3/4 of RLIMIT_AS or more
+    SNAPSHOT_ADDRESS_LIMIT, // exited with a non-zero status when RLIMIT_AS may have stopped it
 };
 
 enum snapshot_flag {
-    SNAPSHOT_HAS_PROCESS = 1 << 0, // the fields from host_pid to dumpable are filled in
-    SNAPSHOT_HAS_STATUS = 1 << 1,  // the process has ended, so any core is complete
-    SNAPSHOT_IS_TASK = 1 << 2,     // started by slurmstepd itself
-    SNAPSHOT_CONTAINED = 1 << 3,   // its mount namespace or root is not slurmstepd's
-    SNAPSHOT_NO_SYSLOG = 1 << 4,   // past the cap on syslog lines
+    SNAPSHOT_HAS_PROCESS = 1 << 0,   // the fields from host_pid to dumpable are filled in
+    SNAPSHOT_HAS_STATUS = 1 << 1,    // the process has ended, so any core is complete
+    SNAPSHOT_IS_TASK = 1 << 2,       // started by slurmstepd itself
+    SNAPSHOT_CONTAINED = 1 << 3,     // its mount namespace or root is not slurmstepd's
+    SNAPSHOT_NO_SYSLOG = 1 << 4,     // past the cap on syslog lines
+    SNAPSHOT_SEES_REFUSALS = 1 << 8, // refused_bytes is known
 };
 
 // What the layer would have captured, and did not.
@@ -146,8 +147,10 @@ struct snapshot {
     uint32_t host_pid, host_tid; // in the initial pid namespace: core_pattern's %P and %I
     uint32_t own_pid, own_tid;   // in its own: %p and %i
     uint32_t uid, gid;           // real
+    int64_t start_ns;            // since the epoch; of its fork
     uint64_t peak_virtual, virtual_size;
-    uint64_t stack_start; // the high end of the main thread's stack
+    uint64_t refused_bytes; // a request that RLIMIT_AS refused shortly before the end, or 0
+    uint64_t stack_start;   // the high end of the main thread's stack
     uint32_t threads;
     uint32_t dumpable; // %d
 
@@ -164,7 +167,7 @@ struct snapshot {
 
 enum snapshot_chunk_type {
     SNAPSHOT_CHUNK_MEMORY = 1,    // stack bytes from `address`; many, in any order, with holes
-    SNAPSHOT_CHUNK_MAPPING,       // a struct snapshot_mapping; many, by rising address
+    SNAPSHOT_CHUNK_MAPPING,       // a struct snapshot_mapping; many, in any order, some twice
     SNAPSHOT_CHUNK_EXECUTABLE,    // a struct snapshot_file
     SNAPSHOT_CHUNK_DIRECTORY,     // a struct snapshot_file: the working directory
     SNAPSHOT_CHUNK_ROOT,          // a struct snapshot_file: its root, if contained and reached
@@ -193,14 +196,17 @@ struct snapshot_file {
 enum snapshot_access {
     SNAPSHOT_READ = 1,
     SNAPSHOT_WRITE = 2,
-    SNAPSHOT_EXECUTE = 4
+    SNAPSHOT_EXECUTE = 4,
+    SNAPSHOT_ANY_ACCESS = 7
 };
 
-// Every executable mapping is given, and the nearest at or around each fault address, pc and sp.
+// Given are the mappings at each fault address, pc and sp, the executable ones that the registers
+// or the stack point into, and as many other libraries as there is room for.
 struct snapshot_mapping {
     uint64_t start, end;
     uint64_t offset; // in the file
     uint32_t access; // enum snapshot_access
-    uint32_t is_vdso;
+    uint16_t is_vdso;
+    uint16_t has_lost_relocations; // the addresses that the loader wrote here are gone
     struct snapshot_file file;
 };

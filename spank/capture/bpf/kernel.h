@@ -4,7 +4,7 @@
 #pragma once
 
 typedef unsigned char uint8_t, __u8;
-typedef unsigned short __u16, __be16;
+typedef unsigned short uint16_t, __u16, __be16;
 typedef unsigned int uint32_t, __u32, __be32, __wsum;
 typedef unsigned long long uint64_t, __u64;
 typedef int int32_t, __s32;
@@ -83,6 +83,9 @@ enum {
     RLIMIT_STACK,
     RLIMIT_CORE,
     RLIMIT_AS = 9
+};
+enum {
+    MAP_STACK = 0x20000
 };
 enum {
     MAPLE_LEAF = 1,
@@ -179,9 +182,15 @@ struct fs_struct {
     struct path root, pwd;
 };
 
+struct rb_node {
+    struct rb_node *rb_right, *rb_left;
+};
+
 struct vm_area_struct {
     unsigned long vm_start, vm_end;
     struct vm_area_struct *vm_next; // before 6.1
+    struct rb_node vm_rb;           // before 6.1
+    struct anon_vma *anon_vma;
     struct mm_struct *vm_mm;
     unsigned long vm_flags, vm_pgoff;
     struct file *vm_file;
@@ -198,6 +207,9 @@ struct maple_arange_64 {
 
 struct mm_struct {
     struct vm_area_struct *mmap; // before 6.1
+    struct rb_root {
+        struct rb_node *rb_node;
+    } mm_rb; // before 6.1
     struct maple_tree {
         void *ma_root;
     } mm_mt; // from 6.1
@@ -249,6 +261,7 @@ struct task_struct {
     struct mm_struct *mm;
     struct task_exec_state *exec_state;
     int exit_code, pid, tgid;
+    uint64_t start_time;
     struct task_struct *real_parent, *group_leader;
     struct list_head {
         struct list_head *next;

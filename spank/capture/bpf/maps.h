@@ -9,6 +9,12 @@
 #define MOST_FAULTS 4096
 #define MOST_ITEM_PAGES 32
 
+// The last request for memory that a process's RLIMIT_AS refused.
+struct refusal {
+    uint64_t time_ns, bytes;
+    uint64_t bytes_since; // that it has been given
+};
+
 // The mark of a process of a step.
 struct member {
     uint64_t process; // its signal_struct, which tells it from a later one with the same pid
@@ -19,6 +25,7 @@ struct member {
     uint8_t has_faults, is_judged;
     uint8_t signal; // the last that `sender` sent it
     struct snapshot_sender sender;
+    struct refusal refusal;
 };
 
 // The last fault that a thread's handler was given.

@@ -10,20 +10,26 @@
 #define ARGUMENT_PIECES 2
 #define RED_ZONE 128
 #define SCAN_WORDS 16
-#define SIGNAL_FRAME_PIECES 4 // room for the largest register state
-#define LIBC_DATA_PIECES 4    // searched before the end of its file's data, and 16 after
-#define LIBC_BSS_PIECES 16
+#define SIGNAL_FRAME_PIECES 4   // room for the largest register state
+#define LIBC_SEARCH_BYTES 65536 // on each side of the end of its file's data; the largest page
 #define MOST_MESSAGE_BYTES 1024
 
 // Places in struct pt_regs, in words; its start is part of the ABI.
 #if defined(__TARGET_ARCH_x86)
 enum {
     SAVED_WORDS = 21,
+    SAVED_FOURTH_ARGUMENT = 7,
+    SAVED_THIRD_ARGUMENT = 12,
+    SAVED_SECOND_ARGUMENT = 13,
+    SAVED_CALL = 15,
     SAVED_PC = 16,
     SAVED_CS = 17,
     SAVED_SP = 19,
     SAVED_SS = 20
 };
+
+#define CALL_MMAP 9
+#define LARGEST_PAGE_SHIFT 12
 
 INLINE int are_user_registers(uint64_t saved)
 {
@@ -33,10 +39,17 @@ INLINE int are_user_registers(uint64_t saved)
 #elif defined(__TARGET_ARCH_arm64)
 enum {
     SAVED_WORDS = 32,
+    SAVED_SECOND_ARGUMENT = 1,
+    SAVED_THIRD_ARGUMENT = 2,
+    SAVED_FOURTH_ARGUMENT = 3,
+    SAVED_CALL = 8,
     SAVED_SP = 31,
     SAVED_PC = 32,
     SAVED_STATE = 33
 };
+
+#define CALL_MMAP 222
+#define LARGEST_PAGE_SHIFT 16
 
 INLINE int are_user_registers(uint64_t saved)
 {
@@ -198,13 +211,18 @@ GLOBAL uint64_t find_message_in_piece(uint64_t address)
     return found;
 }
 
-// `data_end` is where libc's initialised data ends, or a static program's.
-GLOBAL int copy_abort_message(uint64_t key, uint64_t data_end)
+// The range is the mapping of libc's initialised data, or that data in a static program. The
+// pointer is in .bss, which begins anywhere in the mapping's last page and goes on after it.
+GLOBAL int copy_abort_message(uint64_t key, uint64_t data_start, uint64_t data_end)
 {
-    const uint64_t start = (data_end / PROBE_PIECE - LIBC_DATA_PIECES) * PROBE_PIECE;
+    uint64_t piece =
+        data_end - data_start > LIBC_SEARCH_BYTES ? data_end - LIBC_SEARCH_BYTES : data_start;
     uint64_t found = 0;
-    for (int i = 0; i < LIBC_DATA_PIECES + LIBC_BSS_PIECES && !found; i++)
-        found = find_message_in_piece(start + i * PROBE_PIECE);
+    piece -= piece % PROBE_PIECE;
+    for (int i = 0;
+         i <= 2 * LIBC_SEARCH_BYTES / PROBE_PIECE && !found && piece < data_end + LIBC_SEARCH_BYTES;
+         i++, piece += PROBE_PIECE)
+        found = find_message_in_piece(piece);
     struct probe_crash *crash = found ? find_crash(key) : 0;
     struct probe_page *page = crash ? add_page(crash, key, SNAPSHOT_CHUNK_ABORT_MESSAGE, 0) : 0;
     if (!page)

@@ -243,13 +243,11 @@ int crashlog_signal(const uint64_t *arguments)
     return 0;
 }
 
-INLINE int is_near_address_limit(struct task_struct *task)
+SEC("raw_tracepoint/vm_unmapped_area")
+int crashlog_mmap(const uint64_t *arguments)
 {
-    const uint64_t limit = BPF_CORE_READ(task, signal, rlim[RLIMIT_AS].rlim_cur);
-    const struct member *member = limit == SNAPSHOT_UNLIMITED ? 0 : find_member(task);
-    const struct probe_step *step = member ? step_of(member) : 0;
-    return step &&
-           peak_virtual_pages(BPF_CORE_READ(task, mm)) << (step->page_shift & 63) >= limit / 4 * 3;
+    note_request();
+    return 0;
 }
 
 // For the thread that ends its process by calling exit.
@@ -259,7 +257,7 @@ INLINE void judge_exit(uint32_t code, uint32_t is_last_thread)
     if (BPF_CORE_READ(task, flags) & PF_SIGNALED ||
         !(is_last_thread || BPF_CORE_READ(task, signal, flags) & SIGNAL_GROUP_EXIT))
         return;
-    const int is_exhausted = code && is_near_address_limit(task);
+    const int is_exhausted = code && may_lack_address_space(task);
     struct member *member = find_mark(task);
     if (!member)
         return;

@@ -2,7 +2,8 @@
 // Takes the snapshot of the current process.
 #pragma once
 
-#include "spank/capture/bpf/files.h"
+#include "spank/capture/bpf/allocations.h"
+#include "spank/capture/bpf/mappings.h"
 #include "spank/capture/bpf/memory.h"
 
 #define DUMPABLE_BY_USER 1
@@ -17,6 +18,7 @@ INLINE void describe_identity(struct snapshot *snapshot, struct task_struct *tas
     snapshot->host_tid = BPF_CORE_READ(task, pid);
     snapshot->own_pid = pid_at(leader, own_level);
     snapshot->own_tid = pid_at(task, own_level);
+    snapshot->start_ns = BPF_CORE_READ(leader, start_time);
     snapshot->uid = BPF_CORE_READ(task, real_cred, uid.val);
     snapshot->gid = BPF_CORE_READ(task, real_cred, gid.val);
     BPF_CORE_READ_STR_INTO(&snapshot->name, leader, comm);
@@ -45,6 +47,8 @@ INLINE void describe_resources(struct snapshot *snapshot, struct task_struct *ta
     snapshot->peak_resident = BPF_CORE_READ(mm, hiwater_rss);
     snapshot->peak_virtual = peak_virtual_pages(mm);
     snapshot->virtual_size = BPF_CORE_READ(mm, total_vm);
+    snapshot->refused_bytes = refused_bytes(task);
+    snapshot->flags |= sees_refusals ? SNAPSHOT_SEES_REFUSALS : 0;
     snapshot->dumpable = dump_mode(task);
 }
 
@@ -80,17 +84,19 @@ INLINE void copy_contents(struct probe_crash *crash, uint64_t key, const struct 
 {
     struct snapshot *snapshot = &crash->snapshot;
     snapshot->stack_start = BPF_CORE_READ(mm, start_stack);
-    crash->cursor.memory_map = (uint64_t)mm;
-    if (visit_areas(key, (uint64_t)mm))
-        snapshot->dropped |= SNAPSHOT_DROP_MAPPINGS;
     copy_stacks(key, snapshot);
-    if (snapshot->fatal.number == SIGABRT || snapshot->fault.number == SIGABRT)
-        copy_abort_message(key, crash->cursor.libc_data ?: BPF_CORE_READ(mm, end_data));
+    add_needed_mappings(crash, key);
+    if (snapshot->fatal.number == SIGABRT || snapshot->fault.number == SIGABRT) {
+        const uint64_t static_end = BPF_CORE_READ(mm, end_data);
+        copy_abort_message(key, crash->cursor.libc_data_start ?: static_end,
+                           crash->cursor.libc_data_end ?: static_end);
+    }
     copy_range(key, SNAPSHOT_CHUNK_ARGUMENTS, BPF_CORE_READ(mm, arg_start),
                BPF_CORE_READ(mm, arg_end));
     const uint64_t end = BPF_CORE_READ(mm, env_end);
     if (copy_range(key, SNAPSHOT_CHUNK_ENVIRONMENT, BPF_CORE_READ(mm, env_start), end) < end)
         snapshot->dropped |= SNAPSHOT_DROP_ENVIRONMENT;
+    end_mappings(crash, key, mm);
 }
 
 INLINE void hide_signal(struct snapshot_signal *signal)
@@ -115,11 +121,13 @@ GLOBAL int take_snapshot(uint64_t key, uint32_t level)
     struct snapshot *snapshot = &crash->snapshot;
     const struct mm_struct *mm = BPF_CORE_READ(task, mm);
     describe_process(key, level);
-    add_file(key, SNAPSHOT_CHUNK_EXECUTABLE, path_of(BPF_CORE_READ(mm, exe_file)), 0);
+    add_file(key, SNAPSHOT_CHUNK_EXECUTABLE, path_of(BPF_CORE_READ(mm, exe_file)), 0,
+             PROBE_REASON_NEEDED);
 
     if (mm && snapshot->dumpable == DUMPABLE_BY_USER && snapshot->uid == step->uid) {
         add_file(key, SNAPSHOT_CHUNK_DIRECTORY,
-                 (uint64_t)BPF_CORE_READ(task, fs) + FIELD_OFFSET(struct fs_struct, pwd), 0);
+                 (uint64_t)BPF_CORE_READ(task, fs) + FIELD_OFFSET(struct fs_struct, pwd), 0,
+                 PROBE_REASON_NEEDED);
         copy_contents(crash, key, mm);
     } else {
         snapshot->dropped |=

@@ -45,11 +45,11 @@ struct probe_step {
 // Where a capture has got to. It lives in the crash, since a program may be preempted by another.
 struct probe_cursor {
     uint64_t memory_map;
-    uint64_t previous_area, previous_end, previous_file;
-    uint64_t libc_data;
+    uint64_t previous_file;
+    uint64_t code_file; // of the last executable area that the walk has met
+    uint64_t libc_data_start, libc_data_end;
     uint32_t item_page; // one more than the index of the page that takes items; 0 if none
     uint32_t item_pages;
-    uint32_t is_previous_given, is_next_wanted;
 };
 
 struct probe_crash {
@@ -92,6 +92,13 @@ struct probe_item {
     uint32_t type, length;
 };
 
+// Why a file or a mapping is given.
+enum probe_reason {
+    PROBE_REASON_NEEDED,
+    PROBE_REASON_SPARE, // the stack does not point into it
+    PROBE_REASON_LOST_RELOCATIONS,
+};
+
 struct probe_file {
     uint64_t start, end, page_offset; // of a mapping
     uint64_t inode;                   // 0 if there is no file
@@ -99,5 +106,5 @@ struct probe_file {
     uint32_t role;                    // SNAPSHOT_CHUNK_MAPPING, _EXECUTABLE or _DIRECTORY
     uint8_t access, is_vdso, is_deleted;
     uint8_t is_repeat; // the previous mapping's file: no path follows
-    uint32_t reserved;
+    uint32_t reason;   // enum probe_reason
 };
