@@ -63,7 +63,7 @@ bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash
     unwind(&stack, analysis->machine, &analysis->images, crash);
     facts_set_signal(record, &crash->snapshot, &stack.origin);
     backtrace_describe(record, &stack, &analysis->images, crash);
-    cause_explain(record, crash, &stack.origin);
+    cause_explain(record, crash, &stack, &analysis->images);
     signature_assign(record);
     if (core >= 0)
         core_keep(record, core, analysis->step, crash, &analysis->images, &analysis->allowance);

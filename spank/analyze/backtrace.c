@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "spank/analyze/overwritten.h"
 #include "spank/analyze/runtime.h"
 
 struct record_module *backtrace_module(struct record *record, const char *path,
@@ -34,8 +35,6 @@ static void add_frames(struct record *record, const struct unwound_frame *unwoun
 {
     const char *module = module_of(place);
     const struct symbol_chain *chain = NULL;
-    if (module)
-        backtrace_module(record, module, place->image);
     // The C library's lines help no one, and unpacking them takes longer than all the rest.
     if (module && place->image)
         chain = symbols_at(&place->image->symbols, place->image->module, place->address,
@@ -57,13 +56,27 @@ static void add_frames(struct record *record, const struct unwound_frame *unwoun
     }
 }
 
+static void add_module(struct record *record, const struct batch_crash *crash, struct place *place)
+{
+    const struct batch_file *file = &place->mapping->file;
+    const bool is_overwritten = overwritten_is_certain(crash, file);
+    if (is_overwritten)
+        place->image = NULL;
+    const size_t count = record->modules.count;
+    struct record_module *module = backtrace_module(record, module_of(place), place->image);
+    if (record->modules.count > count)
+        module->changed = is_overwritten || overwritten_is_possible(crash, file);
+}
+
 void backtrace_describe(struct record *record, const struct unwound *stack, struct images *images,
                         const struct batch_crash *crash)
 {
     size_t i = 0;
     for (; i < stack->count && record->frames.count < RECORD_MAX_FRAMES; i++) {
         const struct unwound_frame *frame = &stack->frames[i];
-        const struct place place = images_locate(images, crash, frame->pc - frame->after_call);
+        struct place place = images_locate(images, crash, frame->pc - frame->after_call);
+        if (module_of(&place))
+            add_module(record, crash, &place);
         add_frames(record, frame, &place);
     }
     if (stack->count && (i < stack->count || !stack->complete))

@@ -2,7 +2,7 @@
 // What the files that hold the rules of cause.c share.
 #pragma once
 
-#include "spank/capture/batch.h"
+#include "spank/analyze/unwind.h"
 #include "spank/record/record.h"
 
 // Nothing is mapped below this, so an address there is a null pointer plus an offset.
@@ -13,6 +13,8 @@ struct inquiry {
     const struct batch_crash *crash;
     const struct snapshot *snapshot;
     const struct snapshot_signal *origin;
+    const struct unwound *stack;
+    struct images *images;
 };
 
 // Gives the verdict, with the evidence as a format. Returns true, as a rule that applies does.

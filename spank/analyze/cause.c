@@ -7,11 +7,15 @@
 
 #include "lib/number.h"
 #include "lib/text.h"
+#include "spank/analyze/backtrace.h"
 #include "spank/analyze/cause-rules.h"
+#include "spank/analyze/exception.h"
+#include "spank/analyze/overwritten.h"
 #include "spank/analyze/runtime.h"
 #include "spank/record/facts.h"
 
 #define SIZE(bytes) (number_format_size(bytes).text)
+#define CHECK_SIZE "Check the size that it asked for, and the job's memory limits."
 
 enum {
     LARGE_ALLOCATION = 256 * 1024 * 1024
@@ -51,11 +55,13 @@ bool cause_is_in_allocator(const struct record *record)
 
 bool cause_is_at_address_limit(const struct snapshot *snapshot)
 {
-    const uint64_t limit = snapshot->limits.address_space;
-    const uint64_t peak = MAX(snapshot->peak_virtual, snapshot->virtual_size);
+    if (snapshot->flags & SNAPSHOT_SEES_REFUSALS)
+        return snapshot->refused_bytes;
     // The request that failed is not known, so allow room for a fairly large one.
+    const uint64_t limit = snapshot->limits.address_space;
     const uint64_t room = MIN(limit / 4, MAX(limit / 10, LARGE_ALLOCATION));
-    return limit != SNAPSHOT_UNLIMITED && peak && peak >= limit - room;
+    return limit != SNAPSHOT_UNLIMITED && snapshot->virtual_size &&
+           snapshot->virtual_size >= limit - room;
 }
 
 static bool rule_oom_killer(const struct inquiry *inquiry)
@@ -130,14 +136,39 @@ static bool rule_address_limit(const struct inquiry *inquiry)
                          (inquiry->origin->number == SIGABRT && !cause_is_in_allocator(record));
     if (!cause_is_at_address_limit(snapshot) || !(used_null || gave_up))
         return false;
-    return cause_conclude(
-        inquiry, CAUSE_OUT_OF_MEMORY,
-        "Raise `ulimit -v`, or --mem where the site derives it from that; if its use never stops "
-        "growing, look for a leak, such as handles or buffers that are never closed.",
-        "Its address space peaked at %s, against a limit (RLIMIT_AS) of %s, with %s resident, so "
-        "an allocation most likely failed.",
-        SIZE(MAX(snapshot->peak_virtual, snapshot->virtual_size)),
-        SIZE(snapshot->limits.address_space), SIZE(snapshot->peak_resident));
+    static const char advice[] =
+        "Raise `ulimit -v`, or --mem if your site sets the limit from that. If its memory never "
+        "stops growing, look for a leak.";
+    if (snapshot->refused_bytes)
+        return cause_conclude(inquiry, CAUSE_OUT_OF_MEMORY, advice,
+                              "Shortly before it ended, it asked for another %s. Its address space "
+                              "limit (RLIMIT_AS) of %s did not allow that.",
+                              SIZE(snapshot->refused_bytes), SIZE(snapshot->limits.address_space));
+    return cause_conclude(inquiry, CAUSE_OUT_OF_MEMORY, advice,
+                          "It was using %s of its address space limit (RLIMIT_AS) of %s, so an "
+                          "allocation probably failed.",
+                          SIZE(snapshot->virtual_size), SIZE(snapshot->limits.address_space));
+}
+
+// The library need not be on the stack: its tables are used by others, and by the loader at exit.
+static bool rule_overwritten_library(const struct inquiry *inquiry)
+{
+    const struct batch_crash *crash = inquiry->crash;
+    for (size_t i = 0; facts_is_fault(inquiry->origin) && i < crash->mapping_count; i++) {
+        const struct batch_file *file = &crash->mappings[i].file;
+        if (!crash->mappings[i].has_lost_relocations || !overwritten_is_certain(crash, file))
+            continue;
+        struct record_module *module = backtrace_module(inquiry->record, file->path, NULL);
+        if (module)
+            module->changed = true;
+        return cause_conclude(inquiry, CAUSE_FILE_CHANGED,
+                              "Run the job again. To replace a library that jobs are using, use "
+                              "`install` or `mv`, never `cp`.",
+                              "The file %s changed while the program was using it, which destroys "
+                              "the library in memory.",
+                              file->path);
+    }
+    return false;
 }
 
 static bool is_allocators_message(const char *message)
@@ -174,17 +205,30 @@ static bool rule_exception(const struct inquiry *inquiry)
                                               "_Unwind_Resume",
                                               "__gxx_personality_v0",
                                               NULL};
-    if (!runtime_was_in(inquiry->record, terminating))
-        return false;
-    if (runtime_was_in(inquiry->record, allocating))
-        return cause_conclude(inquiry, CAUSE_OUT_OF_MEMORY,
-                              "Check the size that it asked for, and the job's memory limits.",
+    const bool is_uncaught = runtime_was_in(inquiry->record, terminating);
+    if ((is_uncaught && runtime_was_in(inquiry->record, allocating)) ||
+        exception_is_bad_alloc(inquiry->stack, inquiry->images, inquiry->crash))
+        return cause_conclude(inquiry, CAUSE_OUT_OF_MEMORY, CHECK_SIZE,
                               "An allocation failed, and nothing caught std::bad_alloc.");
+    if (!is_uncaught)
+        return false;
     return cause_conclude(inquiry, CAUSE_UNCAUGHT_EXCEPTION,
                           "Look for \"terminate called\" in the job's error output, which gives "
                           "the exception's type and text.",
                           "The C++ runtime ended the program, as it does when nothing catches an "
                           "exception.");
+}
+
+// These names are part of every mangling of the functions that Rust calls when it gets no memory.
+static bool rule_rust_allocation(const struct inquiry *inquiry)
+{
+    VECTOR_FOREACH(frame, &inquiry->record->frames)
+        if (frame->function &&
+            (strstr(frame->function, "handle_alloc_error") || strstr(frame->function, "rust_oom")))
+            return cause_conclude(inquiry, CAUSE_OUT_OF_MEMORY, CHECK_SIZE,
+                                  "An allocation failed, and Rust ended the program. The job's "
+                                  "error output gives the size.");
+    return false;
 }
 
 static bool rule_abort(const struct inquiry *inquiry)
@@ -206,7 +250,7 @@ static bool rule_abort(const struct inquiry *inquiry)
                               "Check the sizes of the buffers in the first function of your own, "
                               "or build with -fsanitize=address.",
                               "A check that the compiler added found a buffer overrun or misused.");
-    return rule_exception(inquiry) ||
+    return rule_exception(inquiry) || rule_rust_allocation(inquiry) ||
            cause_conclude(inquiry, CAUSE_ABORT,
                           "Read the end of the job's error output: a program usually says why "
                           "before it aborts.",
@@ -234,14 +278,14 @@ static bool rule_other_signal(const struct inquiry *inquiry)
 }
 
 void cause_explain(struct record *record, const struct batch_crash *crash,
-                   const struct snapshot_signal *origin)
+                   const struct unwound *stack, struct images *images)
 {
     // The first that applies decides. The last always does.
     static bool (*const rules[])(const struct inquiry *) = {
-        rule_oom_killer, rule_sent_by_another, rule_kernel_limit, rule_address_limit,
-        rule_abort,      cause_rule_fault,     rule_other_signal,
+        rule_oom_killer,    rule_sent_by_another, rule_kernel_limit, rule_overwritten_library,
+        rule_address_limit, rule_abort,           cause_rule_fault,  rule_other_signal,
     };
-    const struct inquiry inquiry = {record, crash, &crash->snapshot, origin};
+    const struct inquiry inquiry = {record, crash, &crash->snapshot, &stack->origin, stack, images};
     for (size_t i = 0; i < ARRAY_SIZE(rules) && !rules[i](&inquiry); i++)
         continue;
 }

@@ -2,13 +2,14 @@
 // Names a crash's cause, with one sentence of evidence and one of advice.
 #pragma once
 
-#include "spank/capture/batch.h"
+#include "spank/analyze/unwind.h"
 #include "spank/record/record.h"
 
-// Whether the process had used so much of RLIMIT_AS that an allocation is likely to have failed.
+// Whether RLIMIT_AS refused the process memory shortly before its end. On a kernel that does not
+// show that, whether the process ended close to the limit.
 bool cause_is_at_address_limit(const struct snapshot *snapshot);
 
-// Sets the record's cause, evidence and advice. `origin` is the signal that began the crash. The
-// record must already have its signal, message, frames, sender and processor model.
+// Sets the record's cause, evidence and advice. The record must already have its signal, message,
+// frames, sender and processor model.
 void cause_explain(struct record *record, const struct batch_crash *crash,
-                   const struct snapshot_signal *origin);
+                   const struct unwound *stack, struct images *images);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/analyze/image.h"
 
+#include <string.h>
+
 #include "lib/strbuf.h"
 #include "spank/analyze/paths.h"
 #include "spank/analyze/space.h"
@@ -48,19 +50,42 @@ static struct image *find_image(struct images *images, const struct batch_crash 
     return image->module ? image : NULL;
 }
 
+// Steps through the loadable segments, and gives each the address that it has in the image.
+static bool next_segment(const struct image *image, int *index, GElf_Phdr *segment)
+{
+    Dwarf_Addr bias = 0;
+    Elf *elf = dwfl_module_getelf(image->module, &bias);
+    while (elf && *index < PN_XNUM && gelf_getphdr(elf, (*index)++, segment)) {
+        segment->p_vaddr += bias;
+        if (segment->p_type == PT_LOAD)
+            return true;
+    }
+    return false;
+}
+
 // Going by the offset in the file holds even when a segment was split into many mappings.
 static bool address_of_offset(const struct image *image, uint64_t offset, uint64_t *address)
 {
-    Dwarf_Addr bias = 0;
-    size_t count = 0;
-    Elf *elf = dwfl_module_getelf(image->module, &bias);
-    if (!elf || elf_getphdrnum(elf, &count))
-        return false;
-    for (int i = 0; (size_t)i < MIN(count, PN_XNUM); i++) {
-        GElf_Phdr segment;
-        if (gelf_getphdr(elf, i, &segment) && segment.p_type == PT_LOAD &&
-            offset - segment.p_offset < segment.p_filesz) {
-            *address = offset - segment.p_offset + segment.p_vaddr + bias;
+    GElf_Phdr segment;
+    for (int i = 0; next_segment(image, &i, &segment);) {
+        if (offset - segment.p_offset < segment.p_filesz) {
+            *address = offset - segment.p_offset + segment.p_vaddr;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool image_read(const struct image *image, uint64_t address, void *bytes, size_t length)
+{
+    size_t size = 0;
+    const char *file = elf_rawfile(dwfl_module_getelf(image->module, &(Dwarf_Addr){0}), &size);
+    GElf_Phdr segment;
+    for (int i = 0; file && next_segment(image, &i, &segment);) {
+        const uint64_t within = address - segment.p_vaddr;
+        const uint64_t offset = segment.p_offset + within;
+        if (within < segment.p_filesz && offset < size && length <= size - offset) {
+            memcpy(bytes, file + offset, length);
             return true;
         }
     }

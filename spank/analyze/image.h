@@ -38,5 +38,8 @@ void images_free(struct images *images);
 // The call frame information for an address in the image, for the caller to free, or null.
 Dwarf_Frame *image_frame(const struct image *image, uint64_t address);
 
+// Copies what the file has for an address in the image. Returns false if it has not all of it.
+bool image_read(const struct image *image, uint64_t address, void *bytes, size_t length);
+
 // In hexadecimal, for the caller to free, or null.
 char *image_build_id(const struct image *image);

@@ -17,8 +17,10 @@ spank_analyze_libanalyze_a_SOURCES = \
 	spank/analyze/core-search.c spank/analyze/core-search.h \
 	spank/analyze/cpu.c spank/analyze/cpu.h \
 	spank/analyze/demangle.c spank/analyze/demangle.h \
+	spank/analyze/exception.c spank/analyze/exception.h \
 	spank/analyze/image.c spank/analyze/image.h \
 	spank/analyze/machine.c spank/analyze/machine.h \
+	spank/analyze/overwritten.c spank/analyze/overwritten.h \
 	spank/analyze/paths.c spank/analyze/paths.h \
 	spank/analyze/process.c spank/analyze/process.h \
 	spank/analyze/report.c spank/analyze/report.h \

@@ -166,6 +166,17 @@ static void say_first_rank(struct strbuf *out, const struct crash_group *group)
         say(out, "  first here: rank %" PRId64 ", pid %" PRId64, first->rank, first->pid);
 }
 
+static void say_changed_files(struct strbuf *out, const struct record *record)
+{
+    VECTOR_FOREACH(module, &record->modules) {
+        if (module->changed && record->cause != CAUSE_FILE_CHANGED) {
+            say(out, "  The file %s changed while the program ran, which can cause a crash.",
+                module->path);
+            return;
+        }
+    }
+}
+
 static void say_group(struct strbuf *out, const struct crash_group *group, bool full)
 {
     const struct record *first = group->members.items[0];
@@ -176,6 +187,7 @@ static void say_group(struct strbuf *out, const struct crash_group *group, bool 
     say_messages(out, group);
     if (first->evidence)
         say(out, "  %s", first->evidence);
+    say_changed_files(out, first);
     say_frames(out, first, full);
     if (first->advice)
         say(out, "  %s", first->advice);

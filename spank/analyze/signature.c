@@ -83,10 +83,10 @@ void signature_assign(struct record *record)
     AUTO_STRBUF struct strbuf key = {0};
     record->culprit_frame = find_culprit(record);
     strbuf_printf(&key, "%s\n%s", describe_program(record), record_cause_names[record->cause]);
-    // For these three the stack says only what the process happened to be doing.
-    const bool stack_matters = record->cause != CAUSE_OUT_OF_MEMORY &&
-                               record->cause != CAUSE_KILLED &&
-                               record->cause != CAUSE_HEAP_CORRUPTION;
+    // For these the stack says only what the process happened to be doing.
+    const bool stack_matters =
+        record->cause != CAUSE_OUT_OF_MEMORY && record->cause != CAUSE_KILLED &&
+        record->cause != CAUSE_FILE_CHANGED && record->cause != CAUSE_HEAP_CORRUPTION;
     if (record->cause == CAUSE_KILLED && record->signal)
         strbuf_printf(&key, "\n%s", record->signal);
     if (stack_matters && record->culprit_frame >= 0 &&

@@ -2,6 +2,7 @@
 #include "spank/analyze/unwind.h"
 
 #include <signal.h>
+#include <string.h>
 
 #include "lib/cleanup.h"
 #include "spank/analyze/cfi.h"
@@ -116,7 +117,9 @@ static bool step(struct walk *walk)
     if (is_trampoline(walk, frame) && cross_signal_frame(walk))
         return true;
 
-    walk->result->frames[walk->result->count++] = (struct unwound_frame){before.pc, after_call};
+    struct unwound_frame *noted = &walk->result->frames[walk->result->count++];
+    *noted = (struct unwound_frame){.pc = before.pc, .after_call = after_call};
+    memcpy(noted->registers, before.registers, sizeof noted->registers);
     walk->after_call = true;
     if (!frame)
         return !after_call && !is_code(walk, before.pc) ? step_from_entry(walk)

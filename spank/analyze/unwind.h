@@ -12,6 +12,7 @@ enum {
 struct unwound_frame {
     uint64_t pc;
     bool after_call; // pc is a return address, so the frame's own code is just before it
+    uint64_t registers[SNAPSHOT_REGISTERS]; // those that calls do not preserve may be a callee's
 };
 
 struct unwound {

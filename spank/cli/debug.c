@@ -57,12 +57,33 @@ static const char *find_executable(const struct record *record)
     return record->executable;
 }
 
-static int check_file(const char *what, const char *path, struct stat *status, struct error *error)
+static int check_file(const char *what, const char *path, struct error *error)
 {
+    struct stat status;
     if (!path)
         return error_set(error, "the record does not name the %s; give --%s=FILE", what, what);
-    AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, path, 0, status, error);
+    AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, path, 0, &status, error);
     return fd < 0 ? error_prefix(error, "the %s is out of reach (see --%s)", what, what) : 0;
+}
+
+static void warn_if_changed(const struct record *record, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_mtime > record->time_us / MICROSECONDS)
+        term_complain("warning: %s has changed since the crash, so gdb may mislead", path);
+}
+
+static void warn_of_libraries(const struct record *record)
+{
+    VECTOR_FOREACH(module, &record->modules) {
+        if (!module->path || (record->executable && !strcmp(module->path, record->executable)))
+            continue;
+        if (module->changed)
+            term_complain("warning: %s changed while the program ran, so gdb may mislead",
+                          module->path);
+        else if (!module->copy)
+            warn_if_changed(record, module->path);
+    }
 }
 
 static void push(struct record_strings *argv, const char *option, const char *value)
@@ -100,14 +121,13 @@ static int start_gdb(const struct options *options, const struct record *record,
     const char *executable = options->executable ? options->executable : find_executable(record);
     const char *core = options->core ? options->core : record->core.path;
     struct error error;
-    struct stat status = {0};
-    if (check_file("core", core, &status, &error) < 0 ||
-        check_file("executable", executable, &status, &error) < 0) {
+    if (check_file("core", core, &error) < 0 || check_file("executable", executable, &error) < 0) {
         term_complain("%s", error.text);
         return STATUS_NO;
     }
-    if (executable == record->executable && status.st_mtime > record->time_us / MICROSECONDS)
-        term_complain("warning: %s has changed since the crash, so gdb may mislead", executable);
+    if (executable == record->executable)
+        warn_if_changed(record, executable);
+    warn_of_libraries(record);
 
     AUTO(record_strings_free) struct record_strings argv = {0};
     push(&argv, "gdb", "");

@@ -28,6 +28,7 @@ const char *const record_cause_names[CAUSE_COUNT] = {
     [CAUSE_BUS_ERROR] = "bus-error",
     [CAUSE_OUT_OF_MEMORY] = "out-of-memory",
     [CAUSE_KILLED] = "killed",
+    [CAUSE_FILE_CHANGED] = "file-changed",
 };
 
 const char *const record_layer_names[LAYER_COUNT] = {
@@ -54,6 +55,7 @@ static const struct field module_fields[] = {
     MEMBER(record_module, path, FIELD_PATH),
     MEMBER(record_module, build_id, FIELD_TEXT),
     MEMBER(record_module, copy, FIELD_PATH),
+    MEMBER(record_module, changed, FIELD_BOOL),
     {0},
 };
 

@@ -45,6 +45,7 @@ enum crash_cause {
     CAUSE_BUS_ERROR,
     CAUSE_OUT_OF_MEMORY,
     CAUSE_KILLED,
+    CAUSE_FILE_CHANGED,
     CAUSE_COUNT
 };
 
@@ -89,6 +90,7 @@ struct record_module {
     char *path;
     char *build_id; // hexadecimal
     char *copy;     // where it was saved beside a kept core
+    bool changed;   // the file was modified while the process ran
 };
 
 struct record_core {

@@ -74,15 +74,31 @@ START_TEST(a_kill_well_below_the_jobs_limit_is_not_blamed_on_it)
 }
 END_TEST
 
-START_TEST(an_error_exit_counts_only_near_the_address_limit)
+// Under a limit of 10,000 MiB, which each had once nearly reached.
+static const struct {
+    uint64_t size, refused;
+    uint32_t flags;
+    bool is_crash;
+} exits[] = {
+    {MIB(9500), 0, 0, true},
+    {MIB(100), 0, 0, false},
+    {MIB(9500), 0, SNAPSHOT_SEES_REFUSALS, false},
+    {MIB(100), MIB(20000), SNAPSHOT_SEES_REFUSALS, true},
+};
+
+START_TEST(an_error_exit_counts_only_if_the_address_limit_stopped_it)
 {
     struct fixture fixture = fixture_make(0);
-    fixture.crash.snapshot.kind = SNAPSHOT_ADDRESS_LIMIT;
-    fixture.crash.snapshot.limits.address_space = MIB(10000);
-    fixture.crash.snapshot.peak_virtual = _i ? MIB(9500) : MIB(8000);
+    struct snapshot *snapshot = &fixture.crash.snapshot;
+    snapshot->kind = SNAPSHOT_ADDRESS_LIMIT;
+    snapshot->limits.address_space = MIB(10000);
+    snapshot->peak_virtual = MIB(9900);
+    snapshot->virtual_size = exits[_i].size;
+    snapshot->refused_bytes = exits[_i].refused;
+    snapshot->flags |= exits[_i].flags;
     AUTO(analysis_end) struct analysis analysis = analysis_begin(&fixture.step);
     AUTO_RECORD struct record record = record_init();
-    ck_assert_int_eq(analysis_explain(&analysis, &fixture.crash, &record), _i);
+    ck_assert_int_eq(analysis_explain(&analysis, &fixture.crash, &record), exits[_i].is_crash);
 }
 END_TEST
 
@@ -141,7 +157,8 @@ void unit_add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_signal_alone_gives_a_cause, 0, ARRAY_SIZE(signals));
     tcase_add_loop_test(tests, reads_the_c_librarys_last_words, 0, ARRAY_SIZE(messages));
     tcase_add_test(tests, a_kill_well_below_the_jobs_limit_is_not_blamed_on_it);
-    tcase_add_loop_test(tests, an_error_exit_counts_only_near_the_address_limit, 0, 2);
+    tcase_add_loop_test(tests, an_error_exit_counts_only_if_the_address_limit_stopped_it, 0,
+                        ARRAY_SIZE(exits));
     tcase_add_loop_test(tests, names_an_interpreters_script, 0, ARRAY_SIZE(commands));
     tcase_add_test(tests, keeps_only_listed_variables_and_the_launchers_rank);
     tcase_add_test(tests, names_an_arm_processor);

@@ -19,6 +19,7 @@ endif
 EXTRA_DIST += tests/analyze/samples
 ANALYZE_BATS = tests/analyze/helper.bats \
 	tests/analyze/causes.live.bats tests/analyze/cores.live.bats \
-	tests/analyze/confined.live.bats tests/analyze/runtimes.live.bats
+	tests/analyze/confined.live.bats tests/analyze/memory.live.bats \
+	tests/analyze/runtimes.live.bats
 TESTS += $(ANALYZE_BATS)
 EXTRA_DIST += $(ANALYZE_BATS) tests/analyze/jobs.bash

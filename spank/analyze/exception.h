@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What the stack shows of a C++ exception that nothing caught.
+#pragma once
+
+#include "spank/analyze/unwind.h"
+
+// Whether the C++ runtime had just printed that the exception was std::bad_alloc.
+bool exception_is_bad_alloc(const struct unwound *stack, struct images *images,
+                            const struct batch_crash *crash);

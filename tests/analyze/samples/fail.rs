@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Fails in the way that its argument names.
+#[inline(never)]
+fn make_grid(cells: usize) -> Vec<u8> {
+    vec![1; cells] // ALLOCATION
+}
+
+fn main() {
+    let mode = std::env::args().nth(1).unwrap();
+    println!("{:p}", make_grid(mode.len() << 44).as_ptr());
+}
