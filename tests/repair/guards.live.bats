@@ -29,14 +29,88 @@ assert_refused() {
     run slurm-statecheck repair
     assert_status 0
 
-    # As seen from another host: no pid file, and only the second controller is up.
+    # As seen from another host: no pid file and no process, and only the second controller is up.
     sed "s/^SlurmctldPidFile=.*/&.none/; s/^SlurmctldHost=.*/SlurmctldHost=standby(127.0.0.1)/" \
         "$SLURM_CONF" >"$CLUSTER/other.conf"
-    assert_refused "SlurmctldHost standby answers" --conf "$CLUSTER/other.conf" --controllers-stopped
+    run unshare --pid --fork --mount-proc slurm-statecheck repair --in-place --conf "$CLUSTER/other.conf" --controllers-stopped
+    assert_status 3
+    assert_output_has "SlurmctldHost standby answers"
     controller_stop
     settle
     run slurm-statecheck repair --in-place --conf "$CLUSTER/other.conf"
     assert_status 0
+}
+
+@test "with no slurm.conf it still finds the controller, or else wants the admin's word" {
+    controller_start
+    local job
+    job=$(submit --hold --wrap true)
+    run env -u SLURM_CONF slurm-statecheck repair --in-place --controllers-stopped "$STATE"
+    assert_status 3
+    assert_output_has "slurmctld is running on this host, as process $(daemon_pid slurmctld)"
+
+    # As in a container beside the controller's.
+    controller_stop
+    controller_start
+    run unshare --pid --fork --mount-proc env -u SLURM_CONF slurm-statecheck repair --in-place --drop-job "$job" "$STATE"
+    assert_status 3
+    assert_output_has "add --controllers-stopped"
+    [[ -s $STATE/hash.$((job % 10))/job.$job/script ]]
+    controller_stop
+    settle
+    env -u SLURM_CONF slurm-statecheck repair --in-place --controllers-stopped --drop-job "$job" "$STATE"
+}
+
+@test "it notices a controller that starts while the files are replaced" {
+    controller_start
+    local job
+    job=$(submit --hold --wrap true)
+    controller_stop
+    settle
+    pause_once_job_state_is_replaced --drop-job "$job"
+    controller_start
+    resume_the_repair
+    controller_stop
+    assert_status 3
+    assert_output_has "slurmctld seems to have started"
+    settle
+    slurm-statecheck repair --in-place
+    slurm-statecheck --gate
+}
+
+# A damaged state of SlurmUser's, in a directory that only root may write to.
+use_state_of_slurm_user() {
+    rm -rf "$CLUSTER/var"
+    corpus_case 22.05 job-state-hole "$CLUSTER/var"
+    STATE=$CLUSTER/var/state
+    forget_spares
+    settle
+    chown -R slurm: "$STATE"
+}
+
+@test "SlurmUser's gate sees root's repair, and SlurmUser can finish it once it is killed" {
+    use_state_of_slurm_user
+    umask 077
+    pause_once_job_state_is_replaced
+    run as_user slurm slurm-statecheck --gate "$STATE"
+    local running=$status:$output
+    resume_the_repair KILL
+    [[ $running == 2:*repair-running* ]]
+    run as_user slurm slurm-statecheck --gate "$STATE"
+    assert_status 2
+    assert_output_has repair-unfinished
+    as_user slurm slurm-statecheck repair --in-place "$STATE"
+    as_user slurm slurm-statecheck --gate=strict "$STATE"
+}
+
+@test "a stale lock of root's does not stop SlurmUser, who is told where the backup can go" {
+    use_state_of_slurm_user
+    install -m 600 /dev/null "$STATE/.statecheck.lock"
+    run as_user slurm slurm-statecheck repair --in-place "$STATE"
+    assert_status 3
+    assert_output_has "user slurm cannot create $STATE.repairs"
+    assert_output_has "Add --backup-dir DIR"
+    as_user slurm slurm-statecheck repair --in-place --backup-dir backups "$STATE"
 }
 
 @test "a host that cannot be reached needs --controllers-stopped" {

@@ -44,3 +44,29 @@ assert_same_tree() {
 listing() {
     (cd "$1" && find . -mindepth 1 -printf '%p %U:%G %m\n' | sort && find . -type f -exec cksum {} + | sort -k3)
 }
+
+# pause_a_repair CALL:when=N [OPTION...]: starts a repair in place that stops after its Nth CALL.
+# With $PAUSE_PATH, only calls that name that file count.
+pause_a_repair() {
+    needs_command strace
+    rm -f "$OUT.trace"
+    ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -o "$OUT.trace" ${PAUSE_PATH:+-P "$PAUSE_PATH"} \
+        -e trace="${1%%:*}" -e inject="$1:signal=STOP" \
+        slurm-statecheck repair --in-place "${@:2}" "$STATE" >"$OUT" 2>&1 3>&- &
+    TRACER=$!
+    wait_until 60 grep -q 'stopped by' "$OUT.trace"
+}
+
+# pause_once_job_state_is_replaced [OPTION...]
+pause_once_job_state_is_replaced() {
+    PAUSE_PATH=.statecheck-draft.job_state pause_a_repair /^rename:when=1 "$@"
+}
+
+# resume_the_repair [SIGNAL]: sets $status and $output, as `run` does.
+# shellcheck disable=SC2034,SC2120
+resume_the_repair() {
+    kill "-${1:-CONT}" "$(ps -o pid= --ppid "$TRACER" | tr -d ' ')"
+    status=0
+    wait "$TRACER" || status=$?
+    output=$(<"$OUT")
+}

@@ -125,24 +125,8 @@ undo() {
     assert_status 0
 }
 
-# Starts a repair that stops at a sync within its backup.
-pause_a_repair() {
-    needs_command strace
-    ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -o "$OUT.trace" -e trace=fsync \
-        -e inject=fsync:signal=STOP:when=2 slurm-statecheck repair --in-place "$STATE" >"$OUT" 2>&1 3>&- &
-    TRACER=$!
-    wait_until 60 grep -q 'stopped by' "$OUT.trace"
-}
-
-resume_the_repair() {
-    kill -CONT "$(ps -o pid= --ppid "$TRACER" | tr -d ' ')"
-    status=0
-    wait "$TRACER" || status=$?
-    output=$(<"$OUT")
-}
-
 @test "it refuses while another repair is at work" {
-    pause_a_repair
+    pause_a_repair fsync:when=2
     run slurm-statecheck repair --in-place "$STATE"
     local second=$status:$output
     resume_the_repair
@@ -151,11 +135,54 @@ resume_the_repair() {
 }
 
 @test "it looks at the files again before it replaces them" {
-    pause_a_repair
+    pause_a_repair fsync:when=2
     cp "$CORPUS/22.05/basic/state/job_state" "$STATE/job_state"
     resume_the_repair
     assert_status 3
     assert_output_has "still changing"
     assert_same_tree -x '*.old' "$CORPUS/22.05/basic/state" "$STATE"
     [[ ! -e $STATE.repairs ]]
+}
+
+@test "the gate stops a start while a repair is running, whatever was accepted" {
+    use_state 22.05
+    settle
+    pause_a_repair fsync:when=2 --drop-job 15
+    run slurm-statecheck --gate "$STATE"
+    local gate=$status:$output
+    resume_the_repair
+    [[ $gate == 2:*"a repair is running"* && $gate != *SLURM_STATECHECK_ACCEPT* ]]
+    slurm-statecheck --gate "$STATE"
+}
+
+@test "a killed repair stops the gate until it is finished, from the backup that it used" {
+    use_state 22.05
+    settle
+    pause_once_job_state_is_replaced --drop-job 15 --backup-dir "$OUT.backups"
+    resume_the_repair KILL
+    run slurm-statecheck --gate "$STATE"
+    assert_status 2
+    assert_output_has repair-unfinished
+    in_place
+    assert_status 3
+    assert_output_has "add --backup-dir $OUT.backups"
+    in_place --drop-job 15 --backup-dir "$OUT.backups"
+    assert_status 0
+    slurm-statecheck "$STATE"
+}
+
+# backup-1.tar.xz was written by the first release, for the state that setup() makes. Only the path
+# in its manifest was changed.
+@test "undo takes back a repair whose backup has format 1" {
+    local before
+    before=$(listing "$STATE")
+    tar -xf "$BATS_TEST_DIRNAME/backup-1.tar.xz" --no-same-owner -C "$STATE/.."
+    sed -i "s|/STATE|$(realpath "$STATE")|" "$STATE".repairs/*/manifest.json
+    cp "$STATE".repairs/*/after/job_state "$STATE"
+    rm -r "$STATE/hash.5/job.5"
+    settle
+    undo
+    assert_status 0
+    assert_equal "$(listing "$STATE" | grep '^[0-9]')" "$(grep '^[0-9]' <<<"$before")"
+    [[ -e $(echo "$STATE".repairs/*/undone) ]]
 }

@@ -6,9 +6,10 @@ REPAIR_TESTS = \
 	tests/repair/interrupted.bats \
 	tests/repair/jobs.bats \
 	tests/repair/properties.bats \
+	tests/repair/purge.live.bats \
 	tests/repair/story.live.bats
 TESTS += $(REPAIR_TESTS)
-EXTRA_DIST += $(REPAIR_TESTS) tests/repair/helpers.bash
+EXTRA_DIST += $(REPAIR_TESTS) tests/repair/helpers.bash tests/repair/backup-1.tar.xz
 
 check_PROGRAMS += tests/repair/spoil
 tests_repair_spoil_LDADD = $(STATECHECK_LIBS)

@@ -87,3 +87,37 @@ directory_of() {
     run slurm-statecheck --json --slurmctld-options=-c "$STATE"
     assert_findings start-discards-jobs:null:loses-jobs
 }
+
+# Adds the directory of a job $LAST that was submitted after all the others, and before the save.
+add_last_directory() {
+    use_state 22.05
+    LAST=$(slurm-statecheck dump --json "$STATE" | jq '[.jobs[].job_id] | max + 1')
+    poke 31 "$(printf '%08x' $((LAST + 1)) | sed 's/../\\x&/g')" # the id sequence
+    mkdir -p "$(directory_of "$LAST")"
+}
+
+@test "a directory that no record follows is a loss, unless there was time for a purge" {
+    add_last_directory
+    run slurm-statecheck --json "$STATE"
+    assert_findings "job-directory-orphaned:$LAST:loses-jobs"
+
+    poke 23 "$(printf '%016x' $(($(date +%s) - 700)) | sed 's/../\\x&/g')" # long after job_state.old
+    printf '\0\0\0\0\x60\0\0\0' | dd of="$STATE/job_state.old" bs=1 seek=23 conv=notrunc status=none
+    run slurm-statecheck --json "$STATE"
+    assert_findings job-directory-unexplained:null:degraded
+    sed -i 's/^MinJobAge=.*/MinJobAge=0/' "$STATE/../slurm.conf"
+    run slurm-statecheck --json --conf "$STATE/../slurm.conf" "$STATE"
+    assert_findings "job-directory-orphaned:$LAST:loses-jobs"
+
+    rm "$STATE/job_state.old"
+    run slurm-statecheck --json "$STATE"
+    assert_findings "job-directory-orphaned:$LAST:loses-jobs"
+}
+
+@test "the directory of a job that job_state.old has as finished is only a note" {
+    use_state 22.05
+    remove_record "$(job_named finished)"
+    run slurm-statecheck --json "$STATE"
+    assert_status 0
+    assert_findings job-directory-leftover:null:none
+}

@@ -9,8 +9,9 @@
 #include "lib/number.h"
 #include "lib/text.h"
 #include "lib/timestamp.h"
+#include "validator/checks/job_orphans.h"
 #include "validator/checks/job_state.h"
-#include "validator/format/job_directories.h"
+#include "validator/watch/snapshots.h"
 
 enum {
     IDLE_SAVE_INTERVAL_SECONDS = 600, // a running controller saves at least twice in this time
@@ -29,14 +30,18 @@ struct lack {
 
 struct mismatches {
     VECTOR(struct lack) lacks;
-    job_ids orphans; // directories of jobs that should be in the file
-    job_ids unsaved; // directories of jobs submitted after it was saved
+    job_ids directories;
+    job_ids orphans;           // directories of jobs that were submitted before the file was saved
+    struct purged_jobs purged; // among the orphans
+    job_ids unsaved;           // directories of jobs submitted after that
 };
 
 static void mismatches_free(struct mismatches *found)
 {
     VECTOR_FREE(&found->lacks);
+    VECTOR_FREE(&found->directories);
     VECTOR_FREE(&found->orphans);
+    purged_jobs_free(&found->purged);
     VECTOR_FREE(&found->unsaved);
 }
 
@@ -57,10 +62,9 @@ static const struct job_entry *script_owner(const struct job_index *index,
 
 static int match_directories(struct job_pass *pass, struct mismatches *found, struct error *error)
 {
-    AUTO(job_ids_free) job_ids ids = {0};
-    if (job_directories_list(pass->check->subject->directory, &ids, error) < 0)
+    if (job_directories_list(pass->check->subject->directory, &found->directories, error) < 0)
         return -1;
-    VECTOR_FOREACH(id, &ids) {
+    VECTOR_FOREACH(id, &found->directories) {
         struct job_entry *job = job_index_find(&pass->index, *id);
         if (job)
             job->has_directory = true;
@@ -205,6 +209,46 @@ static int rule_out_races(struct job_pass *pass, struct mismatches *found, struc
     return 0;
 }
 
+static void close_copies(job_state_copies *copies)
+{
+    VECTOR_FOREACH(copy, copies) {
+        state_file_close(*copy);
+        free(*copy);
+    }
+    VECTOR_FREE(copies);
+}
+
+static void add_copy(job_state_copies *copies, int directory, const char *name)
+{
+    struct state_file *copy = xcalloc(1, sizeof *copy);
+    *copy = STATE_FILE_INIT;
+    if (state_file_open(copy, directory, name, &kind_job_state, NULL) == OPEN_OK) {
+        VECTOR_PUSH(copies, copy);
+    } else {
+        state_file_close(copy);
+        free(copy);
+    }
+}
+
+static int find_purged(struct job_pass *pass, struct mismatches *found, struct error *error)
+{
+    if (!found->orphans.count)
+        return 0;
+    const struct subject *subject = pass->check->subject;
+    AUTO(close_copies) job_state_copies copies = {0};
+    add_copy(&copies, subject->directory, "job_state.old");
+    AUTO_SNAPSHOTS state_snapshots snapshots = {0};
+    snapshots_list(subject, NULL, &snapshots, NULL);
+    VECTOR_FOREACH(snapshot, &snapshots) {
+        AUTO_CLOSE int directory = open(snapshot->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        if (directory >= 0)
+            add_copy(&copies, directory, kind_job_state.name);
+    }
+    const struct orphan_evidence evidence = {pass->reader.file, &found->directories, copies,
+                                             subject->conf};
+    return job_orphans_find_purged(&evidence, &found->purged, error);
+}
+
 // One finding for jobs that the start does not touch.
 static void report_together(struct check *check, enum finding_id id, job_ids *ids, const char *what)
 {
@@ -239,11 +283,16 @@ static void report(struct job_pass *pass, struct mismatches *found)
                     "would have no script or environment if requeued");
     report_together(check, FINDING_JOB_DIRECTORY_UNSAVED, &found->unsaved,
                     "came after the last save");
+    report_together(check, FINDING_JOB_DIRECTORY_LEFTOVER, &found->purged.certain,
+                    "ended and left a directory behind");
+    report_together(check, FINDING_JOB_DIRECTORY_UNEXPLAINED, &found->purged.likely,
+                    "left a directory behind, and probably ended");
     VECTOR_FOREACH(id, &found->orphans)
-        check_report_job_id(check, FINDING_JOB_DIRECTORY_ORPHANED, 0,
-                            job_directory_path(*id, NULL).text, NO_OFFSET, *id,
-                            "Job %" PRIu32 " has a directory, but no record in %s.", *id,
-                            pass->reader.file->name);
+        if (!purged_jobs_has(&found->purged, *id))
+            check_report_job_id(check, FINDING_JOB_DIRECTORY_ORPHANED, 0,
+                                job_directory_path(*id, NULL).text, NO_OFFSET, *id,
+                                "Job %" PRIu32 " has a directory, but no record in %s.", *id,
+                                pass->reader.file->name);
 }
 
 void check_job_files(struct job_pass *pass)
@@ -251,7 +300,7 @@ void check_job_files(struct job_pass *pass)
     struct error error;
     AUTO(mismatches_free) struct mismatches found = {0};
     if (match_directories(pass, &found, &error) < 0 || find_lacks(pass, &found, &error) < 0 ||
-        rule_out_races(pass, &found, &error) < 0)
+        rule_out_races(pass, &found, &error) < 0 || find_purged(pass, &found, &error) < 0)
         check_report_failure(pass->check, NULL, &error);
     else
         report(pass, &found);

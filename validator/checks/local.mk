@@ -29,9 +29,11 @@ validator_libstatecheck_a_SOURCES += \
 	validator/checks/job_files.c \
 	validator/checks/job_gres.c \
 	validator/checks/job_index.c validator/checks/job_index.h \
+	validator/checks/job_orphans.c validator/checks/job_orphans.h \
 	validator/checks/job_relations.c \
 	validator/checks/job_state.c validator/checks/job_state.h \
 	validator/checks/job_steps.c \
 	validator/checks/job_upgrade.c \
+	validator/checks/repair_marks.c validator/checks/repair_marks.h \
 	validator/checks/run.c validator/checks/run.h \
 	validator/checks/subject.c validator/checks/subject.h

@@ -6,6 +6,7 @@
 #include "validator/checks/files.h"
 #include "validator/checks/history.h"
 #include "validator/checks/job_state.h"
+#include "validator/checks/repair_marks.h"
 #include "validator/checks/surroundings.h"
 
 enum {
@@ -75,6 +76,7 @@ static void run_once(struct check *check, const struct subject *subject)
     check_surroundings(check);
     if (has_state)
         check_files(check);
+    check_repair_marks(check); // last, so that the gate's answer is as fresh as it can be
     if (!subject->conf)
         check_skip(check, "nodes, partitions and limits, for want of a slurm.conf (see --conf)");
 }

@@ -275,9 +275,7 @@ static int run(const struct command *command, int argc, char **argv)
     progress_clear();
     term_complain("%s", error.text);
     if (!has_worked)
-        term_complain(session.place.has_changed_state
-                          ? "the repair is half done: run it again, or run `slurm-statecheck undo`"
-                          : "nothing was changed");
+        term_complain("%s", in_place_advice(&session.place));
     return VERDICT_UNKNOWN;
 }
 
@@ -298,8 +296,8 @@ const struct command command_repair = {
         "                          beside the output\n"
         "      --backup-dir DIR    where backups go; the default is PATH.repairs\n"
         "      --controllers-stopped\n"
-        "                          no slurmctld runs on the hosts that cannot be "
-        "reached\n" SUBJECT_OPTIONS_HELP "      --json              print the result as JSON\n"
+        "                          no slurmctld uses the state, even if that cannot be "
+        "seen\n" SUBJECT_OPTIONS_HELP "      --json              print the result as JSON\n"
         "  -v, --verbose           show every job, however many there are\n",
     .options =
         (const struct option[]){

@@ -34,8 +34,7 @@ static int run(const struct command *command, int argc, char **argv)
     progress_clear();
     if (!is_undone) {
         term_complain("%s", error.text);
-        term_complain(place.has_changed_state ? "the undo is half done: run it again"
-                                              : "nothing was changed");
+        term_complain("%s", in_place_advice(&place));
         return VERDICT_UNKNOWN;
     }
     AUTO_FREE char *line = xasprintf("%s is as it was before the repair in %s/%s.", subject.path,
@@ -53,7 +52,7 @@ const struct command command_undo = {
         "  -f, --conf FILE         the slurm.conf that names the controllers\n"
         "      --backup-dir DIR    where the backups are; the default is PATH.repairs\n"
         "      --controllers-stopped\n"
-        "                          no slurmctld runs on the hosts that cannot be reached\n",
+        "                          no slurmctld uses the state, even if that cannot be seen\n",
     .options =
         (const struct option[]){
             COMMON_OPTIONS,

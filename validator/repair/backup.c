@@ -8,6 +8,7 @@
 #include "lib/json.h"
 #include "lib/number.h"
 #include "lib/text.h"
+#include "lib/user.h"
 #include "validator/repair/copy.h"
 #include "validator/repair/lost_found.h"
 #include "validator/repair/progress.h"
@@ -18,14 +19,33 @@ enum {
 };
 
 static const char manifest_name[] = "manifest.json";
-static const char unfinished_name[] = STAGE_PREFIX "backup";
 // The status is the name of an empty file, since a rename needs no room on a full disk.
 static const char *const status_names[] = {"started", "started", "done", "undone"};
+
+// Each user has their own, since SlurmUser may be unable to remove one that root left.
+static const char *unfinished_name(void)
+{
+    static char name[sizeof STAGE_PREFIX + 32];
+    snprintf(name, sizeof name, STAGE_PREFIX "backup.%ju", (uintmax_t)geteuid());
+    return name;
+}
 
 static int remove_if_unfinished(int directory, const char *name, void *context, struct error *error)
 {
     (void)context;
-    return text_starts_with(name, STAGE_PREFIX) ? copy_remove(directory, name, error) : 0;
+    if (!text_starts_with(name, STAGE_PREFIX))
+        return 0;
+    return copy_remove(directory, name, error) < 0 && strcmp(name, unfinished_name()) == 0 ? -1 : 0;
+}
+
+static int advise_on_store(const struct backup_store *store, const char *verb, struct error *error)
+{
+    const char *reason = strerror(errno);
+    return error_set(error,
+                     "user %s cannot %s %s, where the backups go (%s). Add --backup-dir DIR with a "
+                     "directory outside the state that this user can write to%s",
+                     user_name(geteuid()), verb, store->path, reason,
+                     geteuid() ? ", or run the command as root" : "");
 }
 
 // Whoever can write to the store decides what undo puts in the state.
@@ -34,6 +54,8 @@ static int open_store(struct backup_store *store, struct error *error)
     AUTO_CLOSE int directory = copy_open_directory(AT_FDCWD, store->path, error);
     struct stat its;
     struct stat state;
+    if (directory < 0 && errno == EACCES)
+        return advise_on_store(store, "open", error);
     if (directory < 0 || fstat(directory, &its) < 0 || fstat(store->state, &state) < 0)
         return -1;
     if ((its.st_mode & S_IWOTH) ||
@@ -59,12 +81,15 @@ int backup_store_open(struct backup_store *store, const char *path, const struct
 int backup_store_create(struct backup_store *store, struct error *error)
 {
     if (store->directory >= 0)
-        return 0;
+        return faccessat(store->directory, ".", W_OK, 0) < 0
+                   ? advise_on_store(store, "write in", error)
+                   : 0;
     if (mkdir(store->path, 0700) < 0)
-        return error_sys(error, "cannot create %s for the backup (see --backup-dir)", store->path);
+        return advise_on_store(store, "create", error);
     store->was_made = true;
     if (open_store(store, error) < 0)
         return -1;
+    copy_give_to_owner_of(store->state, store->directory);
     AUTO_CLOSE int parent = copy_open_directory(store->directory, "..", NULL);
     return parent < 0 ? 0 : copy_sync(parent, store->path, error);
 }
@@ -121,6 +146,7 @@ static int save_job_directory(const struct backup *backup, uint32_t job_id, stru
     AUTO_CLOSE int to = from < 0 ? -1 : lost_found_open_hash(backup->before, job_id, true, error);
     if (to < 0 || copy_entry(from, name, to, name, COPY_DURABLE | COPY_EXACT, error) < 0)
         return -1;
+    copy_give_to_owner_of(backup->store->state, to);
     return copy_sync(to, path.text, error);
 }
 
@@ -152,6 +178,7 @@ static int save_after(struct backup *backup, const struct repair *repair, struct
             file_open_regular(repair->stage.directory, name, O_NOFOLLOW, &status, error);
         if (fd < 0 || copy_sync(fd, name, error) < 0)
             return -1;
+        copy_give_to_owner_of(backup->store->state, fd);
         if (renameat(repair->stage.directory, name, backup->after, name) < 0)
             return error_sys(error, "cannot move the repaired %s", name);
     }
@@ -172,17 +199,29 @@ static int save_manifest(const struct backup *backup, struct error *error)
     return file_replace(backup->directory, manifest_name, text, strlen(text), 0600, true, error);
 }
 
+// The state's owner can read all of this in the state too, and may have to undo root's repair.
+static void give_to_state_owner(const struct backup *backup)
+{
+    struct stat status;
+    AUTO_CLOSE int manifest =
+        file_open_regular(backup->directory, manifest_name, O_NOFOLLOW, &status, NULL);
+    const int parts[] = {manifest, backup->before, backup->after, backup->directory};
+    for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+        copy_give_to_owner_of(backup->store->state, parts[i]);
+}
+
 int backup_write(struct backup *backup, const struct backup_store *store,
                  const struct repair *repair, struct error *error)
 {
     backup->store = store;
     if (choose_name(backup, error) < 0 ||
-        (backup->directory = copy_make_directory(store->directory, unfinished_name, error)) < 0 ||
+        (backup->directory = copy_make_directory(store->directory, unfinished_name(), error)) < 0 ||
         (backup->before = copy_make_directory(backup->directory, "before", error)) < 0 ||
         (backup->after = copy_make_directory(backup->directory, "after", error)) < 0 ||
         save_before(backup, &repair->plan, error) < 0 || save_after(backup, repair, error) < 0 ||
         save_manifest(backup, error) < 0)
         return error_prefix(error, "the backup in %s", store->path);
+    give_to_state_owner(backup);
     return 0;
 }
 
@@ -192,7 +231,7 @@ int backup_set_status(struct backup *backup, enum backup_status status, struct e
     const int directory = is_new ? backup->store->directory : backup->directory;
     if (is_new && copy_sync(backup->directory, backup->name, error) < 0)
         return -1;
-    if (renameat(directory, is_new ? unfinished_name : status_names[backup->status], directory,
+    if (renameat(directory, is_new ? unfinished_name() : status_names[backup->status], directory,
                  is_new ? backup->name : status_names[status]) < 0)
         return error_sys(error, "cannot write in %s", backup->store->path);
     backup->status = status;
@@ -255,6 +294,8 @@ int backup_open_latest(struct backup *backup, const struct backup_store *store, 
         backup->store = store;
         backup->name = xstrdup(search.name);
         const int found = open_backup(backup, error);
+        if (found < 0 && errno == EACCES)
+            return advise_on_store(store, "read the latest backup in", error);
         if (found)
             return found < 0 ? error_prefix(error, "%s/%s", store->path, search.name) : 1;
         backup_close(backup);
@@ -268,7 +309,7 @@ void backup_close(struct backup *backup)
     cleanup_close(&backup->after);
     cleanup_close(&backup->directory);
     if (backup->store && backup->status == BACKUP_UNFINISHED)
-        copy_remove(backup->store->directory, unfinished_name, NULL);
+        copy_remove(backup->store->directory, unfinished_name(), NULL);
     free(backup->name);
     VECTOR_FREE(&backup->files);
     VECTOR_FREE(&backup->job_directories);

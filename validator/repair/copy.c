@@ -86,6 +86,16 @@ int copy_attributes(int from, int to, const char *name, unsigned flags, struct e
     return fchmod(to, mode) < 0 ? error_sys(error, "cannot set the mode of %s", name) : 0;
 }
 
+void copy_give_to_owner_of(int model, int fd)
+{
+    struct stat owner;
+    struct stat status;
+    if (geteuid() == 0 && fstat(model, &owner) == 0 && fstat(fd, &status) == 0 &&
+        (S_ISDIR(status.st_mode) || status.st_nlink == 1) &&
+        fchown(fd, owner.st_uid, owner.st_gid) < 0)
+        return; // it stays root's, and a message says so to whoever cannot open it
+}
+
 int copy_bytes(int from, uint64_t offset, int to, const char *name, struct error *error)
 {
     char chunk[CHUNK];

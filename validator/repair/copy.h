@@ -29,6 +29,10 @@ int copy_for_each(int directory, entry_visitor *visit, void *context, struct err
 // Gives `to` the owner, group, mode, ACL and SELinux label of `from`.
 int copy_attributes(int from, int to, const char *name, unsigned flags, struct error *error);
 
+// Gives what root has made to the owner of `model`, so that SlurmUser can go on where root stopped.
+// Does nothing for another user, or to a file with other names.
+void copy_give_to_owner_of(int model, int fd);
+
 // Appends the bytes of `from` that lie at `offset` and after.
 int copy_bytes(int from, uint64_t offset, int to, const char *name, struct error *error);
 

@@ -2,14 +2,20 @@
 // Keeps a change of the state directory away from any controller, and from another repair.
 #pragma once
 
-#include "lib/strbuf.h"
+#include <sys/stat.h>
+
 #include "validator/checks/subject.h"
+
+struct watched_file {
+    const char *name;
+    struct stat status; // all zeroes if it is missing
+};
 
 struct guard {
     const struct subject *subject;
-    bool controllers_stopped; // the admin's word for the hosts that cannot be reached
+    bool controllers_stopped; // the admin's word for the controllers that cannot be seen
     int lock;
-    struct strbuf files_seen;
+    VECTOR(struct watched_file) files;
 };
 
 #define GUARD_INIT ((struct guard){.lock = -1})
@@ -17,10 +23,10 @@ struct guard {
 // Fails if a controller may be using the directory. Then takes the lock.
 int guard_enter(struct guard *guard, struct error *error);
 
-// Remembers the files as they are now.
-void guard_look(struct guard *guard);
-
-// Fails if a controller may be using the directory, or a file has changed since guard_look().
+// Fails if a controller may be using the directory, or if anything else has changed a file.
 int guard_confirm(const struct guard *guard, struct error *error);
+
+// Takes note that this process has changed a state file or a hash.N.
+void guard_note_own_change(struct guard *guard, const char *name);
 
 void guard_leave(struct guard *guard);

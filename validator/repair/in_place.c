@@ -1,19 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/repair/in_place.h"
 
+#include <time.h>
+
 #include "lib/file.h"
 #include "lib/text.h"
+#include "validator/checks/repair_marks.h"
 #include "validator/repair/copy.h"
 #include "validator/repair/lost_found.h"
 #include "validator/repair/progress.h"
 
 // Whatever is to go into the state directory is first written there whole, under such a name.
-#define DRAFT_PREFIX ".statecheck-draft."
+#define DRAFT_PREFIX REPAIR_FILE_PREFIX "-draft."
 
 static int remove_if_draft(int directory, const char *name, void *context, struct error *error)
 {
     (void)context;
     return text_starts_with(name, DRAFT_PREFIX) ? copy_remove(directory, name, error) : 0;
+}
+
+// Only the backup of an interrupted repair can take it back.
+static int require_same_store(const struct backup_store *store, struct error *error)
+{
+    AUTO_FREE char *used = repair_marks_unfinished(store->state);
+    AUTO_FREE char *real = realpath(store->path, NULL);
+    if (!used || (real && strcmp(used, real) == 0))
+        return 0;
+    AUTO_STRBUF struct strbuf quoted = {0};
+    text_shell_quote(&quoted, used);
+    return error_set(
+        error,
+        "an earlier repair was interrupted, and its backup is needed: add --backup-dir "
+        "%s. If that backup is gone, remove %s/" REPAIR_UNFINISHED_NAME,
+        strbuf_text(&quoted), store->state_path);
 }
 
 int in_place_open(struct in_place *place, const struct subject *subject, const char *backup_path,
@@ -25,7 +44,8 @@ int in_place_open(struct in_place *place, const struct subject *subject, const c
     place->guard.subject = subject;
     place->guard.controllers_stopped = controllers_stopped;
     if (guard_enter(&place->guard, error) < 0 ||
-        backup_store_open(&place->store, backup_path, subject, error) < 0)
+        backup_store_open(&place->store, backup_path, subject, error) < 0 ||
+        require_same_store(&place->store, error) < 0)
         return -1;
     return copy_for_each(subject->directory, remove_if_draft, NULL, error);
 }
@@ -62,17 +82,64 @@ static int write_drafts(const struct in_place *place, int from, struct error *er
     return 0;
 }
 
+static const char mark_draft[] = DRAFT_PREFIX "unfinished";
+
+static int write_mark_draft(const struct backup_store *store, struct error *error)
+{
+    AUTO_FREE char *path = realpath(store->path, NULL);
+    AUTO_CLOSE int fd =
+        openat(store->state, mark_draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    // The time is this host's, as job_state's is, and not the file server's.
+    const struct timespec now = {.tv_sec = time(NULL)};
+    if (!path || fd < 0 || file_write_all(fd, path, strlen(path)) < 0 || fchmod(fd, 0644) < 0 ||
+        futimens(fd, (const struct timespec[]){now, now}) < 0)
+        return error_sys(error, "cannot write in %s", store->state_path);
+    return copy_sync(fd, store->state_path, error);
+}
+
+static int remove_mark(const struct backup_store *store, struct error *error)
+{
+    if (!has_file(store->state, REPAIR_UNFINISHED_NAME))
+        return 0;
+    if (copy_remove(store->state, REPAIR_UNFINISHED_NAME, error) < 0)
+        return -1;
+    return copy_sync(store->state, store->state_path, error);
+}
+
 // The last look at the files comes as late as it can.
 static int start(struct in_place *place, struct error *error)
 {
-    if (guard_confirm(&place->guard, error) < 0 ||
+    const struct backup_store *store = &place->store;
+    if (write_mark_draft(store, error) < 0 || guard_confirm(&place->guard, error) < 0 ||
         backup_set_status(&place->backup, BACKUP_STARTED, error) < 0)
         return -1;
     place->has_changed_state = true;
-    return 0;
+    if (renameat(store->state, mark_draft, store->state, REPAIR_UNFINISHED_NAME) < 0)
+        return error_sys(error, "cannot write in %s", store->state_path);
+    return copy_sync(store->state, store->state_path, error);
 }
 
-static int replace_files(const struct in_place *place, int from, struct error *error)
+// A controller that started after the last look may have loaded the files as they were before.
+static int look_again(struct in_place *place, struct error *error)
+{
+    place->has_met_controller = guard_confirm(&place->guard, error) < 0;
+    return place->has_met_controller ? -1 : 0;
+}
+
+static void note_job_directories_changed(struct in_place *place)
+{
+    for (const char *const *hash = stage_hash_directories; *hash; hash++)
+        guard_note_own_change(&place->guard, *hash);
+}
+
+static int finish(struct in_place *place, enum backup_status status, struct error *error)
+{
+    if (look_again(place, error) < 0 || remove_mark(&place->store, error) < 0)
+        return -1;
+    return backup_set_status(&place->backup, status, error);
+}
+
+static int replace_files(struct in_place *place, int from, struct error *error)
 {
     const int state = place->store.state;
     VECTOR_FOREACH(kind, &place->backup.files) {
@@ -81,6 +148,7 @@ static int replace_files(const struct in_place *place, int from, struct error *e
         if (has_file(from, name) ? renameat(state, draft, state, name) < 0
                                  : unlinkat(state, name, 0) < 0 && errno != ENOENT)
             return error_sys(error, "cannot replace %s/%s", place->store.state_path, name);
+        guard_note_own_change(&place->guard, name);
     }
     return copy_sync(state, place->store.state_path, error);
 }
@@ -123,12 +191,16 @@ int in_place_apply(struct in_place *place, struct error *error)
         replace_files(place, backup->after, error) < 0)
         return -1;
     const job_ids *ids = &backup->job_directories;
+    if (ids->count && look_again(place, error) < 0)
+        return -1;
     for (size_t i = 0; i < ids->count; i++) {
         progress_show("Removing job directories", i, ids->count);
         if (remove_job_directory(place->store.state, ids->items[i], error) < 0)
             return -1;
     }
-    return backup_set_status(backup, BACKUP_DONE, error);
+    if (ids->count)
+        note_job_directories_changed(place);
+    return finish(place, BACKUP_DONE, error);
 }
 
 // The name of a file that is neither as before the repair nor as after it, or null. job_state
@@ -160,9 +232,11 @@ static int restore(struct in_place *place, struct error *error)
         if (restore_job_directory(backup, ids->items[i], error) < 0)
             return -1;
     }
+    if (ids->count)
+        note_job_directories_changed(place);
     if (replace_files(place, backup->before, error) < 0)
         return -1;
-    return backup_set_status(backup, BACKUP_UNDONE, error);
+    return finish(place, BACKUP_UNDONE, error);
 }
 
 int in_place_recover(struct in_place *place, struct error *error)
@@ -170,11 +244,11 @@ int in_place_recover(struct in_place *place, struct error *error)
     const int found = backup_open_latest(&place->backup, &place->store, error);
     const bool is_half_done =
         found > 0 && place->backup.status == BACKUP_STARTED && !find_later_save(&place->backup);
-    if (found < 0 || (is_half_done && restore(place, error) < 0))
+    if (found < 0 || (is_half_done && restore(place, error) < 0) ||
+        remove_mark(&place->store, error) < 0)
         return -1;
     backup_close(&place->backup);
     place->has_changed_state = false;
-    guard_look(&place->guard);
     return is_half_done;
 }
 
@@ -184,8 +258,10 @@ int in_place_undo(struct in_place *place, struct error *error)
     const int found = backup_open_latest(&place->backup, store, error);
     if (found <= 0)
         return found < 0 ? -1
-                         : error_set(error, "%s has no repair of %s to undo", store->path,
-                                     store->state_path);
+                         : error_set(error,
+                                     "%s has no repair of %s to undo. If the repair was run with "
+                                     "--backup-dir, add that option",
+                                     store->path, store->state_path);
     const struct state_kind *changed = find_later_save(&place->backup);
     if (changed)
         return error_set(error,
@@ -193,4 +269,16 @@ int in_place_undo(struct in_place *place, struct error *error)
                          "slurmctld has done since; the earlier files are in %s/%s/before",
                          changed->name, store->path, place->backup.name);
     return restore(place, error);
+}
+
+const char *in_place_advice(const struct in_place *place)
+{
+    if (place->has_met_controller)
+        return "slurmctld seems to have started while the files were being replaced. It may have "
+               "loaded the earlier files, and will then save over the new ones. Stop it, and run "
+               "this command again";
+    if (place->has_changed_state)
+        return "only some of the files were changed. Do not start slurmctld yet: run this command "
+               "again, or run `slurm-statecheck undo`";
+    return "nothing was changed";
 }

@@ -4,6 +4,7 @@
 #include "lib/file.h"
 #include "lib/number.h"
 #include "lib/text.h"
+#include "validator/checks/repair_marks.h"
 #include "validator/repair/copy.h"
 #include "validator/repair/progress.h"
 
@@ -64,7 +65,8 @@ static int copy_unchanged(int state, const char *name, void *context, struct err
 {
     const struct copying *copying = context;
     if (text_starts_with(name, "hash.") || text_starts_with(name, "core.") ||
-        strcmp(name, "core") == 0 || strcmp(name, "lost+found") == 0)
+        text_starts_with(name, REPAIR_FILE_PREFIX) || strcmp(name, "core") == 0 ||
+        strcmp(name, "lost+found") == 0)
         return 0;
     VECTOR_FOREACH(change, &copying->repair->plan.files)
         if (strcmp(name, change->kind->name) == 0)

@@ -96,4 +96,5 @@ void plan_free(struct plan *plan)
     VECTOR_FREE(&plan->files);
     VECTOR_FREE(&plan->gaps);
     VECTOR_FREE(&plan->set_aside);
+    purged_jobs_free(&plan->purged);
 }

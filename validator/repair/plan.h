@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "validator/checks/catalog.h"
-#include "validator/format/job_directories.h"
+#include "validator/checks/job_orphans.h"
 #include "validator/format/job_reader.h"
 
 #define PLAN_JOURNAL "journal"
@@ -56,9 +56,10 @@ struct plan {
     size_t jobs_sorted; // the first so many are in order of id
     VECTOR(struct file_change) files;
     VECTOR(struct lost_bytes) gaps;
-    job_ids set_aside; // directories that no record owns any more; sorted
-    uint32_t sequence; // the new job id sequence, if it was raised; else 0
-    FILE *journal;     // while the plan is made
+    job_ids set_aside;         // directories that no record owns any more; sorted
+    struct purged_jobs purged; // jobs that had ended, and left only a directory
+    uint32_t sequence;         // the new job id sequence, if it was raised; else 0
+    FILE *journal;             // while the plan is made
     uint64_t journal_size;
     struct state_file journal_file; // once it is finished
     struct job_reader journal_reader;

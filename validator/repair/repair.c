@@ -13,12 +13,15 @@ enum {
 bool repair_treats(const struct finding *finding)
 {
     return !finding->is_ignored && (strstr(finding->kind->remedy, RUN_REPAIR) ||
-                                    finding->kind == &catalog[FINDING_JOB_DIRECTORY_UNSAVED]);
+                                    finding->kind == &catalog[FINDING_JOB_DIRECTORY_UNSAVED] ||
+                                    finding->kind == &catalog[FINDING_JOB_DIRECTORY_UNEXPLAINED]);
 }
 
 static bool is_about_spare_directory(const struct finding *finding)
 {
     return finding->kind == &catalog[FINDING_JOB_DIRECTORY_ORPHANED] ||
+           finding->kind == &catalog[FINDING_JOB_DIRECTORY_LEFTOVER] ||
+           finding->kind == &catalog[FINDING_JOB_DIRECTORY_UNEXPLAINED] ||
            finding->kind == &catalog[FINDING_JOB_DIRECTORY_UNSAVED];
 }
 
@@ -65,7 +68,8 @@ static int treat_until_done(struct repair *repair, bool with_jobs, struct error 
     for (int round = 0; round < MOST_ROUNDS; round++) {
         if (run_checks(repair, &repair->stage.subject, error) < 0)
             return -1;
-        forget_spare_directories(&repair->check);
+        if (with_jobs)
+            forget_spare_directories(&repair->check);
         const int jobs = with_jobs ? repair_treat_jobs(repair, error) : 0;
         const int files = jobs < 0 ? -1 : repair_treat_files(repair, error);
         if (files < 0 || jobs + files == 0)

@@ -44,7 +44,7 @@ bool story_holds(const struct job_change *change)
 void story_lost_jobs(const struct plan *plan, job_ids *ids)
 {
     VECTOR_FOREACH(id, &plan->set_aside)
-        if (!plan_find_job(plan, *id))
+        if (!plan_find_job(plan, *id) && !purged_jobs_has(&plan->purged, *id))
             VECTOR_PUSH(ids, *id);
     VECTOR_FOREACH(gap, &plan->gaps)
         if (gap->job_id && !plan_sets_aside(plan, gap->job_id))

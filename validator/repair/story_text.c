@@ -123,6 +123,18 @@ static void print_lost_jobs(FILE *out, const struct story *story, size_t most)
     say_if_more(out, ids.count, most, "lost jobs");
 }
 
+static void print_purged_jobs(FILE *out, const struct plan *plan)
+{
+    size_t count = 0;
+    VECTOR_FOREACH(id, &plan->set_aside)
+        count += purged_jobs_has(&plan->purged, *id);
+    if (!count)
+        return;
+    fputc('\n', out);
+    say(out, "", "%zu job%s %s and left a directory behind. The scripts go to lost+found.", count,
+        text_plural(count), plan->purged.likely.count ? "probably ended" : "ended");
+}
+
 static void print_release_commands(FILE *out, const struct plan *plan)
 {
     size_t count = 0;
@@ -187,6 +199,7 @@ int story_print_text(FILE *out, const struct story *story, bool in_full, struct 
         if (print_jobs(out, repair, most, error) < 0)
             return -1;
         print_lost_jobs(out, story, most);
+        print_purged_jobs(out, plan);
         print_release_commands(out, plan);
         print_places(out, story);
         fputs("\nAfter the repair:\n", out);

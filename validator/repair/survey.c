@@ -164,9 +164,11 @@ static struct piece *find_piece(const struct survey *survey, size_t count, uint3
     return piece;
 }
 
+// The directory of a purged job does not count: it is no sign that a record is missing.
 static bool has_directory(const struct repair *repair, uint32_t job_id)
 {
-    return VECTOR_SEARCH(&repair->directories, &job_id, job_ids_compare) != NULL;
+    return VECTOR_SEARCH(&repair->directories, &job_id, job_ids_compare) &&
+           !purged_jobs_has(&repair->plan.purged, job_id);
 }
 
 // A job that job_state lacks may simply have been purged. It was destroyed if its directory is
@@ -238,7 +240,7 @@ static size_t count_ownerless_directories(const struct survey *survey, const str
 {
     size_t count = 0;
     VECTOR_FOREACH(id, &repair->directories)
-        count += !find_piece(survey, survey->pieces.count, *id);
+        count += has_directory(repair, *id) && !find_piece(survey, survey->pieces.count, *id);
     return count;
 }
 
@@ -256,9 +258,22 @@ static void suspect_cut(struct survey *survey, const struct repair *repair)
     survey->starts_with_loss |= !last;
 }
 
+static int find_purged_jobs(struct survey *survey, struct repair *repair, struct error *error)
+{
+    if (!count_ownerless_directories(survey, repair))
+        return 0;
+    struct orphan_evidence evidence = {&survey->file, &repair->directories,
+                                       .conf = repair->subject->conf};
+    VECTOR_FOREACH(source, &repair->job_sources)
+        if (!source->is_draft)
+            VECTOR_PUSH(&evidence.copies, &source->file);
+    const int result = job_orphans_find_purged(&evidence, &repair->plan.purged, error);
+    VECTOR_FREE(&evidence.copies);
+    return result;
+}
+
 static void restore(struct survey *survey, struct repair *repair)
 {
-    sort_by_id(survey);
     suspect_cut(survey, repair);
     // What one whole copy lacks had been purged, whatever a still older one says.
     bool by_place = repair->plan.gaps.count || survey->starts_with_loss ||
@@ -283,6 +298,9 @@ int survey_run(struct survey *survey, struct repair *repair, struct error *error
     if (open_job_state(survey, repair, error) < 0 || read_survivors(survey, repair, error) < 0)
         return -1;
     sources_keep_release(&repair->job_sources, survey->file.release);
+    sort_by_id(survey);
+    if (find_purged_jobs(survey, repair, error) < 0)
+        return -1;
     restore(survey, repair);
     if (!repair->any_partition && subject->conf && subject->conf->partitions.count)
         repair->any_partition = xstrdup(subject->conf->partitions.items->name);

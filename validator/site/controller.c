@@ -71,23 +71,66 @@ static bool uses_other_state(const char *its_path, const struct conf *conf)
     return its && strcmp(its->state_save_location, conf->state_save_location) != 0;
 }
 
-static bool is_systemd_controller(int process, const struct conf *conf)
+// What a slurmctld process was started with.
+struct invocation {
+    struct strings *words;
+    struct strings *environment;
+    struct startup_options options; // its conf_path is -f, else SLURM_CONF, else null
+};
+
+static void invocation_free(struct invocation *invocation)
+{
+    if (!invocation->words)
+        return;
+    free_strings(&invocation->words);
+    free_strings(&invocation->environment);
+}
+
+// False for any other process, and for one of a user other than root and `slurm_user`.
+static bool read_invocation(int process, uid_t slurm_user, struct invocation *invocation)
 {
     struct stat status;
+    if (!is_named_slurmctld(process) || fstat(process, &status) < 0 ||
+        (status.st_uid != 0 && status.st_uid != slurm_user))
+        return false;
+    const struct strings *words = invocation->words = read_strings(process, "cmdline");
+    invocation->environment = read_strings(process, "environ");
+    invocation->options = startup_parse_options(words->list.items, words->list.count);
+    VECTOR_FOREACH(variable, &invocation->environment->list)
+        if (!invocation->options.conf_path && text_starts_with(*variable, "SLURM_CONF="))
+            invocation->options.conf_path = strchr(*variable, '=') + 1;
+    return true;
+}
+
+static bool is_systemd_controller(int process, const struct conf *conf)
+{
     uid_t slurm_user = 0;
-    if (!is_named_slurmctld(process) || fstat(process, &status) < 0)
+    if (!is_named_slurmctld(process))
         return false;
     user_parse(conf->slurm_user, &slurm_user, NULL);
-    if (status.st_uid != 0 && status.st_uid != slurm_user)
-        return false;
+    AUTO(invocation_free) struct invocation invocation = {0};
+    return read_invocation(process, slurm_user, &invocation) && invocation.options.under_systemd &&
+           !uses_other_state(invocation.options.conf_path, conf);
+}
 
-    AUTO(free_strings) struct strings *words = read_strings(process, "cmdline");
-    AUTO(free_strings) struct strings *environment = read_strings(process, "environ");
-    struct startup_options options = startup_parse_options(words->list.items, words->list.count);
-    VECTOR_FOREACH(variable, &environment->list)
-        if (!options.conf_path && text_starts_with(*variable, "SLURM_CONF="))
-            options.conf_path = strchr(*variable, '=') + 1;
-    return options.under_systemd && !uses_other_state(options.conf_path, conf);
+// The path by which this process reaches the file that another one knows as `path`.
+static char *path_as_seen_by(pid_t pid, const char *path)
+{
+    return xasprintf("/proc/%d/%s/%s", (int)pid, *path == '/' ? "root" : "cwd", path);
+}
+
+static bool saves_state_in(int process, pid_t pid, const struct stat *directory)
+{
+    AUTO(invocation_free) struct invocation invocation = {0};
+    if (!read_invocation(process, directory->st_uid, &invocation))
+        return false;
+    const char *named = invocation.options.conf_path;
+    AUTO_FREE char *conf_path = path_as_seen_by(pid, named ? named : "/etc/slurm/slurm.conf");
+    AUTO_CONF struct conf *conf = conf_read(conf_path, RELEASE_NONE, NULL);
+    AUTO_FREE char *state = conf ? path_as_seen_by(pid, conf->state_save_location) : NULL;
+    struct stat its;
+    return state && stat(state, &its) == 0 && its.st_dev == directory->st_dev &&
+           its.st_ino == directory->st_ino;
 }
 
 // Field 22 of stat, in ticks since boot. The fields are counted from the end of the second, the
@@ -104,16 +147,43 @@ static int64_t start_time(int process)
     return time(NULL) - uptime.tv_sec + strtoll(field, NULL, 10) / sysconf(_SC_CLK_TCK);
 }
 
+// Opens the next process's directory in /proc. Returns -1 after the last.
+static int open_next_process(DIR *proc, pid_t *pid)
+{
+    for (const struct dirent *entry; proc && (entry = readdir(proc));) {
+        uint64_t number;
+        if (!number_parse(entry->d_name, INT_MAX, &number))
+            continue;
+        *pid = (pid_t)number;
+        const int process = openat(dirfd(proc), entry->d_name, O_PATH | O_CLOEXEC);
+        if (process >= 0)
+            return process;
+    }
+    return -1;
+}
+
 static void search_processes(const struct conf *conf, struct controller *controller)
 {
     AUTO_CLOSEDIR DIR *proc = opendir("/proc");
-    for (const struct dirent *entry; proc && !controller->running && (entry = readdir(proc));) {
-        uint64_t pid;
-        if (!number_parse(entry->d_name, INT_MAX, &pid))
-            continue;
-        AUTO_CLOSE int process = openat(dirfd(proc), entry->d_name, O_PATH | O_CLOEXEC);
-        if (process >= 0 && is_systemd_controller(process, conf))
-            *controller = (struct controller){true, (pid_t)pid, start_time(process)};
+    for (pid_t pid; !controller->running;) {
+        AUTO_CLOSE int process = open_next_process(proc, &pid);
+        if (process < 0)
+            return;
+        if (is_systemd_controller(process, conf))
+            *controller = (struct controller){true, pid, start_time(process)};
+    }
+}
+
+pid_t controller_find_by_state(int state_directory)
+{
+    struct stat directory;
+    AUTO_CLOSEDIR DIR *proc = fstat(state_directory, &directory) < 0 ? NULL : opendir("/proc");
+    for (pid_t pid;;) {
+        AUTO_CLOSE int process = open_next_process(proc, &pid);
+        if (process < 0)
+            return 0;
+        if (saves_state_in(process, pid, &directory))
+            return pid;
     }
 }
 

@@ -19,6 +19,11 @@ struct controller {
 // but cannot be tested.
 int controller_find(const struct conf *conf, struct controller *controller, struct error *error);
 
+// Looks for a slurmctld, run by root or by the directory's owner, whose own slurm.conf names this
+// open directory as StateSaveLocation. Returns its process id, or 0. It needs no slurm.conf of
+// ours, and sees into containers, but it cannot see out of one.
+pid_t controller_find_by_state(int state_directory);
+
 // The version that a running controller was started from, even if that file has been replaced, for
 // the caller to free. Null if it cannot be read, which usually takes root.
 char *controller_version(const struct controller *controller);

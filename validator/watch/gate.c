@@ -24,6 +24,14 @@ static char *acceptance_token(const struct check *check)
     return xasprintf("%08" PRIx64, hash_text(key) >> 32);
 }
 
+static bool has_finding(const struct check *check, enum finding_id id)
+{
+    VECTOR_FOREACH(finding, &check->findings)
+        if (finding->kind == &catalog[id] && !finding->is_ignored)
+            return true;
+    return false;
+}
+
 // Null if there is none.
 static const char *reason_to_go(const struct check *check, enum gate_mode mode)
 {
@@ -33,10 +41,11 @@ static const char *reason_to_go(const struct check *check, enum gate_mode mode)
         return "the check could not be made";
     if (effect_verdict(worst) != VERDICT_CRITICAL)
         return "no job is at risk";
-    if (check->target.release > RELEASE_NEWEST)
+    const bool is_half_repaired = has_finding(check, FINDING_REPAIR_UNFINISHED);
+    if (check->target.release > RELEASE_NEWEST && !is_half_repaired)
         return "this release of Slurm is newer than the tool";
     // No gate runs at a takeover, and a standby without the state would then kill every job.
-    if (conf && controller_index(conf) > 0 && !history_shows_loss(check))
+    if (conf && controller_index(conf) > 0 && !history_shows_loss(check) && !is_half_repaired)
         return "this host is a standby, which reads the state only when it takes over";
     if (worst < EFFECT_LOSES && mode != GATE_STRICT)
         return "slurmctld will run and keep every job's record (--gate=strict would stop it)";
@@ -90,6 +99,12 @@ enum gate_decision gate_let_go(FILE *out, const char *reason)
 
 enum gate_decision gate_decide(FILE *out, const struct check *check, enum gate_mode mode)
 {
+    if (has_finding(check, FINDING_REPAIR_RUNNING)) {
+        fputs("Gate: The start is STOPPED: a repair is running (repair-running).\n"
+              "Gate: Start slurmctld again when the repair has ended.\n",
+              out);
+        return GATE_STOP;
+    }
     const char *reason = reason_to_go(check, mode);
     if (reason)
         return gate_let_go(out, reason);
