@@ -81,3 +81,20 @@ each_damaged_case() {
         assert_same_tree "$state" "$OUT"
     done
 }
+
+@test "rewording every remedy changes no repair" {
+    local reworded=$BUILD_DIR/tests/repair/reworded-statecheck damaged
+    run "$reworded" explain job-resources-missing
+    assert_output_has "Ask a colleague."
+    use_state 22.05
+    truncate -s -9 "$STATE/node_state"
+    for damaged in "$CORPUS"/22.05/basic/damaged/*.job_state; do
+        cp "$damaged" "$STATE/job_state"
+        rm -rf "$OUT"*
+        "$reworded" repair --json --output "$OUT" "$STATE" >"$OUT.json"
+        mv "$OUT" "$OUT.reworded"
+        repair_to_out
+        assert_equal "$output" "$(<"$OUT.json")"
+        assert_same_tree "$OUT" "$OUT.reworded"
+    done
+}

@@ -14,6 +14,10 @@ EXTRA_DIST += $(REPAIR_TESTS) tests/repair/helpers.bash tests/repair/backup-1.ta
 check_PROGRAMS += tests/repair/spoil
 tests_repair_spoil_LDADD = $(STATECHECK_LIBS)
 
+check_PROGRAMS += tests/repair/reworded-statecheck
+tests_repair_reworded_statecheck_SOURCES = tests/repair/reworded-catalog.c $(slurm_statecheck_SOURCES)
+tests_repair_reworded_statecheck_LDADD = $(slurm_statecheck_LDADD)
+
 if HAVE_CHECK
 REPAIR_UNIT_TESTS = tests/repair/editor-test tests/repair/salvage-test
 check_PROGRAMS += $(REPAIR_UNIT_TESTS)

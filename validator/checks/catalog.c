@@ -8,8 +8,14 @@
 #include "validator/checks/job_circumstances.h"
 #include "validator/checks/surroundings.h"
 
+// A test builds the program with other words, to show that nothing is decided by them.
+#ifndef WORDS
+#define WORDS(explanation, remedy, live_remedy) explanation, remedy, live_remedy
+#endif
+
 const struct finding_kind catalog[FINDING_COUNT] = {
-#define FINDING(name, ...) [FINDING_##name] = {__VA_ARGS__},
+#define FINDING(name, its_code, explanation, remedy, live_remedy, ...) \
+    [FINDING_##name] = {.code = its_code, WORDS(explanation, remedy, live_remedy), __VA_ARGS__},
 #include "validator/checks/catalog/all.def"
 #undef FINDING
 };

@@ -54,6 +54,15 @@ struct rule {
     unsigned unless;     // circumstances of which none may hold
 };
 
+// What `slurm-statecheck repair` does about a finding. The remedy's words have no say in it.
+enum treatment {
+    TREATMENT_NONE,
+    TREATMENT_JOBS,          // rebuilds job_state, and fixes or removes the job that is named
+    TREATMENT_JOB_DIRECTORY, // the same, and moves a directory that stays without a job
+    TREATMENT_DROP_FAULTY,   // drops the faulty records of another file, or else the whole file
+    TREATMENT_OTHER_COPY,    // the same, unless a whole copy of that file can take its place
+};
+
 struct finding_kind {
     const char *code;
     const char *explanation;
@@ -62,10 +71,12 @@ struct finding_kind {
     const char *remedy;
     const char *live_remedy;
     const struct rule *rules;
+    enum treatment treatment;
 };
 
 // clang-format off
 // For the entries: FINDING(NAME, "code", "explanation", "remedy", "live remedy", RULES(RULE(...), ...)).
+// One that repair treats ends with `.treatment = TREATMENT_...`.
 #define RULES(...)            ((const struct rule[]){__VA_ARGS__, {.outcome = NULL}})
 #define RULE(what, text, ...) {.effect = (what), .outcome = (text), __VA_ARGS__}
 #define FROM(release, patch)  .first = SLURM_VERSION(release, patch)

@@ -12,17 +12,13 @@ enum {
 
 bool repair_treats(const struct finding *finding)
 {
-    return !finding->is_ignored && (strstr(finding->kind->remedy, RUN_REPAIR) ||
-                                    finding->kind == &catalog[FINDING_JOB_DIRECTORY_UNSAVED] ||
-                                    finding->kind == &catalog[FINDING_JOB_DIRECTORY_UNEXPLAINED]);
+    return !finding->is_ignored && finding->kind->treatment != TREATMENT_NONE;
 }
 
 static bool is_about_spare_directory(const struct finding *finding)
 {
-    return finding->kind == &catalog[FINDING_JOB_DIRECTORY_ORPHANED] ||
-           finding->kind == &catalog[FINDING_JOB_DIRECTORY_LEFTOVER] ||
-           finding->kind == &catalog[FINDING_JOB_DIRECTORY_UNEXPLAINED] ||
-           finding->kind == &catalog[FINDING_JOB_DIRECTORY_UNSAVED];
+    return finding->kind->treatment == TREATMENT_JOB_DIRECTORY ||
+           finding->kind == &catalog[FINDING_JOB_DIRECTORY_LEFTOVER];
 }
 
 const struct state_kind *repair_file_of(const struct repair *repair, const struct finding *finding)
@@ -33,9 +29,10 @@ const struct state_kind *repair_file_of(const struct repair *repair, const struc
                                       : state_kind_from_name(finding->file);
 }
 
-static bool is_about_jobs(const struct repair *repair, const struct finding *finding)
+static bool treats_as_jobs(const struct finding *finding)
 {
-    return repair_file_of(repair, finding) == &kind_job_state || is_about_spare_directory(finding);
+    return repair_treats(finding) && (finding->kind->treatment == TREATMENT_JOBS ||
+                                      finding->kind->treatment == TREATMENT_JOB_DIRECTORY);
 }
 
 static int run_checks(struct repair *repair, const struct subject *subject, struct error *error)
@@ -112,8 +109,7 @@ static int settle_jobs(struct repair *repair, struct error *error)
 static int require_success(const struct repair *repair, struct error *error)
 {
     VECTOR_FOREACH(finding, &repair->check.findings)
-        if (repair_treats(finding) && is_about_jobs(repair, finding) &&
-            effect_verdict(finding->rule->effect) == VERDICT_CRITICAL)
+        if (treats_as_jobs(finding) && effect_verdict(finding->rule->effect) == VERDICT_CRITICAL)
             return error_set(error, "the repaired state fails its own check (%s): %s",
                              finding->kind->code, finding->message);
     return 0;
@@ -133,7 +129,7 @@ int repair_run(struct repair *repair, const char *workplace, struct error *error
 {
     bool with_jobs = repair->jobs_to_drop.count > 0;
     VECTOR_FOREACH(finding, &repair->check.findings)
-        with_jobs |= repair_treats(finding) && is_about_jobs(repair, finding);
+        with_jobs |= treats_as_jobs(finding);
     if (stage_open(&repair->stage, repair->subject, workplace, error) < 0 ||
         (with_jobs && repair_rebuild_jobs(repair, error) < 0) ||
         treat_until_done(repair, with_jobs, error) < 0 ||

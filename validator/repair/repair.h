@@ -34,7 +34,7 @@ int repair_run(struct repair *repair, const char *workplace, struct error *error
 
 void repair_free(struct repair *repair);
 
-// Whether repair acts on a finding. It does if the catalog's remedy says to run it.
+// Whether repair acts on a finding. It does if the catalog gives it a treatment.
 bool repair_treats(const struct finding *finding);
 
 // The state file that a finding is about, or null.

@@ -183,8 +183,7 @@ static int treat_file(struct faulty_file *faulty, struct error *error)
         (is_open && contents_read(&faulty->contents, &faulty->file, error) < 0))
         return -1;
     // A spare would have the same fault, unless it is one of damage.
-    const bool wants_spare = worst->kind == &catalog[FINDING_STATE_FILE_DAMAGED] ||
-                             worst->kind == &catalog[FINDING_STATE_FILE_MISSING];
+    const bool wants_spare = worst->kind->treatment == TREATMENT_OTHER_COPY;
     const int promoted = wants_spare ? take_spare(faulty, error) : 0;
     if (promoted)
         return promoted;
