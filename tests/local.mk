@@ -24,6 +24,7 @@ endif
 include tests/data/local.mk
 include tests/differential/local.mk
 include tests/files/local.mk
+include tests/findings/local.mk
 include tests/lib/local.mk
 include tests/site/local.mk
 include tests/capture/local.mk
