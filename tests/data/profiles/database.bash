@@ -2,7 +2,9 @@
 
 database_start() {
     local data=$CLUSTER/mariadb options
-    options=(--no-defaults --user=root "--datadir=$data" --innodb-log-file-size=8M)
+    # A MariaDB that starts removes the temporary tables of any other that shares its directory.
+    mkdir -p "$data.tmp"
+    options=(--no-defaults --user=root "--datadir=$data" "--tmpdir=$data.tmp" --innodb-log-file-size=8M)
     mariadb-install-db "${options[@]}" --skip-test-db >"$CLUSTER/log/mariadb-install.log"
     spawn mariadb mariadbd "${options[@]}" --skip-grant-tables --bind-address=127.0.0.1 \
         "--socket=$data/socket"
