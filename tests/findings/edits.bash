@@ -31,6 +31,11 @@ job() {
     "$BUILD_DIR/tests/differential/mutate" state/job_state state/job_state "$id" "${@:2}"
 }
 
+# overwrite FILE OFFSET BYTES: BYTES may have printf's escapes.
+overwrite() {
+    printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
 # conf KEY=VALUE...: puts each in the place of that key's line in slurm.conf. KEY= only removes it.
 conf() {
     local line
@@ -57,6 +62,18 @@ live() {
     conf StateSaveLocation="$PWD/state" SlurmctldPidFile="$PWD/pid" AuthType=auth/none \
         SlurmUser="$(id -un "$user")"
     chmod 700 state && chown -R "$user" state
+}
+
+# The health check has seen the state as it is now.
+watched() {
+    with --memory memory --snapshot-dir snapshots
+    slurm-statecheck watch --conf slurm.conf --memory memory --snapshot-dir snapshots >/dev/null
+    [[ -s memory ]]
+}
+
+# Moves the live state to a directory for temporary files.
+move_to_tmp() {
+    mv state "$TEMPORARY" && ln -s "$TEMPORARY/state" state
 }
 
 # needs COMMAND...: unless COMMAND succeeds, this machine cannot run the case. In CI that fails.

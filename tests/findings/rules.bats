@@ -9,13 +9,14 @@ CANNOT_RUN=77
 setup_file() {
     # Not under bats' own directory, which SlurmUser could not search.
     WORK=$(mktemp -d /var/tmp/findings.XXXXXX)
-    export WORK
-    chmod 755 "$WORK"
+    TEMPORARY=$(mktemp -d /tmp/findings.XXXXXX)
+    export WORK TEMPORARY
+    chmod 755 "$WORK" "$TEMPORARY"
 }
 
 teardown_file() {
     chmod -R u+rwX "$WORK"
-    rm -rf "$WORK"
+    rm -rf "$WORK" "$TEMPORARY"
 }
 
 # run_case TARGET EDIT: prints the check's report.
