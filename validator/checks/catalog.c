@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-#include "validator/checks/config.h"
-#include "validator/checks/files.h"
-#include "validator/checks/job_circumstances.h"
-#include "validator/checks/surroundings.h"
-
 // A test builds the program with other words, to show that nothing is decided by them.
 #ifndef WORDS
 #define WORDS(explanation, remedy, live_remedy) explanation, remedy, live_remedy

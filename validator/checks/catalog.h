@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 
+#include "validator/checks/circumstances.h"
 #include "validator/format/release.h"
 
 // From mildest to worst.
@@ -25,24 +26,6 @@ enum verdict {
     VERDICT_WARNING,
     VERDICT_CRITICAL,
     VERDICT_UNKNOWN,
-};
-
-// What a rule may depend on, besides the version.
-enum circumstance {
-    // Of the start. The check adds these to every finding.
-    WITH_IGNORE = 1 << 0, // slurmctld -i
-    WITH_GANG = 1 << 1,   // PreemptMode has GANG
-
-    // Of the job. check_report_job() adds these.
-    WITH_RUNNING = 1 << 4,
-    WITH_SUSPENDED = 1 << 5,
-    WITH_COMPLETING = 1 << 6,
-    WITH_ENDED = 1 << 7,   // finished, and not completing
-    WITH_REQUEUE = 1 << 8, // a running or suspended batch job that may be requeued
-    WITH_WAITING = 1 << 9, // a pending batch job that may be requeued
-
-    // From here up, each family of checks gives the bits its own meanings.
-    FIRST_OWN_CIRCUMSTANCE = 1 << 12,
 };
 
 struct rule {

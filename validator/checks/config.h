@@ -3,17 +3,8 @@
 #pragma once
 
 #include "lib/strbuf.h"
-#include "validator/checks/check.h"
+#include "validator/checks/job_pass.h"
 #include "validator/site/cluster.h"
-
-// The circumstances that the rules in catalog/config.def depend on.
-enum {
-    WITH_SECOND_CHANCE = FIRST_OWN_CIRCUMSTANCE, // from 22.05, the job would be requeued
-    WITH_STEP_ON_LOST_NODE = FIRST_OWN_CIRCUMSTANCE << 1,
-    WITH_OTHER_PARTITION = FIRST_OWN_CIRCUMSTANCE << 2, // that the job can go on with
-    WITH_CONS_RES_TO_TRES = FIRST_OWN_CIRCUMSTANCE << 3,
-    WITH_NODES_TO_GO_ON = FIRST_OWN_CIRCUMSTANCE << 4, // under --no-kill
-};
 
 // What does not depend on jobs: the clustername file, and faults in slurm.conf that stop the start.
 void check_config(struct check *check);
@@ -34,6 +25,7 @@ struct config_pass {
 
 void config_pass_begin(struct config_pass *pass, struct check *check);
 void check_job_config(struct config_pass *pass, const struct job *job);
+void check_job_limit(const struct config_pass *config, struct job_pass *pass); // after the last job
 void config_pass_free(struct config_pass *pass);
 
 // The parts of check_job_config().

@@ -2,7 +2,7 @@
 // The jobs that MaxJobCount keeps out, and those that fail with them.
 #include <inttypes.h>
 
-#include "validator/checks/job_state.h"
+#include "validator/checks/config.h"
 
 // A record is admitted as one job. Only then do the other waiting tasks of its array count.
 bool config_admit(struct config_pass *pass, const struct job *job)
@@ -39,9 +39,8 @@ static void report_relative(struct job_pass *pass, const struct job_entry *entry
                          "MaxJobCount keeps out %s %" PRIu32 ".", what, id);
 }
 
-static void check_relatives(struct job_pass *pass)
+static void check_relatives(struct job_pass *pass, uint64_t cut)
 {
-    const uint64_t cut = pass->config.first_dropped;
     VECTOR(uint32_t) het_jobs = {0};
     VECTOR_FOREACH(entry, &pass->index.entries)
         if (entry->offset >= cut && entry->het_job_id)
@@ -61,12 +60,11 @@ static void check_relatives(struct job_pass *pass)
     VECTOR_FREE(&het_jobs);
 }
 
-void check_job_limit(struct job_pass *pass)
+void check_job_limit(const struct config_pass *config, struct job_pass *pass)
 {
-    const struct config_pass *config = &pass->config;
     const struct conf *conf = config->cluster.conf;
     if (config->first_dropped)
-        check_relatives(pass);
+        check_relatives(pass, config->first_dropped);
     else if (config->check && config->loaded_jobs > conf->max_job_count)
         check_report(pass->check, FINDING_QUEUE_OVER_LIMIT, 0, conf->path, NO_OFFSET,
                      "MaxJobCount is %" PRIu32 ", and %" PRIu64

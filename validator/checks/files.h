@@ -3,23 +3,9 @@
 #pragma once
 
 #include "lib/strbuf.h"
-#include "validator/checks/job_state.h"
+#include "validator/checks/job_pass.h"
 #include "validator/format/inventory.h"
 #include "validator/format/record_reader.h"
-
-enum file_circumstance {
-    // Exactly one of these three holds.
-    WITH_FILE_READ = FIRST_OWN_CIRCUMSTANCE,
-    WITH_FILE_READ_OFFLINE = FIRST_OWN_CIRCUMSTANCE << 1, // only if slurmdbd does not answer
-    WITH_FILE_UNREAD = FIRST_OWN_CIRCUMSTANCE << 2,
-
-    WITH_FILE_REQUIRED = FIRST_OWN_CIRCUMSTANCE << 3, // the target insists on having it
-    WITH_OLD_LOADED = FIRST_OWN_CIRCUMSTANCE << 4,
-    WITH_FAULT_SURVIVED = FIRST_OWN_CIRCUMSTANCE << 5,
-    WITH_FAULT_IN_GRES = FIRST_OWN_CIRCUMSTANCE << 6,
-    WITH_JOB_STATE = FIRST_OWN_CIRCUMSTANCE << 7, // is among the files of the wrong release
-    WITH_FAULT_CRASHING = FIRST_OWN_CIRCUMSTANCE << 8,
-};
 
 // Runs every check here but that of triggers on jobs.
 void check_files(struct check *check);

@@ -8,7 +8,6 @@
 #include "lib/timestamp.h"
 #include "validator/format/state_directory.h"
 #include "validator/site/controller_port.h"
-#include "validator/watch/snapshots.h"
 
 enum {
     FIRST_SAVE_SECONDS = 600, // twice the time in which an idle controller saves
@@ -17,77 +16,6 @@ enum {
     MOST_JOBS_A_SECOND = 500,
     POLL_MS = 50,
 };
-
-// 0 if the file is not there.
-static int64_t time_of(const struct subject *subject, const char *name)
-{
-    struct stat status;
-    return fstatat(subject->directory, name, &status, 0) < 0 ? 0 : status.st_mtime;
-}
-
-static bool is_same_cluster(const struct conf *conf, const char *name)
-{
-    return conf->cluster_name && name && strcmp(conf->cluster_name, name) == 0;
-}
-
-static void keep_later(struct subject *subject, struct last_save *save, const char *source)
-{
-    if (save->saved <= subject->last_save.saved)
-        return;
-    last_save_free(&subject->last_save);
-    subject->last_save = TAKE(*save, (struct last_save){0});
-    subject->last_save_source = source;
-}
-
-static void consider_memory(struct subject *subject, const char *memory_path)
-{
-    struct error error;
-    AUTO(last_save_free) struct last_save save = {0};
-    if (last_save_read(&save, memory_path ? memory_path : USUAL_MEMORY, &error) < 0 &&
-        (subject->is_live || memory_path))
-        subject->history_error = error;
-    if (!save.saved)
-        return;
-    const bool is_ours = subject->is_live && subject->conf->cluster_name && save.cluster
-                             ? is_same_cluster(subject->conf, save.cluster)
-                             : file_is_same(subject->path, save.directory);
-    if (is_ours)
-        keep_later(subject, &save, "The health check saw a job_state in");
-}
-
-static void consider_snapshots(struct subject *subject, const char *directory)
-{
-    AUTO_SNAPSHOTS state_snapshots snapshots = {0};
-    AUTO(last_save_free) struct last_save save = {0};
-    struct error error;
-    if (snapshots_list(subject, directory, &snapshots, &error) < 0)
-        subject->history_error = error;
-    else if (snapshots.count && last_save_of_state(&save, snapshots.items[0].path))
-        keep_later(subject, &save, "This cluster has the snapshot");
-}
-
-// For a --conf that moves StateSaveLocation.
-static void consider_present_conf(struct subject *subject)
-{
-    const char *path = subject->startup.conf_path;
-    if (!subject->is_live || !path || file_is_same(path, subject->conf->path))
-        return;
-    AUTO_CONF struct conf *present = conf_read(path, RELEASE_NONE, NULL);
-    AUTO(last_save_free) struct last_save save = {0};
-    if (present && is_same_cluster(subject->conf, present->cluster_name) &&
-        last_save_of_state(&save, present->state_save_location))
-        keep_later(subject, &save, "This host's slurm.conf keeps this cluster's state in");
-}
-
-void history_find(struct subject *subject, const struct subject_request *request)
-{
-    if (subject->lone_kind)
-        return;
-    subject->fresh_start = time_of(subject, FRESH_START_FILE);
-    consider_memory(subject, request->memory_path);
-    consider_snapshots(subject, request->snapshot_dir);
-    consider_present_conf(subject);
-}
 
 static char *describe_last_save(const struct subject *subject)
 {
@@ -142,8 +70,8 @@ static bool awaits_first_save(const struct subject *subject)
 {
     const int64_t now = time(NULL);
     return subject->controller.running ||
-           (now - time_of(subject, kind_heartbeat.name) < FRESH_HEARTBEAT_SECONDS &&
-            now - time_of(subject, kind_clustername.name) < FIRST_SAVE_SECONDS);
+           (now - subject_file_time(subject, kind_heartbeat.name) < FRESH_HEARTBEAT_SECONDS &&
+            now - subject_file_time(subject, kind_clustername.name) < FIRST_SAVE_SECONDS);
 }
 
 void check_empty_state(struct check *check)
@@ -178,7 +106,7 @@ static bool may_have_wrapped(const struct check *check)
     const int64_t ids_left = max_job_id - last->next_job_id;
     if (ids_left < 0)
         return true; // MaxJobId was lowered, and slurmctld then ignores the saved sequence
-    const bool began_anew = time_of(subject, kind_clustername.name) > last->saved;
+    const bool began_anew = subject_file_time(subject, kind_clustername.name) > last->saved;
     return check->saved >= last->saved && !began_anew &&
            ids_left / MOST_JOBS_A_SECOND <= check->saved - last->saved;
 }

@@ -5,10 +5,6 @@
 
 #include "validator/checks/check.h"
 
-// Fills in the subject's last_save and fresh_start. It must run before the state is read: a later
-// save, noted by another health check, would make the state look old.
-void history_find(struct subject *subject, const struct subject_request *request);
-
 // For a directory that is missing, or has neither a job_state, nor its older copy, nor a job's
 // directory: decides between a first start and a loss.
 void check_empty_state(struct check *check);

@@ -4,8 +4,8 @@
 
 #include "lib/hostlist.h"
 #include "lib/text.h"
+#include "validator/checks/job_checks.h"
 #include "validator/checks/job_circumstances.h"
-#include "validator/checks/job_state.h"
 
 static unsigned circumstances_of(const struct job *job)
 {

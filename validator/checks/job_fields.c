@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "lib/hostset.h"
+#include "validator/checks/job_checks.h"
 #include "validator/checks/job_circumstances.h"
-#include "validator/checks/job_state.h"
 #include "validator/format/job_names.h"
 
 enum {

@@ -9,9 +9,8 @@
 #include "lib/number.h"
 #include "lib/text.h"
 #include "lib/timestamp.h"
+#include "validator/checks/job_checks.h"
 #include "validator/checks/job_orphans.h"
-#include "validator/checks/job_state.h"
-#include "validator/watch/snapshots.h"
 
 enum {
     IDLE_SAVE_INTERVAL_SECONDS = 600, // a running controller saves at least twice in this time
@@ -238,7 +237,7 @@ static int find_purged(struct job_pass *pass, struct mismatches *found, struct e
     AUTO(close_copies) job_state_copies copies = {0};
     add_copy(&copies, subject->directory, "job_state.old");
     AUTO_SNAPSHOTS state_snapshots snapshots = {0};
-    snapshots_list(subject, NULL, &snapshots, NULL);
+    subject_snapshots(subject, NULL, &snapshots, NULL);
     VECTOR_FOREACH(snapshot, &snapshots) {
         AUTO_CLOSE int directory = open(snapshot->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
         if (directory >= 0)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Checks of the GRES of jobs and steps. The loader takes each array's length from the file and then
 // forgets it: from there on, slurmctld goes by the counts of nodes and of devices.
-#include "validator/checks/job_state.h"
+#include "validator/checks/job_checks.h"
 #include "validator/format/job_names.h"
 
 static bool covers_devices(const struct wire_array *counts, const struct wire_bitmap *devices)

@@ -4,8 +4,8 @@
 
 #include "lib/hostlist.h"
 #include "lib/number.h"
+#include "validator/checks/job_checks.h"
 #include "validator/checks/job_circumstances.h"
-#include "validator/checks/job_state.h"
 
 void check_job_identity(struct job_pass *pass, const struct job *job)
 {
@@ -20,27 +20,8 @@ void check_job_identity(struct job_pass *pass, const struct job *job)
         VECTOR_PUSH(&pass->sluids, (struct sluid_use){job->sluid, job->offset});
 }
 
-static int compare_sluids(const void *left, const void *right)
-{
-    return COMPARE(((const struct sluid_use *)left)->sluid,
-                   ((const struct sluid_use *)right)->sluid);
-}
-
-static int compare_uses(const void *left, const void *right)
-{
-    const struct sluid_use *a = left;
-    const struct sluid_use *b = right;
-    return a->sluid != b->sluid ? COMPARE(a->sluid, b->sluid) : COMPARE(a->offset, b->offset);
-}
-
-bool job_pass_has_sluid(const struct job_pass *pass, uint64_t sluid)
-{
-    return VECTOR_SEARCH(&pass->sluids, &(struct sluid_use){.sluid = sluid}, compare_sluids);
-}
-
 static void check_sluids(struct job_pass *pass)
 {
-    VECTOR_SORT(&pass->sluids, compare_uses);
     for (size_t i = 1; i < pass->sluids.count; i++) {
         const struct sluid_use *use = &pass->sluids.items[i];
         const struct job *job =

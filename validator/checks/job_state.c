@@ -5,8 +5,10 @@
 
 #include "lib/text.h"
 #include "lib/timestamp.h"
+#include "validator/checks/config.h"
 #include "validator/checks/files.h"
 #include "validator/checks/history.h"
+#include "validator/checks/job_checks.h"
 #include "validator/checks/job_circumstances.h"
 #include "validator/format/job_directories.h"
 
@@ -16,15 +18,6 @@ static const char old_name[] = "job_state.old";
 enum {
     MOST_GAPS_REPORTED = 1000
 };
-
-const struct job *job_pass_reread(struct job_pass *pass, uint64_t offset)
-{
-    struct error error;
-    if (job_reader_reread(&pass->reader, offset, &error) == 0)
-        return &pass->reader.job;
-    check_report_failure(pass->check, pass->reader.file->name, &error);
-    return NULL;
-}
 
 static bool is_whole(struct state_file *file, size_t *job_count)
 {
@@ -72,7 +65,7 @@ static void report_gap(struct job_pass *pass, bool is_first)
         strbuf_text(&copies));
 }
 
-static void check_job(struct job_pass *pass, const struct job *job)
+static void check_job(struct job_pass *pass, struct config_pass *config, const struct job *job)
 {
     struct check *check = pass->check;
     if (job_is_unlinked(job)) {
@@ -88,17 +81,17 @@ static void check_job(struct job_pass *pass, const struct job *job)
     check_job_gres(check, job);
     check_job_steps(check, job);
     check_job_identity(pass, job);
-    check_job_config(&pass->config, job);
+    check_job_config(config, job);
 }
 
-static int read_jobs(struct job_pass *pass, struct error *error)
+static int read_jobs(struct job_pass *pass, struct config_pass *config, struct error *error)
 {
     size_t gaps = 0;
     for (enum job_event event; (event = job_reader_next(&pass->reader, error)) != JOB_READ_END;) {
         if (event == JOB_READ_FAILED)
             return -1;
         if (event == JOB_READ_JOB)
-            check_job(pass, &pass->reader.job);
+            check_job(pass, config, &pass->reader.job);
         else if (gaps++ < MOST_GAPS_REPORTED)
             report_gap(pass, gaps == 1);
     }
@@ -109,28 +102,22 @@ static int read_jobs(struct job_pass *pass, struct error *error)
     return 0;
 }
 
-static void job_pass_free(struct job_pass *pass)
-{
-    job_reader_close(&pass->reader);
-    job_index_free(&pass->index);
-    config_pass_free(&pass->config);
-    VECTOR_FREE(&pass->sluids);
-}
-
 static void check_jobs(struct check *check, struct state_file *file)
 {
     struct error error;
     AUTO(job_pass_free) struct job_pass pass = {.check = check};
     check->release = file->release;
     check->saved = file->saved;
-    config_pass_begin(&pass.config, check);
-    if (job_reader_open(&pass.reader, file, &error) < 0 || read_jobs(&pass, &error) < 0) {
+    AUTO(config_pass_free) struct config_pass config = {0};
+    config_pass_begin(&config, check);
+    if (job_reader_open(&pass.reader, file, &error) < 0 || read_jobs(&pass, &config, &error) < 0) {
         check_report_failure(check, file->name, &error);
         return;
     }
     check->next_job_id = job_reader_next_id(&pass.reader);
     check_job_id_sequence(check);
-    check_job_limit(&pass);
+    job_pass_sort_sluids(&pass);
+    check_job_limit(&config, &pass);
     check_job_relations(&pass);
     check_job_triggers(&pass);
     if (check->subject->is_snapshot)

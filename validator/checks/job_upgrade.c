@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // What a job needs, and a later release no longer has: a plugin, or an old protocol.
-#include "validator/checks/job_state.h"
+#include "validator/checks/job_checks.h"
 
 struct removed_plugin {
     uint32_t id;

@@ -35,5 +35,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/checks/job_steps.c \
 	validator/checks/job_upgrade.c \
 	validator/checks/repair_marks.c validator/checks/repair_marks.h \
+	validator/checks/circumstances.h validator/checks/job_checks.h \
+	validator/checks/job_pass.c validator/checks/job_pass.h validator/checks/subject_history.c \
 	validator/checks/run.c validator/checks/run.h \
 	validator/checks/subject.c validator/checks/subject.h

@@ -5,7 +5,6 @@
 
 #include "lib/file.h"
 #include "lib/text.h"
-#include "validator/checks/history.h"
 #include "validator/format/state_directory.h"
 #include "validator/format/state_file.h"
 #include "validator/watch/snapshots.h"
@@ -133,7 +132,7 @@ int subject_open(struct subject *subject, const struct subject_request *request,
         return -1;
     if (request->slurmctld_options)
         subject->options = parse_options(request->slurmctld_options);
-    history_find(subject, request);
+    subject_find_history(subject, request);
     return 0;
 }
 
@@ -157,4 +156,10 @@ const char *subject_file(const struct subject *subject, const struct state_kind 
     if (!subject->lone_kind)
         return kind->name;
     return subject->lone_kind == kind ? subject->path : NULL;
+}
+
+int64_t subject_file_time(const struct subject *subject, const char *name)
+{
+    struct stat status;
+    return fstatat(subject->directory, name, &status, 0) < 0 ? 0 : status.st_mtime;
 }

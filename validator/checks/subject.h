@@ -8,6 +8,7 @@
 #include "validator/site/conf.h"
 #include "validator/site/controller.h"
 #include "validator/site/startup.h"
+#include "validator/watch/snapshots.h"
 
 // From the command line. Any may be null.
 struct subject_request {
@@ -38,7 +39,7 @@ struct subject {
     bool ignored[FINDING_COUNT];
     char *options_given; // see subject_arguments()
 
-    // What else is known of the cluster; see history.h.
+    // What else is known of the cluster; see subject_find_history().
     struct last_save last_save;
     const char *last_save_source; // the start of a sentence that goes on with its directory
     int64_t fresh_start;          // when an admin gave up the earlier state, or 0
@@ -60,3 +61,15 @@ char *subject_arguments(const struct subject *subject);
 // lone file of another kind.
 int subject_directory(const struct subject *subject);
 const char *subject_file(const struct subject *subject, const struct state_kind *kind);
+
+// When a file of the state directory was last changed, or 0 if it is not there.
+int64_t subject_file_time(const struct subject *subject, const char *name);
+
+// snapshots_list() for `directory` (--snapshot-dir). If that is null, it lists the usual place for
+// the subject's cluster; a subject that is a copy has none.
+int subject_snapshots(const struct subject *subject, const char *directory, state_snapshots *list,
+                      struct error *error);
+
+// The part of subject_open() that fills in last_save and fresh_start. It runs before the state is
+// read: a later save, noted by another health check, would make the state look old.
+void subject_find_history(struct subject *subject, const struct subject_request *request);

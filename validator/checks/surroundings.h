@@ -5,12 +5,6 @@
 #include "validator/checks/check.h"
 #include "validator/site/account.h"
 
-// The circumstances that the rules in catalog/surroundings.def depend on.
-enum {
-    WITH_READABLE_OLD = FIRST_OWN_CIRCUMSTANCE,
-    WITH_MUNGE_ERROR = FIRST_OWN_CIRCUMSTANCE << 1, // rather than silence, which may pass
-};
-
 // Call after the pass over job_state, which finds the time of the last save.
 void check_surroundings(struct check *check);
 

@@ -151,7 +151,7 @@ static enum verdict diff_with_snapshot(const struct subject_request *request,
     AUTO(subject_close) struct subject subject = SUBJECT_INIT;
     AUTO_SNAPSHOTS state_snapshots snapshots = {0};
     if (subject_open(&subject, request, &error) < 0 ||
-        snapshots_list(&subject, snapshot_dir, &snapshots, &error) < 0) {
+        subject_snapshots(&subject, snapshot_dir, &snapshots, &error) < 0) {
         term_complain("%s", error.text);
         return VERDICT_UNKNOWN;
     }

@@ -107,7 +107,7 @@ static int find_other_copies(struct session *session, struct error *error)
         free(TAKE(*path, real));
     }
     AUTO_SNAPSHOTS state_snapshots snapshots = {0};
-    if (snapshots_list(&session->subject, session->options.snapshot_dir, &snapshots, error) < 0)
+    if (subject_snapshots(&session->subject, session->options.snapshot_dir, &snapshots, error) < 0)
         term_complain("no snapshot is used: %s", error->text);
     VECTOR_FOREACH(snapshot, &snapshots)
         VECTOR_PUSH(copies, xstrdup(snapshot->path));

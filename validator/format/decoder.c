@@ -450,7 +450,7 @@ const struct tree *decoder_tree(struct decoder *decoder, const uint8_t *bytes, s
     return walk.tree;
 }
 
-struct decoder *decoder_new(const struct field *layout, enum release release,
+struct decoder *decoder_new(const struct field *layout, release_number release,
                             const struct view *view)
 {
     struct decoder *decoder = xcalloc(1, sizeof *decoder);

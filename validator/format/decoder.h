@@ -15,7 +15,7 @@ struct fault {
 };
 
 // `view` may be null.
-struct decoder *decoder_new(const struct field *layout, enum release release,
+struct decoder *decoder_new(const struct field *layout, release_number release,
                             const struct view *view);
 void decoder_free(struct decoder *decoder);
 void decoder_release(struct decoder **decoder); // for AUTO()

@@ -6,7 +6,7 @@
 #include "lib/number.h"
 #include "validator/format/rewrite.h"
 
-void editor_open(struct editor *editor, const struct field *layout, enum release release)
+void editor_open(struct editor *editor, const struct field *layout, release_number release)
 {
     *editor = (struct editor){layout, release, .decoder = decoder_new(layout, release, NULL)};
 }

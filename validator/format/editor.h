@@ -9,7 +9,7 @@
 
 struct editor {
     const struct field *layout;
-    enum release release;
+    release_number release;
     struct decoder *decoder;
     // The record as it stands. Any edit ends the life of its nodes, and of strings within it.
     struct strbuf bytes;
@@ -17,7 +17,7 @@ struct editor {
 };
 
 // All zeroes may be closed too.
-void editor_open(struct editor *editor, const struct field *layout, enum release release);
+void editor_open(struct editor *editor, const struct field *layout, release_number release);
 void editor_close(struct editor *editor);
 
 // Starts on a copy of these bytes. False if they are not exactly one record.

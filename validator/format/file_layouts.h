@@ -3,6 +3,7 @@
 #pragma once
 
 #include "validator/format/layout.h"
+#include "validator/format/release.h"
 
 extern const struct field layout_date_header[]; // for a file that has no header of its own
 extern const struct field layout_node_header[];

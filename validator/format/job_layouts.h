@@ -3,6 +3,7 @@
 #pragma once
 
 #include "validator/format/layout.h"
+#include "validator/format/release.h"
 
 extern const struct field layout_job_header[];
 extern const struct field layout_job[];

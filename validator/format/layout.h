@@ -9,8 +9,10 @@
 #include <stddef.h>
 
 #include "lib/macros.h"
-#include "validator/format/release.h"
 #include "validator/format/wire.h"
+
+// The codec only compares releases: a later one has a higher number, and 0 is none.
+typedef unsigned release_number;
 
 enum wire {
     WIRE_END,
@@ -63,8 +65,8 @@ struct field {
     enum wire wire;
     uint8_t width;
     bool is_private; // users' text or a secret, which --redact leaves out
-    enum release since;
-    enum release through;
+    release_number since;
+    release_number through;
     struct condition condition;
     struct value_set allowed; // if not empty, any other value is a fault
     const struct field *members;
@@ -127,7 +129,7 @@ extern const struct field layout_of_bitmap[];
 #define HOST_COUNT     .framing = FRAME_HOST
 // clang-format on
 
-static inline bool field_is_in(const struct field *field, enum release release)
+static inline bool field_is_in(const struct field *field, release_number release)
 {
     return release >= field->since && (!field->through || release <= field->through);
 }

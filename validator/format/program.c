@@ -7,7 +7,7 @@
 
 struct compiler {
     struct program *program;
-    enum release release;
+    release_number release;
     uint8_t registers_used;
     VECTOR(size_t) in_scope; // the integer ops that a condition may name, innermost last
 };
@@ -196,7 +196,7 @@ static void merge_unwanted(struct compiler *merged, const struct op *op, const s
         emit(merged, (struct op){.code = OP_SKIP, .skip = skip});
 }
 
-void program_compile(struct program *program, const struct field *layout, enum release release,
+void program_compile(struct program *program, const struct field *layout, release_number release,
                      const struct view *view, bool every_field)
 {
     *program = (struct program){0};

@@ -54,7 +54,7 @@ struct program {
 
 // With `every_field`, each field keeps an op of its own; else unwanted neighbours share one.
 // `view` may be null. A table that contradicts itself or its view is a bug, and aborts.
-void program_compile(struct program *program, const struct field *layout, enum release release,
+void program_compile(struct program *program, const struct field *layout, release_number release,
                      const struct view *view, bool every_field);
 
 void program_free(struct program *program);

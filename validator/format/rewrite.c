@@ -14,7 +14,7 @@ struct known_number {
 
 struct rewrite {
     struct strbuf *out;
-    enum release release;
+    release_number release;
     const struct tree *tree;
     const struct change *change;
     VECTOR(struct known_number) in_scope; // as written, innermost last
@@ -227,7 +227,7 @@ static void write_rows(struct rewrite *rewrite, const struct field *rows, struct
     }
 }
 
-bool rewrite_record(struct strbuf *out, const struct field *layout, enum release release,
+bool rewrite_record(struct strbuf *out, const struct field *layout, release_number release,
                     const struct tree *tree, const struct change *change)
 {
     struct rewrite rewrite = {.out = out, .release = release, .tree = tree, .change = change};

@@ -26,7 +26,7 @@ static inline bool wire_is_number(enum wire wire)
 
 // Appends the changed record; with a null `tree`, an empty one. False if the change calls for a
 // list too long to be real.
-bool rewrite_record(struct strbuf *out, const struct field *layout, enum release release,
+bool rewrite_record(struct strbuf *out, const struct field *layout, release_number release,
                     const struct tree *tree, const struct change *change);
 
 void rewrite_put_integer(struct strbuf *out, uint64_t value, size_t width);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "validator/format/layout.h"
+#include "validator/format/release.h"
 
 // How a file says which release wrote it.
 enum preamble {

@@ -11,7 +11,7 @@
 #include "validator/report/report.h"
 #include "validator/report/tally.h"
 #include "validator/watch/memory.h"
-#include "validator/watch/snapshots.h"
+#include "validator/watch/snapshots_take.h"
 #include "validator/watch/supervisor.h"
 
 enum {

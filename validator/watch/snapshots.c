@@ -2,6 +2,7 @@
 #include "validator/watch/snapshots.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -32,10 +33,9 @@ bool snapshots_is_one(const char *path)
     return real && parse_name(strrchr(real, '/') + 1, &saved);
 }
 
-char *snapshots_usual_directory(const struct conf *conf)
+char *snapshots_usual_directory(const char *cluster_name)
 {
-    return xasprintf(STATECHECK_DATA_DIR "/%s",
-                     conf->cluster_name ? conf->cluster_name : "default");
+    return xasprintf(STATECHECK_DATA_DIR "/%s", cluster_name ? cluster_name : "default");
 }
 
 static int newest_first(const void *left, const void *right)
@@ -44,13 +44,8 @@ static int newest_first(const void *left, const void *right)
                    ((const struct state_snapshot *)left)->saved);
 }
 
-int snapshots_list(const struct subject *subject, const char *directory, state_snapshots *list,
-                   struct error *error)
+int snapshots_list(const char *path, state_snapshots *list, struct error *error)
 {
-    if (!directory && !subject->is_live)
-        return 0;
-    AUTO_FREE char *path =
-        directory ? xstrdup(directory) : snapshots_usual_directory(subject->conf);
     AUTO_CLOSEDIR DIR *entries = opendir(path);
     struct stat status;
     if (!entries || fstat(dirfd(entries), &status) < 0)

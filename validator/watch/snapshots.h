@@ -3,7 +3,9 @@
 // files that passed the check: no job directories, and nothing else that lay beside them.
 #pragma once
 
-#include "validator/checks/check.h"
+#include "lib/cleanup.h"
+#include "lib/vector.h"
+#include "validator/format/last_save.h"
 
 struct state_snapshot {
     char *path;
@@ -14,30 +16,17 @@ typedef VECTOR(struct state_snapshot) state_snapshots;
 
 #define AUTO_SNAPSHOTS AUTO(snapshots_free)
 
-// Fills an empty list with the snapshots in `directory` (--snapshot-dir), newest first. If that is
-// null, those in the usual place for the subject's cluster; a subject that is a copy has none. A
-// directory that does not exist has none. One that every user may write to is refused.
-int snapshots_list(const struct subject *subject, const char *directory, state_snapshots *list,
-                   struct error *error);
+// Fills an empty list with the snapshots in the directory `path`, newest first. A directory that
+// does not exist has none. One that every user may write to is refused.
+int snapshots_list(const char *path, state_snapshots *list, struct error *error);
 
 void snapshots_free(state_snapshots *list);
-
-// Adds a snapshot of the state that `check` has passed, unless its last save has one, and removes
-// all but the `keep` newest. `directory` is as above. Fails, keeping the older ones, if the copy
-// has any finding or would leave little room on its disk.
-int snapshots_take(const struct check *check, const char *directory, unsigned keep,
-                   struct error *error);
-
-// If the state was lost or begun anew since the newest snapshot, marks that one so that
-// snapshots_take() never removes it.
-int snapshots_keep_if_state_was_lost(const struct check *check, const char *directory,
-                                     struct error *error);
 
 // Whether `path` leads to a directory with a snapshot's name.
 bool snapshots_is_one(const char *path);
 
 // The usual place for the cluster's snapshots, for the caller to free.
-char *snapshots_usual_directory(const struct conf *conf);
+char *snapshots_usual_directory(const char *cluster_name);
 
 // The name of a snapshot whose job_state was saved at this time.
 struct snapshot_name {

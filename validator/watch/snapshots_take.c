@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "validator/watch/snapshots_take.h"
+
 // The files are copied into a draft, and it is the draft that is checked, since slurmctld may have
 // saved again since the check of the originals.
 #include <sys/file.h>
@@ -9,7 +11,6 @@
 #include "validator/checks/history.h"
 #include "validator/checks/run.h"
 #include "validator/format/state_file.h"
-#include "validator/watch/snapshots.h"
 
 #define DRAFT ".draft"
 #define KEEP "keep"
@@ -165,7 +166,7 @@ int snapshots_keep_if_state_was_lost(const struct check *check, const char *dire
     AUTO_SNAPSHOTS state_snapshots list = {0};
     if (!subject->path || subject->lone_kind)
         return 0;
-    if (snapshots_list(subject, directory, &list, error) < 0)
+    if (subject_snapshots(subject, directory, &list, error) < 0)
         return -1;
     const struct state_snapshot *newest = list.items;
     if (!list.count || is_kept(newest) ||
@@ -205,7 +206,7 @@ int snapshots_take(const struct check *check, const char *directory, unsigned ke
     if (!check->saved)
         return 0; // before the first start
     AUTO_FREE char *path =
-        directory ? xstrdup(directory) : snapshots_usual_directory(subject->conf);
+        directory ? xstrdup(directory) : snapshots_usual_directory(subject->conf->cluster_name);
     if (file_make_directories(path, 0700, error) < 0)
         return -1;
     AUTO_CLOSE int home = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -214,7 +215,7 @@ int snapshots_take(const struct check *check, const char *directory, unsigned ke
     if (flock(home, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
         return 0; // another health check is taking one
     AUTO_SNAPSHOTS state_snapshots earlier = {0};
-    if (snapshots_list(subject, path, &earlier, error) < 0)
+    if (snapshots_list(path, &earlier, error) < 0)
         return -1;
     int64_t saved;
     if (add_snapshot(check, home, path, &saved, error) < 0 ||
