@@ -3,10 +3,18 @@ noinst_LIBRARIES += validator/libstatecheck.a
 validator_libstatecheck_a_SOURCES =
 STATECHECK_LIBS = validator/libstatecheck.a $(MUNGE_LIBS) $(TRIAGE_LIBS)
 
-include validator/format/local.mk
+include validator/codec/local.mk
+include validator/layouts/local.mk
+include validator/state/local.mk
 include validator/site/local.mk
+include validator/findings/local.mk
 include validator/checks/local.mk
+include validator/checks/config/local.mk
+include validator/checks/files/local.mk
+include validator/checks/host/local.mk
+include validator/checks/jobs/local.mk
+include validator/checks/run/local.mk
 include validator/repair/local.mk
 include validator/report/local.mk
-include validator/watch/local.mk
+include validator/monitor/local.mk
 include validator/cli/local.mk

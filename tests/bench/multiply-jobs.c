@@ -7,9 +7,9 @@
 #include "lib/file.h"
 #include "lib/number.h"
 #include "lib/term.h"
-#include "validator/format/editor.h"
-#include "validator/format/job_directories.h"
-#include "validator/format/job_reader.h"
+#include "validator/codec/editor.h"
+#include "validator/state/job_directories.h"
+#include "validator/state/job_reader.h"
 
 static void put_big_endian(char *bytes, const struct node *node, uint64_t value)
 {

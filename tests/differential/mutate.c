@@ -10,8 +10,8 @@
 #include <inttypes.h>
 
 #include "lib/file.h"
-#include "validator/format/editor.h"
-#include "validator/format/job_reader.h"
+#include "validator/codec/editor.h"
+#include "validator/state/job_reader.h"
 
 enum {
     EXIT_NO_CHANGE = 2

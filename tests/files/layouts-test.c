@@ -5,8 +5,8 @@
 
 #include "lib/cleanup.h"
 #include "tests/harness/unit.h"
-#include "validator/format/inventory.h"
-#include "validator/format/record_reader.h"
+#include "validator/state/inventory.h"
+#include "validator/state/record_reader.h"
 
 // `pattern` is within the directory of unpacked states.
 static glob_t find_saved(const char *pattern)

@@ -4,7 +4,7 @@
 
 #include "lib/cleanup.h"
 #include "tests/fuzz/fuzz.h"
-#include "validator/format/job_reader.h"
+#include "validator/state/job_reader.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {

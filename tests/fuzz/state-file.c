@@ -4,10 +4,10 @@
 #include <fcntl.h>
 
 #include "tests/fuzz/fuzz.h"
-#include "validator/checks/run.h"
-#include "validator/format/record_reader.h"
+#include "validator/checks/run/run.h"
 #include "validator/report/fields.h"
 #include "validator/report/report.h"
+#include "validator/state/record_reader.h"
 
 static void check_and_report(FILE *out, const struct subject *subject)
 {

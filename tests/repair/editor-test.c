@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include "tests/harness/unit.h"
-#include "validator/format/editor.h"
-#include "validator/format/job_reader.h"
+#include "validator/codec/editor.h"
+#include "validator/state/job_reader.h"
 
 typedef void job_test(struct editor *editor, const struct editor *original, const struct job *job);
 

@@ -2,4 +2,4 @@
 // The catalog with every explanation and remedy reworded. It is linked in place of the real one.
 #define WORDS(...) "Something is wrong.", "Ask a colleague.", "Ask a colleague now."
 
-#include "validator/checks/catalog.c" // NOLINT(bugprone-suspicious-include)
+#include "validator/findings/catalog.c" // NOLINT(bugprone-suspicious-include)

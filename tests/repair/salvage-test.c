@@ -4,8 +4,8 @@
 
 #include "lib/file.h"
 #include "tests/harness/unit.h"
-#include "validator/format/editor.h"
-#include "validator/format/job_reader.h"
+#include "validator/codec/editor.h"
+#include "validator/state/job_reader.h"
 
 struct span {
     size_t start;

@@ -3,8 +3,8 @@
 //   spoil FILE JOBID EDIT...   each EDIT is PATH=NUMBER, PATH:TEXT, or PATH alone to clear a field
 //   spoil FILE --seed N        a few faults of any kind, the same for the same seed
 #include "lib/file.h"
-#include "validator/format/editor.h"
-#include "validator/format/job_reader.h"
+#include "validator/codec/editor.h"
+#include "validator/state/job_reader.h"
 
 static uint64_t random_state;
 

@@ -2,10 +2,10 @@
 #include "lib/cleanup.h"
 #include "lib/file.h"
 #include "tests/harness/unit.h"
-#include "validator/checks/catalog.h"
-#include "validator/format/job_layouts.h"
-#include "validator/format/job_names.h"
-#include "validator/format/job_reader.h"
+#include "validator/findings/catalog.h"
+#include "validator/layouts/job_layouts.h"
+#include "validator/state/job_names.h"
+#include "validator/state/job_reader.h"
 
 static void open_corpus(enum release release, struct state_file *file, struct job_reader *reader)
 {

@@ -5,7 +5,7 @@
 
 #include "lib/text.h"
 #include "lib/user.h"
-#include "validator/format/job_names.h"
+#include "validator/state/job_names.h"
 
 struct job_summary job_summary_of(const struct job *job)
 {

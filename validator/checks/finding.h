@@ -4,7 +4,7 @@
 
 #include "lib/vector.h"
 #include "validator/checks/subject.h"
-#include "validator/format/job.h"
+#include "validator/state/job.h"
 
 #define NO_OFFSET UINT64_MAX
 

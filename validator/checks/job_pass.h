@@ -3,8 +3,8 @@
 #pragma once
 
 #include "validator/checks/check.h"
-#include "validator/checks/job_index.h"
-#include "validator/format/job_reader.h"
+#include "validator/state/job_index.h"
+#include "validator/state/job_reader.h"
 
 struct sluid_use {
     uint64_t sluid;

@@ -5,9 +5,9 @@
 
 #include "lib/file.h"
 #include "lib/text.h"
-#include "validator/format/state_directory.h"
-#include "validator/format/state_file.h"
-#include "validator/watch/snapshots.h"
+#include "validator/state/snapshots.h"
+#include "validator/state/state_directory.h"
+#include "validator/state/state_file.h"
 
 // Finds slurm.conf and the path, and whether the one names the other.
 static int locate(struct subject *subject, const struct subject_request *request,

@@ -2,13 +2,13 @@
 // What a command works on: the state, and the start of slurmctld that is to be predicted.
 #pragma once
 
-#include "validator/checks/catalog.h"
-#include "validator/format/last_save.h"
-#include "validator/format/state_kind.h"
+#include "validator/findings/catalog.h"
+#include "validator/layouts/state_kind.h"
 #include "validator/site/conf.h"
 #include "validator/site/controller.h"
 #include "validator/site/startup.h"
-#include "validator/watch/snapshots.h"
+#include "validator/state/last_save.h"
+#include "validator/state/snapshots.h"
 
 // From the command line. Any may be null.
 struct subject_request {

@@ -4,11 +4,11 @@
 #include "lib/monitoring.h"
 #include "lib/term.h"
 #include "lib/text.h"
-#include "validator/checks/run.h"
+#include "validator/checks/run/run.h"
 #include "validator/cli/command.h"
+#include "validator/monitor/gate.h"
+#include "validator/monitor/supervisor.h"
 #include "validator/report/report.h"
-#include "validator/watch/gate.h"
-#include "validator/watch/supervisor.h"
 
 enum {
     OPTION_GATE = FIRST_OWN_OPTION,

@@ -5,7 +5,7 @@
 #include <getopt.h>
 
 #include "validator/checks/subject.h"
-#include "validator/format/state_file.h"
+#include "validator/state/state_file.h"
 
 struct command {
     const char *name;

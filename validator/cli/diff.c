@@ -7,7 +7,7 @@
 #include "validator/cli/command.h"
 #include "validator/report/job_diff.h"
 #include "validator/report/report.h"
-#include "validator/watch/snapshots.h"
+#include "validator/state/snapshots.h"
 
 enum {
     MOST_FIELDS_SHOWN = 6,

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "lib/json.h"
-#include "validator/checks/catalog.h"
-#include "validator/format/job_selection.h"
-#include "validator/format/state_file.h"
+#include "validator/findings/catalog.h"
+#include "validator/state/job_selection.h"
+#include "validator/state/state_file.h"
 
 struct dump_options {
     bool as_json;

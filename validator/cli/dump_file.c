@@ -2,9 +2,9 @@
 // Shows any state file by its layout alone.
 #include "lib/term.h"
 #include "validator/cli/dump.h"
-#include "validator/format/record_reader.h"
 #include "validator/report/fields.h"
 #include "validator/report/report.h"
+#include "validator/state/record_reader.h"
 
 // Null for an empty file, or if the header that was read at the opening cannot be read again.
 static const struct tree *read_header(struct state_file *file, struct decoder *decoder)

@@ -6,8 +6,8 @@
 #include "lib/term.h"
 #include "lib/user.h"
 #include "validator/cli/dump.h"
-#include "validator/format/job_names.h"
 #include "validator/report/fields.h"
+#include "validator/state/job_names.h"
 
 static const struct table_column columns[] = {
     {"JOBID", false}, {"PARTITION", false}, {"NAME", false},     {"USER", false},

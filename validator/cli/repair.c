@@ -4,7 +4,7 @@
 
 #include "lib/term.h"
 #include "lib/text.h"
-#include "validator/checks/run.h"
+#include "validator/checks/run/run.h"
 #include "validator/cli/command.h"
 #include "validator/repair/copy.h"
 #include "validator/repair/in_place.h"
@@ -12,7 +12,7 @@
 #include "validator/repair/output.h"
 #include "validator/repair/progress.h"
 #include "validator/repair/story.h"
-#include "validator/watch/snapshots.h"
+#include "validator/state/snapshots.h"
 
 enum {
     OPTION_OUTPUT = FIRST_OWN_OPTION,

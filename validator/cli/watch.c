@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/cli/command.h"
-#include "validator/watch/health.h"
+#include "validator/monitor/health.h"
 
 enum {
     OPTION_PROMETHEUS = FIRST_OWN_OPTION,

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "lib/text.h"
-#include "validator/format/record_reader.h"
+#include "validator/state/record_reader.h"
 
 enum {
     LONGEST_LIST = 1000,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/strbuf.h"
-#include "validator/format/state_file.h"
+#include "validator/state/state_file.h"
 
 struct item {
     uint64_t start;

@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "lib/timestamp.h"
-#include "validator/checks/repair_marks.h"
+#include "validator/checks/files/repair_marks.h"
 #include "validator/repair/copy.h"
 #include "validator/repair/progress.h"
 #include "validator/repair/stage.h"

@@ -5,7 +5,7 @@
 
 #include "lib/file.h"
 #include "lib/text.h"
-#include "validator/checks/repair_marks.h"
+#include "validator/checks/files/repair_marks.h"
 #include "validator/repair/copy.h"
 #include "validator/repair/lost_found.h"
 #include "validator/repair/progress.h"

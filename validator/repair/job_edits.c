@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/repair/job_edits.h"
 
-#include "validator/format/job_constants.h"
+#include "validator/layouts/job_constants.h"
 #include "validator/repair/plan.h"
 
 enum {

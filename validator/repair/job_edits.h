@@ -3,7 +3,7 @@
 // job_actions that it took. `now` is the time of the save.
 #pragma once
 
-#include "validator/format/editor.h"
+#include "validator/codec/editor.h"
 
 // Holds a pending job that is not held already.
 unsigned job_edit_hold(struct editor *job);

@@ -5,7 +5,7 @@
 
 #include "validator/repair/repair.h"
 
-#include "validator/format/editor.h"
+#include "validator/codec/editor.h"
 
 struct patient {
     struct repair *repair;

@@ -5,9 +5,9 @@
 
 #include <stdio.h>
 
-#include "validator/checks/catalog.h"
-#include "validator/checks/job_orphans.h"
-#include "validator/format/job_reader.h"
+#include "validator/checks/jobs/orphans.h"
+#include "validator/findings/catalog.h"
+#include "validator/state/job_reader.h"
 
 #define PLAN_JOURNAL "journal"
 

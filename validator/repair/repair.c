@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/repair/repair.h"
 
-#include "validator/checks/run.h"
+#include "validator/checks/run/run.h"
 #include "validator/repair/copy.h"
 #include "validator/repair/progress.h"
 

@@ -4,10 +4,10 @@
 #pragma once
 
 #include "validator/checks/check.h"
-#include "validator/format/job_selection.h"
 #include "validator/repair/plan.h"
 #include "validator/repair/sources.h"
 #include "validator/repair/stage.h"
+#include "validator/state/job_selection.h"
 
 struct repair {
     // Set by the caller.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "validator/checks/subject.h"
-#include "validator/format/job_reader.h"
+#include "validator/state/job_reader.h"
 
 typedef VECTOR(char *) path_list;
 

@@ -4,7 +4,7 @@
 #include <signal.h>
 
 #include "lib/file.h"
-#include "validator/format/editor.h"
+#include "validator/codec/editor.h"
 #include "validator/repair/plan.h"
 
 static const char draft_name[] = "draft";

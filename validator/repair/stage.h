@@ -7,7 +7,7 @@
 
 #include "lib/strbuf.h"
 #include "validator/checks/subject.h"
-#include "validator/format/state_file.h"
+#include "validator/state/state_file.h"
 
 #define STAGE_PREFIX ".statecheck-stage."
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/repair/survey.h"
 
-#include "validator/format/salvage.h"
 #include "validator/repair/job_edits.h"
 #include "validator/repair/progress.h"
+#include "validator/state/salvage.h"
 
 void survey_free(struct survey *survey)
 {

@@ -5,7 +5,7 @@
 // finding needs no code here to be treated safely.
 #include "lib/hostlist.h"
 #include "lib/number.h"
-#include "validator/checks/job_checks.h"
+#include "validator/checks/jobs/jobs.h"
 #include "validator/repair/job_edits.h"
 #include "validator/repair/mend.h"
 #include "validator/repair/progress.h"

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "lib/json.h"
-#include "validator/format/job_reader.h"
+#include "validator/state/job_reader.h"
 
 // Adds the fields of the record to `object`. Numbers are as stored, Slurm's sentinels included.
 void fields_add_json(json_object *object, const struct tree *tree, bool redact);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <math.h>
 
-#include "validator/format/job_names.h"
 #include "validator/report/fields.h"
+#include "validator/state/job_names.h"
 
 static json_object *node_to_json(const struct tree *tree, const struct node *node, bool redact);
 

@@ -2,8 +2,8 @@
 #include "validator/report/job_diff.h"
 
 #include "lib/strbuf.h"
-#include "validator/checks/job_index.h"
 #include "validator/report/fields.h"
+#include "validator/state/job_index.h"
 
 // Fields that say where a record lies, repeat another, or change with every scheduling pass.
 static bool is_noise(const char *key)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/json.h"
-#include "validator/format/job_reader.h"
+#include "validator/state/job_reader.h"
 
 enum job_change {
     JOB_GONE,

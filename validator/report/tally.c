@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "lib/hash.h"
-#include "validator/format/job_directories.h"
+#include "validator/state/job_directories.h"
 
 static size_t count_distinct(job_ids *ids)
 {

@@ -3,9 +3,9 @@
 // it adds or overrides from node_state and part_state.
 #pragma once
 
-#include "validator/format/inventory.h"
 #include "validator/site/conf.h"
 #include "validator/site/startup.h"
+#include "validator/state/inventory.h"
 
 struct cluster {
     const struct conf *conf;

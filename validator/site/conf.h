@@ -10,7 +10,7 @@
 #include "lib/conf_reader.h"
 #include "lib/error.h"
 #include "lib/vector.h"
-#include "validator/format/release.h"
+#include "validator/layouts/release.h"
 
 struct conf_setting {
     const char *key;

@@ -1,0 +1,3 @@
+validator_libstatecheck_a_SOURCES += \
+	validator/checks/run/job_state.c validator/checks/run/job_state.h \
+	validator/checks/run/run.c validator/checks/run/run.h

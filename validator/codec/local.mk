@@ -1,0 +1,9 @@
+validator_libstatecheck_a_SOURCES += \
+	validator/codec/binding.h \
+	validator/codec/decoder.c validator/codec/decoder.h \
+	validator/codec/editor.c validator/codec/editor.h \
+	validator/codec/layout.c validator/codec/layout.h \
+	validator/codec/program.c validator/codec/program.h \
+	validator/codec/rewrite.c validator/codec/rewrite.h \
+	validator/codec/tree.c validator/codec/tree.h \
+	validator/codec/wire.c validator/codec/wire.h

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The editor's one pass: walks a layout beside a decoded record, and copies it with one change.
+#pragma once
+
+#include "lib/strbuf.h"
+#include "validator/codec/tree.h"
+
+enum change_kind {
+    CHANGE_NONE,
+    CHANGE_REPLACE, // with `bytes`, framing included
+    CHANGE_CLEAR,
+    CHANGE_ADD,
+};
+
+struct change {
+    const struct node *node;
+    enum change_kind kind;
+    const void *bytes;
+    size_t length;
+};
+
+static inline bool wire_is_number(enum wire wire)
+{
+    return wire == WIRE_INTEGER || wire == WIRE_TIME || wire == WIRE_DOUBLE;
+}
+
+// Appends the changed record; with a null `tree`, an empty one. False if the change calls for a
+// list too long to be real.
+bool rewrite_record(struct strbuf *out, const struct field *layout, release_number release,
+                    const struct tree *tree, const struct change *change);
+
+void rewrite_put_integer(struct strbuf *out, uint64_t value, size_t width);

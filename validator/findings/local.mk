@@ -1,0 +1,11 @@
+validator_libstatecheck_a_SOURCES += \
+	validator/findings/all.def \
+	validator/findings/catalog.c validator/findings/catalog.h \
+	validator/findings/circumstances.h \
+	validator/findings/config.def \
+	validator/findings/files.def \
+	validator/findings/history.def \
+	validator/findings/job_records.def \
+	validator/findings/job_relations.def \
+	validator/findings/job_state.def \
+	validator/findings/surroundings.def

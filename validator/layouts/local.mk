@@ -1,0 +1,16 @@
+validator_libstatecheck_a_SOURCES += \
+	validator/layouts/accounting.c \
+	validator/layouts/allocation.c \
+	validator/layouts/controller.c \
+	validator/layouts/federation.c \
+	validator/layouts/file_layouts.h \
+	validator/layouts/job.c \
+	validator/layouts/job_constants.h \
+	validator/layouts/job_details.c \
+	validator/layouts/job_layouts.h \
+	validator/layouts/node.c \
+	validator/layouts/plugin.c \
+	validator/layouts/release.c validator/layouts/release.h \
+	validator/layouts/state_kind.c validator/layouts/state_kind.h \
+	validator/layouts/step.c \
+	validator/layouts/step_request.c

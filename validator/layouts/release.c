@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "validator/layouts/release.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/number.h"
+
+static const char *const names[] = {
+    [R14_03] = "14.03", [R14_11] = "14.11", [R15_08] = "15.08", [R16_05] = "16.05",
+    [R17_02] = "17.02", [R17_11] = "17.11", [R18_08] = "18.08", [R19_05] = "19.05",
+    [R20_02] = "20.02", [R20_11] = "20.11", [R21_08] = "21.08", [R22_05] = "22.05",
+    [R23_02] = "23.02", [R23_11] = "23.11", [R24_05] = "24.05", [R24_11] = "24.11",
+    [R25_05] = "25.05", [R25_11] = "25.11", [R26_05] = "26.05",
+};
+
+const char *release_name(enum release release)
+{
+    if (release < R14_03)
+        return "older than 14.03";
+    return release > RELEASE_NEWEST ? "newer than 26.05" : names[release];
+}
+
+enum release release_oldest_loaded(enum release release)
+{
+    return release - (release >= R24_11 ? 3 : 2);
+}
+
+struct target target_any_patch(enum release release)
+{
+    return (struct target){release, SLURM_VERSION(release, 0), SLURM_VERSION(release, LAST_PATCH)};
+}
+
+static int set_patch(const char *text, const char *rest, struct target *target, struct error *error)
+{
+    if (*rest == '.') {
+        uint64_t patch;
+        rest++;
+        if (!number_scan(&rest, LAST_PATCH - 1, &patch))
+            return error_set(error, "\"%s\" has no patch level after its second dot", text);
+        target->first = target->last = SLURM_VERSION(target->release, (uint32_t)patch);
+    }
+    if (*rest && !strchr("-+~ \n", *rest))
+        return error_set(error, "\"%s\" is not a Slurm version such as 24.05 or 24.05.8", text);
+    return 0;
+}
+
+int target_parse(const char *text, struct target *target, struct error *error)
+{
+    const char *at = text + (strncmp(text, "slurm", 5) == 0 ? strcspn(text, "0123456789") : 0);
+    uint64_t year;
+    uint64_t month;
+    if (!number_scan(&at, 99, &year) || *at++ != '.' || !number_scan(&at, 12, &month))
+        return error_set(error, "\"%s\" is not a Slurm version such as 24.05 or 24.05.8", text);
+
+    char name[8];
+    snprintf(name, sizeof name, "%02u.%02u", (unsigned)year, (unsigned)month);
+    for (enum release release = RELEASE_OLDEST; release <= RELEASE_NEWEST; release++) {
+        if (strcmp(name, names[release]) == 0) {
+            *target = target_any_patch(release);
+            return set_patch(text, at, target, error);
+        }
+    }
+    const char *fault = strcmp(name, names[RELEASE_NEWEST]) > 0   ? "is newer than this tool"
+                        : strcmp(name, names[RELEASE_OLDEST]) < 0 ? "is too old for this tool"
+                                                                  : "is not a release";
+    return error_set(error, "Slurm %s %s; releases %s to %s are known", name, fault,
+                     names[RELEASE_OLDEST], names[RELEASE_NEWEST]);
+}
+
+struct version_text target_name(const struct target *target)
+{
+    struct version_text name;
+    if (target->first == target->last)
+        snprintf(name.text, sizeof name.text, "%s.%u", release_name(target->release),
+                 target->first & LAST_PATCH);
+    else
+        snprintf(name.text, sizeof name.text, "%s", release_name(target->release));
+    return name;
+}

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "validator/state/inventory.h"
+
+#include "lib/cleanup.h"
+#include "validator/state/record_reader.h"
+
+enum {
+    NODE_BASE_STATE_MASK = 0xf,
+    NODE_DOWN = 1,
+    NODE_BASE_STATE_COUNT = 7,
+    NODE_IS_DYNAMIC = 1 << 26,
+    PARTITION_STATE_COUNT = 4,
+    PARTITION_CLEARING_FLAGS = 0x2ff00, // which only a request may have
+};
+
+static const struct binding node_bindings[] = {
+    BIND_SAME(struct saved_node, name),
+    BIND_SAME(struct saved_node, gres),
+    BIND_SAME(struct saved_node, node_state),
+    BIND_SAME(struct saved_node, cpus),
+    BIND_SAME(struct saved_node, boards),
+    BIND_SAME(struct saved_node, sockets),
+    BIND_SAME(struct saved_node, cores_per_socket),
+    BIND_SAME(struct saved_node, threads_per_core),
+    BIND_END,
+};
+const struct view saved_node_view = {sizeof(struct saved_node), node_bindings};
+
+static const struct binding partition_bindings[] = {
+    BIND_SAME(struct saved_partition, name),
+    BIND_SAME(struct saved_partition, nodes),
+    BIND_SAME(struct saved_partition, flags),
+    BIND_SAME(struct saved_partition, state_up),
+    BIND_END,
+};
+const struct view saved_partition_view = {sizeof(struct saved_partition), partition_bindings};
+
+// Nodes and partitions both begin with their name.
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static const char *keep(struct inventory *inventory, const char *text)
+{
+    char *copy = xstrdup(text);
+    VECTOR_PUSH(&inventory->texts, copy);
+    return copy;
+}
+
+static bool read_nodes(struct inventory *inventory, int directory, enum release target)
+{
+    AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
+    if (state_file_open_as_loaded(&file, directory, &kind_node_state, target, NULL) != OPEN_OK)
+        return false;
+    inventory->nodes_saved = file.saved;
+    AUTO(record_reader_close)
+    struct record_reader reader = record_reader_open(&file, &saved_node_view);
+    for (struct saved_node node; record_reader_next(&reader, &node);) {
+        if (!saved_node_is_valid(&node))
+            return false;
+        node.name = keep(inventory, node.name ? node.name : "");
+        node.gres = keep(inventory, node.gres);
+        node.position = inventory->nodes.count;
+        VECTOR_PUSH(&inventory->nodes, node);
+    }
+    return reader.result == READ_OK;
+}
+
+static bool read_partitions(struct inventory *inventory, int directory, enum release target)
+{
+    AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
+    if (state_file_open_as_loaded(&file, directory, &kind_part_state, target, NULL) != OPEN_OK)
+        return false;
+    AUTO(record_reader_close)
+    struct record_reader reader = record_reader_open(&file, &saved_partition_view);
+    for (struct saved_partition partition; record_reader_next(&reader, &partition);) {
+        if (!saved_partition_is_valid(&partition))
+            return false;
+        partition.name = keep(inventory, partition.name ? partition.name : "");
+        partition.nodes = keep(inventory, partition.nodes);
+        VECTOR_PUSH(&inventory->partitions, partition);
+    }
+    return reader.result == READ_OK;
+}
+
+void inventory_read(struct inventory *inventory, int directory, enum release target)
+{
+    *inventory = (struct inventory){0};
+    inventory->has_all_nodes = read_nodes(inventory, directory, target);
+    inventory->has_all_partitions = read_partitions(inventory, directory, target);
+    VECTOR_SORT(&inventory->nodes, compare_names);
+    VECTOR_SORT(&inventory->partitions, compare_names);
+}
+
+void inventory_free(struct inventory *inventory)
+{
+    VECTOR_FOREACH(text, &inventory->texts)
+        free(*text);
+    VECTOR_FREE(&inventory->texts);
+    VECTOR_FREE(&inventory->nodes);
+    VECTOR_FREE(&inventory->partitions);
+}
+
+const struct saved_node *inventory_node(const struct inventory *inventory, const char *name)
+{
+    return VECTOR_SEARCH(&inventory->nodes, &name, compare_names);
+}
+
+const struct saved_partition *inventory_partition(const struct inventory *inventory,
+                                                  const char *name)
+{
+    return VECTOR_SEARCH(&inventory->partitions, &name, compare_names);
+}
+
+bool saved_node_is_dynamic(const struct saved_node *node)
+{
+    return node->node_state & NODE_IS_DYNAMIC;
+}
+
+bool saved_node_is_down(const struct saved_node *node)
+{
+    return (node->node_state & NODE_BASE_STATE_MASK) == NODE_DOWN;
+}
+
+bool saved_node_is_valid(const struct saved_node *node)
+{
+    return node->cpus && node->boards && node->sockets && node->cores_per_socket &&
+           node->threads_per_core &&
+           (node->node_state & NODE_BASE_STATE_MASK) < NODE_BASE_STATE_COUNT;
+}
+
+bool saved_partition_is_valid(const struct saved_partition *partition)
+{
+    return partition->state_up < PARTITION_STATE_COUNT &&
+           !(partition->flags & PARTITION_CLEARING_FLAGS);
+}

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The nodes and partitions that the state knows of, for the checks that compare it with slurm.conf.
+#pragma once
+
+#include "lib/vector.h"
+#include "validator/codec/binding.h"
+#include "validator/layouts/release.h"
+
+struct saved_node {
+    const char *name;
+    const char *gres; // as in slurm.conf; null if it has none, and usually in 18.08
+    uint32_t node_state;
+    uint16_t cpus;
+    uint16_t boards;
+    uint16_t sockets; // of all boards
+    uint16_t cores_per_socket;
+    uint16_t threads_per_core;
+    size_t position; // in node_state, which is in the order of the controller's table of nodes
+};
+
+struct saved_partition {
+    const char *name;
+    const char *nodes; // or null
+    uint32_t flags;
+    uint16_t state_up;
+};
+
+extern const struct view saved_node_view;
+extern const struct view saved_partition_view;
+
+// Each list is sorted by name, and holds the records that precede any damage.
+struct inventory {
+    VECTOR(struct saved_node) nodes;
+    VECTOR(struct saved_partition) partitions;
+    int64_t nodes_saved; // when
+    bool has_all_nodes;  // node_state was there and whole
+    bool has_all_partitions;
+    VECTOR(char *) texts; // what the records point to
+};
+
+// Reads the files that a slurmctld of `target` would load. Their faults are for the checks of files
+// to report, so this cannot fail.
+void inventory_read(struct inventory *inventory, int directory, enum release target);
+void inventory_free(struct inventory *inventory);
+
+// Null for an unknown name.
+const struct saved_node *inventory_node(const struct inventory *inventory, const char *name);
+const struct saved_partition *inventory_partition(const struct inventory *inventory,
+                                                  const char *name);
+
+// Whether the node came from `slurmd -Z` or `scontrol create`, so that slurmctld makes it again
+// from node_state without a line in slurm.conf.
+bool saved_node_is_dynamic(const struct saved_node *node);
+
+bool saved_node_is_down(const struct saved_node *node);
+
+// Whether slurmctld's loader accepts its state, and its counts or flags.
+bool saved_node_is_valid(const struct saved_node *node);
+bool saved_partition_is_valid(const struct saved_partition *partition);
