@@ -1,19 +1,23 @@
 noinst_LIBRARIES += spank/capture/libbatch.a
-spank_capture_libbatch_a_SOURCES = spank/capture/batch.c spank/capture/batch.h spank/capture/snapshot.h
+spank_capture_libbatch_a_SOURCES = spank/capture/batch.c spank/capture/batch.h \
+	spank/capture/rank.c spank/capture/rank.h spank/capture/snapshot.h
 
 noinst_LIBRARIES += spank/capture/libwatch.a
 spank_capture_libwatch_a_SOURCES = \
+	spank/capture/admission.c spank/capture/admission.h \
 	spank/capture/cgroup.c spank/capture/cgroup.h \
 	spank/capture/channel.c spank/capture/channel.h \
 	spank/capture/connector.c \
 	spank/capture/crash.c spank/capture/crash.h \
 	spank/capture/environment.h \
+	spank/capture/fingerprint.c spank/capture/fingerprint.h \
 	spank/capture/helper.c spank/capture/helper.h \
 	spank/capture/log.c spank/capture/log.h \
 	spank/capture/mounts.c spank/capture/mounts.h \
 	spank/capture/pins.c spank/capture/pins.h \
 	spank/capture/pipeline.c spank/capture/pipeline.h \
 	spank/capture/quota.c spank/capture/quota.h \
+	spank/capture/verdict.c spank/capture/verdict.h \
 	spank/capture/watch.c spank/capture/watch.h \
 	spank/plugin/options.c spank/plugin/options.h
 
@@ -58,7 +62,7 @@ endif
 if HAVE_SLURM
 pkglibexec_PROGRAMS += crashlog-watch
 crashlog_watch_SOURCES = spank/capture/watch-main.c
-crashlog_watch_LDADD = spank/capture/libwatch.a lib/libtriage.a
+crashlog_watch_LDADD = spank/capture/libwatch.a spank/capture/libbatch.a lib/libtriage.a
 
 pluginexecdir = $(libdir)/slurm
 pluginexec_PROGRAMS = crashlog.so

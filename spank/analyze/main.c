@@ -40,19 +40,43 @@ static void write_record(uint32_t serial, struct record *record)
     }
 }
 
+// Returns whether the crash has a core that could be copied.
+static bool explain(struct analysis *analysis, const struct batch_crash *crash, bool will_copy)
+{
+    AUTO_RECORD struct record record = record_init();
+    const bool is_crash = analysis_explain(analysis, crash, &record);
+    const bool has_core =
+        record.core.status == CORE_PRESENT || record.core.status == CORE_TRUNCATED;
+    if (has_core && will_copy) {
+        free(record.core.advice);
+        record.core.advice = xasprintf("It was not copied to %s: the copy did not finish in time.",
+                                       analysis->step->keep_directory);
+    }
+    if (is_crash)
+        write_record(crash->snapshot.serial, &record);
+    else
+        printf("{\"serial\":%u,\"ignore\":true}\n", crash->snapshot.serial);
+    // Finished lines count even if the time limit ends this program.
+    fflush(stdout);
+    return has_core;
+}
+
+// The directory for cores may hang, so every crash is explained before any core is copied. A later
+// line for a crash replaces the earlier one.
 static void analyze(const struct batch *batch)
 {
     AUTO(analysis_end) struct analysis analysis = analysis_begin(&batch->step);
+    const uint32_t cores = TAKE(analysis.allowance.cores, 0);
+    VECTOR(size_t) to_copy = {0};
     for (size_t i = 0; i < batch->step.count; i++) {
-        const struct batch_crash *crash = &batch->crashes[i];
-        AUTO_RECORD struct record record = record_init();
-        if (analysis_explain(&analysis, crash, &record))
-            write_record(crash->snapshot.serial, &record);
-        else
-            printf("{\"serial\":%u,\"ignore\":true}\n", crash->snapshot.serial);
-        // Finished lines count even if the time limit ends this program.
-        fflush(stdout);
+        const bool will_copy = to_copy.count < cores;
+        if (explain(&analysis, &batch->crashes[i], will_copy) && will_copy)
+            VECTOR_PUSH(&to_copy, i);
     }
+    analysis.allowance.cores = cores;
+    VECTOR_FOREACH(index, &to_copy)
+        explain(&analysis, &batch->crashes[*index], false);
+    VECTOR_FREE(&to_copy);
 }
 
 static void report(const struct batch *batch, const char *store)

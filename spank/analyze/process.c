@@ -4,8 +4,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "lib/number.h"
 #include "lib/text.h"
+#include "spank/capture/rank.h"
 
 // Steps through a list of strings that each end with a NUL. One that was cut short is left out.
 static const char *next_string(const struct batch_bytes *list, const char *previous)
@@ -24,19 +24,12 @@ const char *process_variable(const struct batch_crash *crash, const char *name)
     return NULL;
 }
 
-// Under mpirun, Slurm's own rank is that of the launcher's daemon.
+// Under a launcher, Slurm's own rank is the launcher's. The environment may have come from a core.
 static void take_rank(struct record *record, const struct batch_crash *crash)
 {
-    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
-                                        "MV2_COMM_WORLD_RANK", "PALS_RANKID"};
-    for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-        const char *value = process_variable(crash, names[i]);
-        uint64_t rank = 0;
-        if (value && number_parse(value, INT32_MAX, &rank)) {
-            record->rank = (int64_t)rank;
-            return;
-        }
-    }
+    const uint32_t rank = rank_from_launcher(crash->environment.bytes, crash->environment.length);
+    if (rank != SNAPSHOT_NONE)
+        record->rank = rank;
 }
 
 // Whole names only: a prefix would one day match a variable that holds a secret.

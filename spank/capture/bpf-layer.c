@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include "lib/timestamp.h"
 #include "spank/capture/log.h"
 #include "spank/capture/pages.h"
 #include "spank/capture/probes.h"
@@ -15,12 +16,18 @@
 
 #define MOST_URGENT_US 5000000 // without a pause
 #define RING_BYTES 16          // what one ring of the bell adds to its buffer
+// This process reads crashes at real-time priority, so a crash loop may not keep it busy. Past this
+// burst, room for more is given back only at a steady rate.
+#define BURST_CRASHES 4096
+#define MS_FOR_EACH_CRASH 10
 
 static struct {
     struct probes probes;
     struct probe_step_key key;
     struct probe_step seen; // when the maps were last searched
     VECTOR(uint64_t) dying; // crashes that are decoded, and whose processes have not ended
+    struct probe_freed freed;
+    int64_t paid_until_ms; // when the crashes so far will have been paid for, at the steady rate
     int poller;
     uint64_t *consumed, *produced; // the bell's positions
 } self;
@@ -105,14 +112,17 @@ static void delete_if_orphaned(struct watch *watch, uint64_t key, const struct p
 static int register_step(const struct watch *watch, struct error *error)
 {
     struct stat namespace;
-    self.seen =
-        (struct probe_step){.uid = watch->account.uid,
-                            .page_shift = (uint32_t)__builtin_ctzl((size_t)sysconf(_SC_PAGESIZE))};
+    const struct snapshot_step *step = &watch->description.step;
+    self.seen = (struct probe_step){
+        .uid = watch->account.uid,
+        .job_id = step->het_job_id == SNAPSHOT_NONE ? step->job_id : step->het_job_id,
+        .page_shift = (uint32_t)__builtin_ctzl((size_t)sysconf(_SC_PAGESIZE))};
     if (stat("/proc/self/ns/pid", &namespace) < 0 ||
         getrandom(&self.seen.serial, sizeof self.seen.serial, GRND_NONBLOCK) < 0)
         return error_sys(error, "cannot identify the step");
     self.key = (struct probe_step_key){(uint32_t) namespace.st_ino, watch->description.stepd_pid};
-    if (probes_update(map(PROBE_STEPS), &self.key, &self.seen) < 0)
+    if (probes_update(map(PROBE_FREED), &self.key, &self.freed) < 0 ||
+        probes_update(map(PROBE_STEPS), &self.key, &self.seen) < 0)
         return error_sys(error, "cannot register the step");
     return 0;
 }
@@ -169,6 +179,15 @@ static void collect(struct watch *watch, uint64_t key, const struct probe_crash 
     if (dying)
         *dying = self.dying.items[--self.dying.count];
     delete_crash(key, raw);
+    self.freed.crashes++;
+    self.freed.pages += raw->page_count;
+    self.paid_until_ms = MAX(self.paid_until_ms, timestamp_monotonic_ms()) + MS_FOR_EACH_CRASH;
+}
+
+static void give_back_room(void)
+{
+    if (self.paid_until_ms - timestamp_monotonic_ms() <= (int64_t)BURST_CRASHES * MS_FOR_EACH_CRASH)
+        probes_replace(map(PROBE_FREED), &self.key, &self.freed);
 }
 
 static void drain_bpf(struct watch *watch)
@@ -187,13 +206,17 @@ static void drain_bpf(struct watch *watch)
     self.seen = step;
     if (has_news)
         for_each_crash(collect, watch);
+    if (self.freed.crashes)
+        give_back_room();
 }
 
 static void close_bpf(void)
 {
     struct probe_step step = {0};
-    if (probes_lookup(map(PROBE_STEPS), &self.key, &step) == 0 && step.serial == self.seen.serial)
+    if (probes_lookup(map(PROBE_STEPS), &self.key, &step) == 0 && step.serial == self.seen.serial) {
         probes_delete(map(PROBE_STEPS), &self.key);
+        probes_delete(map(PROBE_FREED), &self.key);
+    }
     for_each_crash(delete_if_orphaned, NULL);
     cleanup_close(&self.poller);
     probes_release(&self.probes);

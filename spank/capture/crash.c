@@ -41,6 +41,23 @@ void crash_add_chunk(struct crash *crash, uint32_t type, uint64_t address, const
     append_chunk(&crash->chunks, type, address, bytes, length);
 }
 
+const struct snapshot_chunk *crash_next_chunk(const struct crash *crash,
+                                              const struct snapshot_chunk *previous)
+{
+    const size_t offset = previous ? (size_t)((const char *)(previous + 1) - crash->chunks.data) +
+                                         previous->length + SNAPSHOT_PADDING(previous->length)
+                                   : 0;
+    return offset < crash->chunks.length ? (const void *)(crash->chunks.data + offset) : NULL;
+}
+
+const struct snapshot_chunk *crash_find_chunk(const struct crash *crash, uint32_t type)
+{
+    const struct snapshot_chunk *chunk = crash_next_chunk(crash, NULL);
+    while (chunk && chunk->type != type)
+        chunk = crash_next_chunk(crash, chunk);
+    return chunk;
+}
+
 void crash_set_status(struct crash *crash, int wait_status)
 {
     crash->snapshot.wait_status = wait_status;

@@ -17,6 +17,7 @@ struct crash {
     VECTOR(struct crash_mapping) mappings;
     struct strbuf chunks;   // those that name no file
     bool has_launch_chunks; // arguments and environment are the launch's
+    bool is_admitted;       // it has ended, is a crash, and is to have a record of its own
 };
 
 // A crash that happened just now, of which nothing is known yet.
@@ -25,6 +26,13 @@ void crash_free(struct crash *crash);
 
 void crash_add_chunk(struct crash *crash, uint32_t type, uint64_t address, const void *bytes,
                      size_t length);
+
+// Steps through crash->chunks. Start with null; ends with null. A chunk's bytes follow it.
+const struct snapshot_chunk *crash_next_chunk(const struct crash *crash,
+                                              const struct snapshot_chunk *previous);
+
+// The first chunk of this type, or null.
+const struct snapshot_chunk *crash_find_chunk(const struct crash *crash, uint32_t type);
 
 // Marks the process as ended.
 void crash_set_status(struct crash *crash, int wait_status);

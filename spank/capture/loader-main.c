@@ -25,9 +25,8 @@ static const unsigned char object_bytes[] = {
 };
 
 static const char *const map_names[PROBE_MAP_COUNT] = {
-    [PROBE_STEPS] = "crashlog_steps",
-    [PROBE_CRASHES] = "crashlog_crash",
-    [PROBE_PAGES] = "crashlog_pages",
+    [PROBE_STEPS] = "crashlog_steps",   [PROBE_FREED] = "crashlog_freed",
+    [PROBE_CRASHES] = "crashlog_crash", [PROBE_PAGES] = "crashlog_pages",
     [PROBE_DOORBELL] = "crashlog_bell",
 };
 

@@ -1,23 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/capture/pipeline.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
 #include "lib/file.h"
+#include "lib/number.h"
 #include "lib/timestamp.h"
-#include "spank/capture/cgroup.h"
 #include "spank/capture/log.h"
 
 #define MOST_REPORT_BYTES ((size_t)16 * 1024)
 #define BARE_RECORD_BYTES 1024 // about what a record takes beyond its analysis
 #define BARE_REPORT_NODES 8
+#define MOST_RECORDER_BYTES 32
 
 void pipeline_init(struct pipeline *pipeline, struct watch *watch, int count, char **words)
 {
     *pipeline = (struct pipeline){.watch = watch,
-                                  .quota = {.options = &watch->options},
+                                  .admission.quota = {.options = &watch->options},
                                   .analyzer = helper_find("crashlog-analyze"),
                                   .recorder = helper_find("crashlog-record"),
                                   .helper = HELPER_IDLE,
@@ -45,79 +47,67 @@ static int sealed_file(const struct strbuf *content)
 
 static struct usage take_quota(struct pipeline *pipeline, struct usage wanted)
 {
-    return quota_take(&pipeline->quota, wanted, timestamp_monotonic_ms() / 1000);
+    return quota_take(&pipeline->admission.quota, wanted, timestamp_monotonic_ms() / 1000);
+}
+
+uint32_t pipeline_count_crashes(const struct pipeline *pipeline)
+{
+    return (uint32_t)pipeline->admission.described.count + pipeline->admission.repeats +
+           pipeline->omitted + pipeline->watch->omitted;
 }
 
 static struct snapshot_step describe_batch(const struct pipeline *pipeline, size_t count)
 {
     struct snapshot_step step = pipeline->watch->description.step;
     step.count = (uint32_t)count;
-    step.crashes = pipeline->crashes + pipeline->watch->omitted;
+    step.crashes = pipeline_count_crashes(pipeline);
     step.omitted = pipeline->watch->omitted;
     step.keep_cores -= MIN(step.keep_cores, pipeline->cores_offered);
     return step;
 }
 
-// Gives the crash a place in the batch, or counts it as omitted.
-static void admit(struct pipeline *pipeline, struct crash *crash,
-                  const struct cgroup_memory *memory, struct strbuf *snapshots)
+// Returns how many of them dumped a core.
+static uint32_t add_admitted(struct pipeline *pipeline, struct strbuf *snapshots)
 {
     struct watch *watch = pipeline->watch;
-    struct usage granted = {0};
-    if (!pipeline->is_capped)
-        granted = take_quota(pipeline, (struct usage){.records = 1, .syslog_lines = 1});
-    if (!granted.records) {
-        pipeline->is_capped = true;
-        watch->omitted++;
-        return;
-    }
-    struct snapshot *snapshot = &crash->snapshot;
-    snapshot->size = sizeof *snapshot;
-    snapshot->serial = (uint32_t)watch->admitted.count;
-    snapshot->flags |= granted.syslog_lines ? 0 : SNAPSHOT_NO_SYSLOG;
-    snapshot->cgroup_limit = memory->limit;
-    snapshot->cgroup_peak = memory->peak;
-    VECTOR_PUSH(&watch->admitted, *snapshot);
-    crash_serialize(crash, &watch->pins, snapshots);
-    pipeline->crashes++;
-}
-
-static int compare_times(const void *a, const void *b)
-{
-    return COMPARE((*(struct crash *const *)a)->snapshot.time_ns,
-                   (*(struct crash *const *)b)->snapshot.time_ns);
-}
-
-static void admit_ended(struct pipeline *pipeline, struct strbuf *snapshots)
-{
-    struct watch *watch = pipeline->watch;
-    const struct cgroup_memory memory = cgroup_read_memory((pid_t)watch->description.stepd_pid);
-    VECTOR_SORT(&watch->pending, compare_times);
     size_t kept = 0;
-    pipeline->is_capped = false;
+    uint32_t cores = 0;
     VECTOR_FOREACH(crash, &watch->pending) {
-        if (!((*crash)->snapshot.flags & SNAPSHOT_HAS_STATUS) && !pipeline->is_closing) {
+        if (!(*crash)->is_admitted) {
             watch->pending.items[kept++] = *crash;
             continue;
         }
-        if (watch_is_crash(watch, &(*crash)->snapshot))
-            admit(pipeline, *crash, &memory, snapshots);
+        crash_serialize(*crash, &watch->pins, snapshots);
+        cores += WCOREDUMP((*crash)->snapshot.wait_status) != 0;
+        pipeline->batch_count++;
         crash_free(*crash);
     }
     watch->pending.count = kept;
+    return cores;
 }
 
-// A count alone makes a batch only at the end, and only while the caps allow such records.
-static bool wants_tally(struct pipeline *pipeline)
+// Counts become records only at the end of the step, and only while the caps allow such records.
+static void add_counts(struct pipeline *pipeline, struct strbuf *snapshots)
 {
     struct watch *watch = pipeline->watch;
-    if (!pipeline->is_closing || !watch->omitted)
-        return false;
-    if (take_quota(pipeline, (struct usage){.tallies = 1}).tallies)
-        return true;
-    log_info("%u crashes met a cap and are counted only here", watch->omitted);
-    pipeline->crashes += TAKE(watch->omitted, 0);
-    return false;
+    VECTOR_FOREACH(set, &pipeline->admission.sets) {
+        struct snapshot counted = set->counted;
+        counted.repeats -= TAKE(set->recorded, set->counted.repeats);
+        if (!counted.repeats)
+            continue;
+        if (take_quota(pipeline, (struct usage){.tallies = 1}).tallies) {
+            strbuf_append(snapshots, &counted, sizeof counted);
+            pipeline->batch_count++;
+            pipeline->has_repeats = true;
+        } else {
+            log_info("%" PRIu64 " repeats of a crash met a cap and are counted only here",
+                     counted.repeats);
+        }
+    }
+    if (watch->omitted && !take_quota(pipeline, (struct usage){.tallies = 1}).tallies) {
+        log_info("%u crashes met a cap and are counted only here", watch->omitted);
+        pipeline->omitted += TAKE(watch->omitted, 0);
+    }
 }
 
 // A helper that was killed may have left half a line.
@@ -130,12 +120,17 @@ static void keep_whole_lines(struct strbuf *text)
 static void start_recorder(struct pipeline *pipeline)
 {
     struct strbuf *output = &pipeline->helper.output;
+    // The directory for cores may be what hung, and it must not hold up the next batch too.
+    if (pipeline->stage == STAGE_ANALYZING && timestamp_monotonic_ms() >= pipeline->helper.deadline)
+        pipeline->cores_offered = pipeline->watch->description.step.keep_cores;
+    if (pipeline->stage != STAGE_ANALYZING)
+        strbuf_free(output);
     keep_whole_lines(output);
     strbuf_append(&pipeline->analyses, strbuf_text(output), output->length);
     take_quota(pipeline,
                (struct usage){.bytes = output->length + pipeline->batch_count * BARE_RECORD_BYTES});
 
-    AUTO_CLOSE int analyses = sealed_file(output);
+    AUTO_CLOSE int analyses = sealed_file(pipeline->has_repeats ? &pipeline->analyses : output);
     AUTO_CLOSE int batch = TAKE(pipeline->batch, -1);
     helper_start(&pipeline->helper,
                  &(struct helper_plan){.program = &pipeline->recorder,
@@ -143,25 +138,44 @@ static void start_recorder(struct pipeline *pipeline)
                                        .input = batch,
                                        .analyses = analyses,
                                        .slot = -1,
-                                       .seconds = pipeline->watch->options.timeout_seconds});
+                                       .seconds = pipeline->watch->options.timeout_seconds,
+                                       .most_output = MOST_RECORDER_BYTES});
     pipeline->stage = STAGE_RECORDING;
+}
+
+// Once the records are in the spool, the recorder says how many more milliseconds it is worth
+// waiting for it. It may then hang on the store, and is left to its time limit.
+static bool is_recorder_done(struct pipeline *pipeline)
+{
+    struct helper *recorder = &pipeline->helper;
+    if (helper_collect(recorder))
+        return true;
+    const char *text = strbuf_text(&recorder->output);
+    uint64_t patience_ms = 0;
+    if (number_scan(&text, INT32_MAX, &patience_ms)) {
+        recorder->deadline =
+            MIN(recorder->deadline, timestamp_monotonic_ms() + (int64_t)patience_ms);
+        strbuf_free(&recorder->output);
+    }
+    return false;
 }
 
 static void make_batch(struct pipeline *pipeline)
 {
     struct watch *watch = pipeline->watch;
-    const size_t first = watch->admitted.count;
     AUTO_STRBUF struct strbuf snapshots = {0};
-    if (watch->pending.count)
-        admit_ended(pipeline, &snapshots);
-    pipeline->batch_count = watch->admitted.count - first;
-    if (!pipeline->batch_count && !wants_tally(pipeline))
+    pipeline->batch_count = 0;
+    pipeline->has_repeats = false;
+    const uint32_t cores = add_admitted(pipeline, &snapshots);
+    const bool needs_analysis = pipeline->batch_count;
+    if (!needs_analysis && pipeline->is_closing)
+        add_counts(pipeline, &snapshots);
+    if (!pipeline->batch_count && !(pipeline->is_closing && watch->omitted))
         return;
 
     const struct snapshot_step step = describe_batch(pipeline, pipeline->batch_count);
-    pipeline->crashes += TAKE(watch->omitted, 0);
-    for (size_t i = first; i < watch->admitted.count; i++)
-        pipeline->cores_offered += WCOREDUMP(watch->admitted.items[i].wait_status) != 0;
+    pipeline->omitted += TAKE(watch->omitted, 0);
+    pipeline->cores_offered += cores;
     AUTO_STRBUF struct strbuf batch = {0};
     strbuf_append(&batch, &step, sizeof step);
     strbuf_append(&batch, strbuf_text(&snapshots), snapshots.length);
@@ -169,14 +183,16 @@ static void make_batch(struct pipeline *pipeline)
     pipeline->queued_until =
         timestamp_monotonic_ms() + (int64_t)watch->options.timeout_seconds * 1000;
     pipeline->stage = STAGE_QUEUED;
+    if (!needs_analysis)
+        start_recorder(pipeline);
 }
 
 static void start_analyzer(struct pipeline *pipeline)
 {
     const struct watch *watch = pipeline->watch;
-    const int slot = pipeline->batch_count ? quota_take_helper_slot(&pipeline->quota) : -1;
+    const int slot = quota_take_helper_slot(&pipeline->admission.quota);
     if (slot < 0) {
-        if (!pipeline->batch_count || timestamp_monotonic_ms() >= pipeline->queued_until)
+        if (timestamp_monotonic_ms() >= pipeline->queued_until)
             start_recorder(pipeline);
         return;
     }
@@ -202,6 +218,7 @@ static void start_analyzer(struct pipeline *pipeline)
 bool pipeline_advance(struct pipeline *pipeline)
 {
     struct watch *watch = pipeline->watch;
+    admission_judge(&pipeline->admission, watch, pipeline->is_closing);
     for (;;) {
         const bool is_pinned = pins_advance(&watch->pins);
         const enum pipeline_stage stage = pipeline->stage;
@@ -211,7 +228,7 @@ bool pipeline_advance(struct pipeline *pipeline)
             start_analyzer(pipeline);
         else if (stage == STAGE_ANALYZING && helper_collect(&pipeline->helper))
             start_recorder(pipeline);
-        else if (stage == STAGE_RECORDING && helper_collect(&pipeline->helper))
+        else if (stage == STAGE_RECORDING && is_recorder_done(pipeline))
             pipeline->stage = STAGE_IDLE;
         // Soon, since on NFS an open file keeps its directory from being removed.
         if (!watch->pending.count && pipeline->stage != STAGE_QUEUED)
@@ -224,11 +241,17 @@ bool pipeline_advance(struct pipeline *pipeline)
 static void start_reporter(struct pipeline *pipeline, int slot)
 {
     const struct watch *watch = pipeline->watch;
-    const struct snapshot_step step = describe_batch(pipeline, watch->admitted.count);
+    AUTO_STRBUF struct strbuf snapshots = {0};
+    VECTOR_FOREACH(snapshot, &pipeline->admission.described)
+        strbuf_append(&snapshots, snapshot, sizeof *snapshot);
+    VECTOR_FOREACH(set, &pipeline->admission.sets)
+        if (set->counted.repeats)
+            strbuf_append(&snapshots, &set->counted, sizeof set->counted);
+    const struct snapshot_step step =
+        describe_batch(pipeline, snapshots.length / sizeof(struct snapshot));
     AUTO_STRBUF struct strbuf headers = {0};
     strbuf_append(&headers, &step, sizeof step);
-    VECTOR_FOREACH(snapshot, &watch->admitted)
-        strbuf_append(&headers, snapshot, sizeof *snapshot);
+    strbuf_append(&headers, strbuf_text(&snapshots), snapshots.length);
     AUTO_CLOSE int batch = sealed_file(&headers);
     AUTO_CLOSE int analyses = sealed_file(&pipeline->analyses);
 
@@ -253,9 +276,7 @@ static void send_bare_report(const struct pipeline *pipeline)
 {
     const struct watch *watch = pipeline->watch;
     const struct snapshot_step *step = &watch->description.step;
-    size_t count = pipeline->crashes + watch->omitted;
-    VECTOR_FOREACH(crash, &watch->pending)
-        count += watch_is_crash(watch, &(*crash)->snapshot);
+    const size_t count = pipeline_count_crashes(pipeline);
     if (!count || step->node_index >= BARE_REPORT_NODES)
         return;
     AUTO_FREE char *text =
@@ -270,10 +291,10 @@ bool pipeline_report(struct pipeline *pipeline, bool is_late)
     const bool is_analyzed = !watch->pending.count && pipeline->stage != STAGE_QUEUED &&
                              pipeline->stage != STAGE_ANALYZING;
     if (pipeline->has_reported || watch->description.step.report == SNAPSHOT_REPORT_OFF ||
-        (is_analyzed && !pipeline->crashes && !watch->omitted))
+        (is_analyzed && !pipeline_count_crashes(pipeline)))
         return true;
     if (is_analyzed && !pipeline->has_reporter && pipeline->analyzer.fd >= 0) {
-        const int slot = quota_take_helper_slot(&pipeline->quota);
+        const int slot = quota_take_helper_slot(&pipeline->admission.quota);
         if (slot >= 0)
             start_reporter(pipeline, slot);
     }

@@ -3,8 +3,7 @@
 // root, and has the report for the job's stderr written. Nothing here blocks.
 #pragma once
 
-#include "spank/capture/quota.h"
-#include "spank/capture/watch.h"
+#include "spank/capture/admission.h"
 
 enum pipeline_stage {
     STAGE_IDLE,
@@ -15,7 +14,7 @@ enum pipeline_stage {
 
 struct pipeline {
     struct watch *watch;
-    struct quota quota;
+    struct admission admission;
     struct program analyzer, recorder;
     VECTOR(const char *) store_words; // a place for a mode, the recorder's options, then null
 
@@ -25,10 +24,10 @@ struct pipeline {
     size_t batch_count;
     int64_t queued_until;   // how long to wait for a helper slot
     struct strbuf analyses; // of the whole step
-    uint32_t crashes;       // with those only counted
+    uint32_t omitted;       // crashes past a cap that watch->omitted no longer counts
     uint32_t cores_offered; // for keeping
-    bool is_capped;         // within this batch
-    bool is_closing; // take even the processes that have not ended, and the count of the omitted
+    bool has_repeats;       // the current batch needs the analyses of earlier ones
+    bool is_closing;        // take even the processes that have not ended, and the counts
 
     struct helper reporter;
     bool has_reporter, has_reported;
@@ -38,6 +37,9 @@ void pipeline_init(struct pipeline *pipeline, struct watch *watch, int count, ch
 
 // Does what can be done now. Returns true if every crash has been recorded.
 bool pipeline_advance(struct pipeline *pipeline);
+
+// How many crashes the step has had, with those that were only counted.
+uint32_t pipeline_count_crashes(const struct pipeline *pipeline);
 
 // Works towards the report, and sends it to the plugin once. Returns true when that is done.
 // If `is_late`, sends a bare count in its place.

@@ -22,34 +22,40 @@ static int call(int command, union bpf_attr *attributes)
     return (int)syscall(SYS_bpf, command, attributes, sizeof *attributes);
 }
 
-static int call_on_map(int command, int map, const void *key, const void *value)
+static int call_on_map(int command, int map, const void *key, const void *value, uint64_t flags)
 {
     union bpf_attr attributes;
     memset(&attributes, 0, sizeof attributes);
     attributes.map_fd = (uint32_t)map;
     attributes.key = (uintptr_t)key;
     attributes.value = (uintptr_t)value;
+    attributes.flags = flags;
     return call(command, &attributes);
 }
 
 int probes_lookup(int map, const void *key, void *value)
 {
-    return call_on_map(BPF_MAP_LOOKUP_ELEM, map, key, value);
+    return call_on_map(BPF_MAP_LOOKUP_ELEM, map, key, value, 0);
 }
 
 int probes_update(int map, const void *key, const void *value)
 {
-    return call_on_map(BPF_MAP_UPDATE_ELEM, map, key, value);
+    return call_on_map(BPF_MAP_UPDATE_ELEM, map, key, value, BPF_ANY);
+}
+
+int probes_replace(int map, const void *key, const void *value)
+{
+    return call_on_map(BPF_MAP_UPDATE_ELEM, map, key, value, BPF_EXIST);
 }
 
 int probes_delete(int map, const void *key)
 {
-    return call_on_map(BPF_MAP_DELETE_ELEM, map, key, NULL);
+    return call_on_map(BPF_MAP_DELETE_ELEM, map, key, NULL, 0);
 }
 
 int probes_next_key(int map, const void *key, void *next)
 {
-    return call_on_map(BPF_MAP_GET_NEXT_KEY, map, key, next);
+    return call_on_map(BPF_MAP_GET_NEXT_KEY, map, key, next, 0);
 }
 
 void probes_release(struct probes *probes)

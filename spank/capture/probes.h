@@ -11,6 +11,7 @@
 
 enum probe_map {
     PROBE_STEPS,
+    PROBE_FREED,
     PROBE_CRASHES,
     PROBE_PAGES,
     PROBE_DOORBELL,
@@ -43,5 +44,6 @@ void probes_release(struct probes *probes);
 // These return 0, or -1 with errno set.
 int probes_lookup(int map, const void *key, void *value);
 int probes_update(int map, const void *key, const void *value);
+int probes_replace(int map, const void *key, const void *value); // only if the key is there
 int probes_delete(int map, const void *key);
 int probes_next_key(int map, const void *key, void *next); // the first if `key` is null

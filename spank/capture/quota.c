@@ -3,6 +3,7 @@
 
 #include "lib/cleanup.h"
 #include "lib/file.h"
+#include "lib/hash.h"
 #include "lib/timestamp.h"
 #include "lib/xalloc.h"
 
@@ -12,8 +13,17 @@
 // Even past the node's cap, so that others' storms cannot silence a user.
 #define RESERVED_RECORDS 16
 #define SLOTS_FOR_EACH_USER 1024
+#define LEDGER_SITES 16384
+#define NEW_SITE_RECORDS 8
 
-// The file "quota-1": the name changes whenever this does.
+// How much of each cap a record may fill, in eighths.
+enum share {
+    SHARE_COMMON = 4,
+    SHARE_MATTERS = 7,
+    SHARE_WHOLE = 8
+};
+
+// The file "quota-2": the name changes whenever this does.
 struct ledger {
     int64_t window_start;
     struct usage node;
@@ -22,6 +32,8 @@ struct ledger {
         uint64_t uid;
         struct usage usage;
     } users[LEDGER_USERS];
+    uint8_t
+        site_records[LEDGER_SITES]; // by a hash of the user and the site; a clash only costs rank
 };
 
 int quota_open_shared(const struct capture_options *options, const char *name)
@@ -77,12 +89,20 @@ static uint64_t left(uint64_t cap, uint64_t used)
     return cap > used ? cap - used : 0;
 }
 
-static struct usage within(struct usage wanted, const struct allowance *cap,
+static uint64_t part_of(uint64_t cap, enum share share)
+{
+    return cap - cap / SHARE_WHOLE * (SHARE_WHOLE - share);
+}
+
+static struct usage within(struct usage wanted, const struct allowance *cap, enum share share,
                            const struct usage *used)
 {
-    const uint64_t records = used->bytes < cap->bytes ? left(cap->records, used->records) : 0;
+    const uint64_t records = used->bytes < part_of(cap->bytes, share)
+                                 ? left(part_of(cap->records, share), used->records)
+                                 : 0;
     wanted.records = MIN(wanted.records, records);
-    wanted.syslog_lines = MIN(wanted.syslog_lines, left(cap->syslog_lines, used->syslog_lines));
+    wanted.syslog_lines =
+        MIN(wanted.syslog_lines, left(part_of(cap->syslog_lines, share), used->syslog_lines));
     wanted.tallies = MIN(wanted.tallies, left(cap->records, used->tallies));
     return wanted;
 }
@@ -106,23 +126,46 @@ static void load_ledger(struct ledger *ledger, int fd, int64_t now_seconds)
         *ledger = (struct ledger){.window_start = now_seconds};
 }
 
-struct usage quota_take(struct quota *quota, struct usage wanted, int64_t now_seconds)
+// `site` is null for all but a crash's own record.
+static struct usage take(struct quota *quota, struct usage wanted, enum share share,
+                         const uint64_t *site, int64_t now_seconds)
 {
-    AUTO_CLOSE int fd = quota_open_shared(quota->options, "quota-1");
+    AUTO_CLOSE int fd = quota_open_shared(quota->options, "quota-2");
     AUTO_FREE struct ledger *ledger = xcalloc(1, sizeof *ledger);
     load_ledger(ledger, fd, now_seconds);
     struct usage *user = find_user(ledger, quota->uid);
+    uint8_t *site_records =
+        site ? &ledger
+                    ->site_records[hash_bytes(*site, &quota->uid, sizeof quota->uid) % LEDGER_SITES]
+             : NULL;
+    const bool is_new_site = site_records && *site_records < NEW_SITE_RECORDS;
+    if (is_new_site)
+        share = SHARE_WHOLE;
 
-    wanted = within(wanted, &quota->options->step, &quota->step);
-    wanted = within(wanted, &quota->options->user, user);
-    struct usage granted = within(wanted, &quota->options->node, &ledger->node);
+    wanted = within(wanted, &quota->options->step, share, &quota->step);
+    wanted = within(wanted, &quota->options->user, share, user);
+    struct usage granted = within(wanted, &quota->options->node, share, &ledger->node);
     const uint64_t reserve = MIN(RESERVED_RECORDS, quota->options->node.records);
     granted.records = MAX(granted.records, MIN(wanted.records, left(reserve, user->records)));
     granted.syslog_lines = MIN(granted.syslog_lines, granted.records);
 
+    if (is_new_site && granted.records)
+        ++*site_records;
     charge(&quota->step, &granted);
     charge(user, &granted);
     charge(&ledger->node, &granted);
     file_write_all(fd, ledger, sizeof *ledger);
     return granted;
+}
+
+struct usage quota_take(struct quota *quota, struct usage wanted, int64_t now_seconds)
+{
+    return take(quota, wanted, SHARE_WHOLE, NULL, now_seconds);
+}
+
+struct usage quota_take_record(struct quota *quota, uint64_t site, bool matters,
+                               int64_t now_seconds)
+{
+    return take(quota, (struct usage){.records = 1, .syslog_lines = 1},
+                matters ? SHARE_MATTERS : SHARE_COMMON, &site, now_seconds);
 }

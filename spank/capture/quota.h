@@ -9,7 +9,7 @@
 
 struct usage {
     uint64_t records, bytes, syslog_lines;
-    uint64_t tallies; // records that only say how many crashes were omitted
+    uint64_t tallies; // records that only say how many crashes there were
 };
 
 struct quota {
@@ -21,6 +21,12 @@ struct quota {
 // Grants as much of `wanted` as every cap allows, and charges it. Bytes are always charged in full:
 // they are known only afterwards, and bar later records.
 struct usage quota_take(struct quota *quota, struct usage wanted, int64_t now_seconds);
+
+// Asks for a record and a line in syslog for one crash, whose fingerprint has this `site`. Part of
+// each cap is kept for crashes that `matter` to their step, and a last part for the first few
+// crashes that the user has at any site.
+struct usage quota_take_record(struct quota *quota, uint64_t site, bool matters,
+                               int64_t now_seconds);
 
 // A descriptor that holds one of the user's and one of the node's helper slots until it is closed,
 // or -1 if there is none free.

@@ -109,12 +109,16 @@ enum snapshot_origin {
     SNAPSHOT_FROM_UNKNOWN,
     SNAPSHOT_FROM_KERNEL,
     SNAPSHOT_FROM_SELF,
-    SNAPSHOT_FROM_STEP,    // another process of the step
+    SNAPSHOT_FROM_STEP,    // another process of the job
     SNAPSHOT_FROM_SLURM,   // the step's slurmstepd
     SNAPSHOT_FROM_OUTSIDE, // any other process
 };
 
-// Who sent the fatal signal.
+// Whether the job itself or Slurm chose to end the process, which is no crash.
+#define SNAPSHOT_IS_DELIBERATE(origin) \
+    ((origin) == SNAPSHOT_FROM_STEP || (origin) == SNAPSHOT_FROM_SLURM)
+
+// Who sent the fatal signal, or the signal whose handler raised it.
 struct snapshot_sender {
     uint32_t origin; // enum snapshot_origin; the rest is filled in from SNAPSHOT_FROM_SELF on
     uint32_t pid, uid;
@@ -138,6 +142,9 @@ struct snapshot {
     uint32_t pid, parent_pid; // as slurmstepd sees them; parent_pid may be 0
     uint32_t rank;            // of the Slurm task that it is or descends from, or SNAPSHOT_NONE
     int32_t wait_status;      // with SNAPSHOT_HAS_STATUS
+    // If not 0, this stands for so many crashes that were only counted. They repeat the one that
+    // has the same serial, and share its analysis.
+    uint64_t repeats;
 
     // Always filled in. Without SNAPSHOT_HAS_PROCESS they are those that the task started with.
     struct snapshot_limits limits;

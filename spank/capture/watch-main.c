@@ -102,7 +102,7 @@ static void begin_step(struct watcher *watcher, const struct message *message)
     memcpy(&watch->description, message->body, MIN(message->length, sizeof watch->description));
     if (!step->node[0])
         gethostname(step->node, sizeof step->node - 1);
-    watch->account.uid = watcher->pipeline.quota.uid = step->uid;
+    watch->account.uid = watcher->pipeline.admission.quota.uid = step->uid;
     watch->account.gid = step->gid;
     cgroup_leave_job();
 
@@ -157,8 +157,7 @@ static void take_question(struct watcher *watcher, uint32_t type)
 {
     const struct watch *watch = &watcher->watch;
     const uint64_t seconds =
-        MAX(watch->options.wait_seconds,
-            watch->description.step.keep_cores ? watch->options.timeout_seconds : 0);
+        capture_wait_seconds(&watch->options, watch->description.step.keep_cores);
     if (!watcher->answer_by)
         watcher->answer_by = timestamp_monotonic_ms() + (int64_t)seconds * 1000;
     watcher->question = type;
@@ -213,8 +212,8 @@ static void start_flush(struct watcher *watcher)
 {
     const struct capture_options *options = &watcher->watch.options;
     AUTO_FREE char *flag = xasprintf("%s/undelivered", options->run_dir);
-    if (!watcher->watch.description.stepd_pid || watcher->pipeline.crashes || watcher->is_off ||
-        access(flag, F_OK) < 0)
+    if (!watcher->watch.description.stepd_pid || pipeline_count_crashes(&watcher->pipeline) ||
+        watcher->is_off || access(flag, F_OK) < 0)
         return;
     const int slot = quota_take_sole_slot(options, "flush");
     if (slot >= 0)

@@ -6,14 +6,7 @@
 #include <sys/wait.h>
 
 #include "spank/capture/cgroup.h"
-
-// Programs whose job it is to kill others: launchers end the ranks that outlive a failed one.
-static const char *const supervisors[] = {
-    "mpirun",          "mpiexec",      "orterun",         "orted",     "prterun",
-    "prted",           "prte",         "hydra_pmi_proxy", "pmi_proxy", "mpispawn",
-    "mpiexec.hydra",   "torchrun",     "pt_elastic",      "timeout",   "mpirun.openmpi",
-    "mpiexec.openmpi", "mpirun.mpich", "mpiexec.mpich",
-};
+#include "spank/capture/rank.h"
 
 struct task *watch_find_task(const struct watch *watch, uint32_t pid)
 {
@@ -42,6 +35,12 @@ void watch_add(struct watch *watch, struct crash *crash)
             task->is_captured = true;
         }
     }
+    const struct snapshot_chunk *environment = crash_find_chunk(crash, SNAPSHOT_CHUNK_ENVIRONMENT);
+    const uint32_t rank =
+        environment ? rank_from_launcher((const char *)(environment + 1), environment->length)
+                    : SNAPSHOT_NONE;
+    if (rank != SNAPSHOT_NONE)
+        crash->snapshot.rank = rank;
     VECTOR_PUSH(&watch->pending, crash);
 }
 
@@ -67,10 +66,6 @@ void watch_add_ending(struct watch *watch, const struct ending *ending)
     const bool is_oom = number == SIGKILL && claim_oom_kill(watch);
     if (!is_oom && !crash_is_signal(number))
         return;
-    if (watch->pending.count > watch->options.step.records) {
-        watch->omitted++;
-        return;
-    }
     struct crash *crash = crash_new(ending->layer, ending->pid);
     crash->task_pid = ending->task_pid;
     crash->snapshot.kind = is_oom ? SNAPSHOT_OOM_KILLED : SNAPSHOT_SIGNALED;
@@ -99,41 +94,4 @@ void watch_task_ended(struct watch *watch, const struct message_task *ended)
                                              .task_pid = ended->pid,
                                              .wait_status = ended->wait_status,
                                              .executable = strbuf_text(&watch->launch.arguments)});
-}
-
-// Shells and wrappers such as timeout end themselves with the signal that ended their child.
-static bool is_echo(const struct watch *watch, const struct snapshot *snapshot)
-{
-    const uint32_t origin = snapshot->sender.origin;
-    if (snapshot->fault.number || (origin != SNAPSHOT_FROM_SELF && origin != SNAPSHOT_FROM_UNKNOWN))
-        return false;
-    VECTOR_FOREACH(earlier, &watch->admitted)
-        if (earlier->parent_pid == snapshot->pid && earlier->fatal.number == snapshot->fatal.number)
-            return true;
-    return false;
-}
-
-static bool is_supervisor(const char *name)
-{
-    for (size_t i = 0; i < ARRAY_SIZE(supervisors); i++)
-        if (strcmp(name, supervisors[i]) == 0)
-            return true;
-    return false;
-}
-
-bool watch_is_crash(const struct watch *watch, const struct snapshot *snapshot)
-{
-    if (snapshot->kind != SNAPSHOT_SIGNALED)
-        return true;
-    if (is_echo(watch, snapshot))
-        return false;
-    if (snapshot->fatal.number != SIGKILL || snapshot->fault.number)
-        return true;
-    // Apart from the out-of-memory killer, the kernel kills at the limit on CPU time, and to clear
-    // up after a pid namespace or a cgroup.
-    if (snapshot->sender.origin == SNAPSHOT_FROM_KERNEL)
-        return snapshot->limits.cpu != SNAPSHOT_UNLIMITED;
-    if (snapshot->sender.origin == SNAPSHOT_FROM_STEP)
-        return !watch->admitted.count && !is_supervisor(snapshot->sender.name);
-    return snapshot->sender.origin != SNAPSHOT_FROM_SELF || !is_supervisor(snapshot->name);
 }

@@ -18,11 +18,10 @@ struct watch {
     struct launch launch;
     struct pins pins;
     VECTOR(struct task) tasks;
-    VECTOR(struct crash *) pending;   // captured, and in no batch yet
-    VECTOR(struct snapshot) admitted; // the headers of all that went into batches
-    uint32_t omitted;                 // crashes that were only counted, since the last batch
-    uint64_t oom_kills;               // that crashes account for
-    bool layer_sees_tasks;            // so their exit statuses add nothing
+    VECTOR(struct crash *) pending; // captured, and in no batch yet
+    uint32_t omitted;               // crashes that met a cap, since the last batch
+    uint64_t oom_kills;             // that crashes account for
+    bool layer_sees_tasks;          // so their exit statuses add nothing
 };
 
 // A source of crashes beyond the tasks' exit statuses.
@@ -59,6 +58,3 @@ void watch_add_ending(struct watch *watch, const struct ending *ending);
 
 // The exit-status layer.
 void watch_task_ended(struct watch *watch, const struct message_task *ended);
-
-// Whether a process that has ended was a crash of its own, rather than the wake of another.
-bool watch_is_crash(const struct watch *watch, const struct snapshot *snapshot);

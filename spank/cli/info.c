@@ -61,8 +61,10 @@ static void print_run(const struct run *run, bool verbose)
     AUTO(groups_free) struct groups groups = groups_by_stack(run->records, run->count);
     const size_t shown = verbose ? groups.count : MIN(groups.count, USUAL_GROUPS);
     print_title(run);
-    for (size_t i = 0; i < shown; i++)
-        entry_print(i ? "Then" : "First failure", &groups.items[i], verbose);
+    for (size_t i = 0; i < shown; i++) {
+        const char *later = group_is_secondary(&groups.items[i]) ? "Also" : "Then";
+        entry_print(i ? later : "First failure", &groups.items[i], verbose);
+    }
     if (shown < groups.count)
         printf("\n... and %zu more stacks with --verbose\n", groups.count - shown);
     tree_print(stdout, groups.items, shown);

@@ -136,7 +136,7 @@ static void begin_step(spank_t spank, int count, char **words)
     description.step.report = options.report;
     apply_user_choices(spank, &description.step);
     tasks_running = description.step.local_tasks;
-    settle_seconds = MAX(options.wait_seconds, options.timeout_seconds * !!chosen_directory[0]);
+    settle_seconds = capture_wait_seconds(&options, description.step.keep_cores);
 
     gid_t *groups = NULL;
     int group_count = 0;

@@ -131,6 +131,11 @@ bool capture_is_switched_off(const struct capture_options *options)
     return access(options->off_file, F_OK) == 0;
 }
 
+uint64_t capture_wait_seconds(const struct capture_options *options, bool keeps_cores)
+{
+    return options->wait_seconds + (keeps_cores ? options->timeout_seconds : 0);
+}
+
 bool capture_parse_report(const char *text, uint32_t *report)
 {
     return parse_choice(report_names, text, report);

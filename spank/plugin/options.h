@@ -35,6 +35,9 @@ struct capture_options capture_options_parse(int count, char *const *words);
 
 bool capture_is_switched_off(const struct capture_options *options);
 
+// The longest that a step waits at its end. Copying cores may take a helper's whole time.
+uint64_t capture_wait_seconds(const struct capture_options *options, bool keeps_cores);
+
 // Reads "off", "brief" or "full" as an enum snapshot_report.
 bool capture_parse_report(const char *text, uint32_t *report);
 

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "lib/number.h"
 #include "lib/text.h"
 #include "spank/record/facts.h"
 #include "spank/record/layout.h"
@@ -52,22 +53,51 @@ static struct record record_of_step(const struct snapshot_step *step)
     return record;
 }
 
-// What follows the serial number on its line, or null.
-static const char *find_line(const char *analyses, uint32_t serial, const char **start)
+// A line of the analyses.
+struct line {
+    uint64_t serial;
+    const char *text;
+    const char *members; // what follows the serial number
+};
+
+typedef VECTOR(struct line) line_list;
+
+static line_list split_lines(const char *analyses)
 {
-    AUTO_FREE char *prefix = xasprintf("{\"serial\":%" PRIu32 ",", serial);
-    const size_t length = strlen(prefix);
-    for (const char *line = analyses; line; line = strchr(line, '\n'), line += line != NULL) {
-        if (strncmp(line, prefix, length) == 0) {
-            *start = line;
-            return line + length;
-        }
+    static const char opening[] = "{\"serial\":";
+    line_list lines = {0};
+    for (const char *text = analyses; text; text = strchr(text, '\n'), text += text != NULL) {
+        if (!text_starts_with(text, opening))
+            continue;
+        struct line line = {.text = text, .members = text + strlen(opening)};
+        if (number_scan(&line.members, UINT32_MAX, &line.serial) && *line.members++ == ',')
+            VECTOR_PUSH(&lines, line);
     }
+    return lines;
+}
+
+// A later line replaces an earlier one.
+static const struct line *find_line(const line_list *lines, uint32_t serial)
+{
+    for (size_t i = lines->count; i-- > 0;)
+        if (lines->items[i].serial == serial)
+            return &lines->items[i];
     return NULL;
 }
 
+// Turns the record of a described crash into one that counts its repeats.
+static void count_repeats(struct record *record, uint64_t repeats)
+{
+    record->count = (int64_t)MIN(repeats, UINT32_MAX);
+    record->pid = record->thread_id = record->sender.pid = RECORD_UNKNOWN;
+    AUTO_RECORD struct record blank = record_init();
+    blank.core = TAKE(record->core, blank.core);
+    record->core.reason = xstrdup("none was looked for, because these crashes were only counted");
+    VECTOR_PUSH(&record->dropped, xstrdup("own details of these repeats of an earlier crash"));
+}
+
 static void add_crash(struct assembly *assembly, const struct snapshot_step *step,
-                      const struct batch_crash *crash, const char *analyses)
+                      const struct batch_crash *crash, const line_list *lines)
 {
     static const enum record_layer layers[] = {
         [SNAPSHOT_LAYER_EXIT] = LAYER_EXIT,
@@ -75,10 +105,9 @@ static void add_crash(struct assembly *assembly, const struct snapshot_step *ste
         [SNAPSHOT_LAYER_BPF] = LAYER_BPF,
     };
     const struct snapshot *snapshot = &crash->snapshot;
-    const char *line = NULL;
-    const char *members = find_line(analyses, snapshot->serial, &line);
+    const struct line *line = find_line(lines, snapshot->serial);
     // The user's helper may judge a process that exited, but cannot hide one that a signal ended.
-    if (members && text_starts_with(members, "\"ignore\":true") && !snapshot->fatal.number)
+    if (line && text_starts_with(line->members, "\"ignore\":true") && !snapshot->fatal.number)
         return;
 
     struct record record = record_of_step(step);
@@ -86,7 +115,7 @@ static void add_crash(struct assembly *assembly, const struct snapshot_step *ste
     record.pid = snapshot->pid;
     record.layer = snapshot->layer < ARRAY_SIZE(layers) ? layers[snapshot->layer] : LAYER_EXIT;
     AUTO_RECORD struct record analysis = record_init();
-    if (line && record_parse(&analysis, line, strcspn(line, "\n"), NULL) == 0 &&
+    if (line && record_parse(&analysis, line->text, strcspn(line->text, "\n"), NULL) == 0 &&
         !record_is_stand_in(&analysis)) {
         record_take_analysis(&record, &analysis);
     } else {
@@ -95,6 +124,8 @@ static void add_crash(struct assembly *assembly, const struct snapshot_step *ste
         record.core.reason = xstrdup("none was looked for, because the analysis did not finish");
         VECTOR_PUSH(&record.dropped, xstrdup("analysis"));
     }
+    if (snapshot->repeats)
+        count_repeats(&record, snapshot->repeats);
     VECTOR_PUSH(&assembly->records, record);
     VECTOR_PUSH(&assembly->for_syslog, !(snapshot->flags & SNAPSHOT_NO_SYSLOG));
 }
@@ -116,8 +147,10 @@ static void add_stand_in(struct assembly *assembly, const struct snapshot_step *
 struct assembly assemble(const struct batch *batch, const char *analyses)
 {
     struct assembly assembly = {0};
+    line_list lines = split_lines(analyses);
     for (size_t i = 0; i < batch->step.count; i++)
-        add_crash(&assembly, &batch->step, &batch->crashes[i], analyses);
+        add_crash(&assembly, &batch->step, &batch->crashes[i], &lines);
+    VECTOR_FREE(&lines);
     if (batch->step.omitted)
         add_stand_in(&assembly, &batch->step);
     return assembly;

@@ -55,10 +55,19 @@ static int compare_keyed(const void *left, const void *right)
     return order ? order : record_compare_times(a->record, b->record);
 }
 
+bool group_is_secondary(const struct crash_group *group)
+{
+    const struct record *first = group->members.items[0];
+    return record_is_stand_in(first) ||
+           (first->cause == CAUSE_KILLED && first->sender.user_id == first->user_id);
+}
+
 static int compare_groups(const void *left, const void *right)
 {
-    return record_compare_times(((const struct crash_group *)left)->members.items[0],
-                                ((const struct crash_group *)right)->members.items[0]);
+    const struct crash_group *a = left;
+    const struct crash_group *b = right;
+    const int order = COMPARE(group_is_secondary(a), group_is_secondary(b));
+    return order ? order : record_compare_times(a->members.items[0], b->members.items[0]);
 }
 
 static struct groups gather(const struct record *records, size_t count, bool by_signature)

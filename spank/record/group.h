@@ -17,7 +17,7 @@ struct groups {
 };
 
 // Gathers records that have the same program, cause, signal and stack. The group with the first
-// failure comes first. The records must outlive the result.
+// failure comes first, and secondary groups last. The records must outlive the result.
 struct groups groups_by_stack(const struct record *records, size_t count);
 
 // The same, but coarser: one fault in an OpenMP loop has one stack in the main thread and another
@@ -25,6 +25,10 @@ struct groups groups_by_stack(const struct record *records, size_t count);
 struct groups groups_by_signature(const struct record *records, size_t count);
 
 void groups_free(struct groups *groups);
+
+// Whether it says nothing of a fault in the program: the job's own user killed these processes, or
+// they were only counted.
+bool group_is_secondary(const struct crash_group *group);
 
 // Appends who crashed: "ranks 0-3,7 on cn[1-2]", "rank 2 on cn1", "array tasks 1-9 on cn1",
 // "3 processes on cn1". A list that would be long is cut, and says how many it has.

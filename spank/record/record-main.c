@@ -1,27 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // crashlog-record: root's last stage of a crash. The plugin runs it with its plugstack.conf words.
 //
-//   crashlog-record WORD...           records the batch on stdin, and delivers
-//   crashlog-record --start WORD...   when slurmd starts: checks the words, makes the store,
-//   delivers crashlog-record --flush WORD...   after any step, while the file "undelivered" exists:
-//   delivers
+//   crashlog-record WORD...           puts the batch on stdin in the spool, and delivers
+//   crashlog-record --start WORD...   checks the words, makes the store, and delivers
+//   crashlog-record --flush WORD...   delivers what earlier steps left in the spool
 //
-// It closes stdout when the step need wait for it no longer.
+// Before it touches the store, which may hang, it prints how many milliseconds the step should go
+// on waiting for it.
 #include <string.h>
-#include <sys/wait.h>
 #include <time.h>
 
 #include "lib/file.h"
 #include "lib/term.h"
 #include "spank/record/assemble.h"
-#include "spank/record/command.h"
 #include "spank/record/layout.h"
 #include "spank/record/logline.h"
 #include "spank/record/spool.h"
 
 enum {
     LARGEST_ANALYSES = 64 << 20,
-    TURN_WAIT_MS = 5000,
+    BYPASS_WAIT_MS = 5000, // longer, since the records are lost if the turn does not come
     // How long a step lingers, so that its records can be read as soon as it has ended.
     HEALTHY_WAIT_MS = 1000,
     AILING_WAIT_MS = 100,
@@ -63,39 +61,17 @@ static void update_flag(const struct store_settings *settings)
         file_replace(AT_FDCWD, path, "", 0, 0644, false, NULL);
 }
 
-// `unspooled` has the records that the spool did not take, or is null.
-static int deliver(const struct store_settings *settings, const struct assembly *unspooled,
-                   int wait_ms)
+// While the store is hung, one process holds the turn, and the others must not pile up behind it.
+// They lose nothing by leaving: the holder looks at the spool again when it has finished.
+static int deliver(const struct store_settings *settings, int wait_ms, bool is_ailing)
 {
     struct error error;
     update_flag(settings); // in case the store hangs
-    const bool lost = unspooled && spool_bypass(settings, unspooled->records.items,
-                                                unspooled->records.count, &error) < 0;
-    if (lost)
-        term_complain("records are lost: %s", error.text);
-    const int delivered = spool_deliver(settings, wait_ms, &error);
-    if (delivered < 0)
+    const bool failed = spool_deliver(settings, wait_ms, &error) < 0;
+    if (failed && (is_ailing || error.errnum != EWOULDBLOCK))
         term_complain("cannot deliver from %s: %s", settings->spool, error.text);
     update_flag(settings);
-    return lost || delivered < 0;
-}
-
-// Only a child touches the store, so that the step can be let go whatever the store does.
-static int deliver_in_child(const struct store_settings *settings, const struct assembly *unspooled,
-                            int patience_ms)
-{
-    const pid_t child = fork();
-    if (child <= 0) {
-        close(STDOUT_FILENO);
-        open("/dev/null", O_WRONLY);
-        return deliver(settings, unspooled, TURN_WAIT_MS);
-    }
-    int status = 0;
-    if (!command_wait(child, patience_ms, &status)) {
-        close(STDOUT_FILENO);
-        waitpid(child, &status, 0);
-    }
-    return status != 0;
+    return failed;
 }
 
 static bool store_is_ailing(const struct store_settings *settings)
@@ -128,7 +104,8 @@ static int record_batch(const struct store_settings *settings)
     AUTO(assembly_free) struct assembly assembly = assemble(&batch, analyses);
     batch_free(&batch);
 
-    const int patience_ms = store_is_ailing(settings) ? AILING_WAIT_MS : HEALTHY_WAIT_MS;
+    const bool is_ailing = store_is_ailing(settings);
+    const int patience_ms = is_ailing ? AILING_WAIT_MS : HEALTHY_WAIT_MS;
     const bool spooled =
         spool_add(settings, assembly.records.items, assembly.records.count, &error) == 0;
     if (!spooled)
@@ -136,7 +113,15 @@ static int record_batch(const struct store_settings *settings)
     for (size_t i = 0; i < assembly.records.count; i++)
         if (assembly.for_syslog.items[i])
             logline_send(&assembly.records.items[i]);
-    return deliver_in_child(settings, spooled ? NULL : &assembly, patience_ms);
+    dprintf(STDOUT_FILENO, "%d\n", patience_ms);
+    if (!spooled && spool_bypass(settings, assembly.records.items, assembly.records.count,
+                                 getenv("CRASHLOG_RUN_DIR"),
+                                 is_ailing ? AILING_WAIT_MS : BYPASS_WAIT_MS, &error) < 0) {
+        term_complain("records are lost: %s", error.text);
+        update_flag(settings);
+        return 1;
+    }
+    return deliver(settings, patience_ms, is_ailing);
 }
 
 int main(int argc, char **argv)
@@ -146,6 +131,6 @@ int main(int argc, char **argv)
     const struct store_settings settings = read_settings(argv + 1 + (start || flush), !flush);
     prefer_own_slurm();
     if (start)
-        return deliver_in_child(&settings, NULL, HEALTHY_WAIT_MS);
-    return flush ? deliver(&settings, NULL, 0) : record_batch(&settings);
+        return deliver(&settings, HEALTHY_WAIT_MS, true);
+    return flush ? deliver(&settings, 0, false) : record_batch(&settings);
 }

@@ -148,7 +148,7 @@ struct record {
     int64_t node_index; // among the step's nodes
     int64_t pid;        // as the job's node sees it
     enum record_layer layer;
-    int64_t count; // 1, except in a record that stands in for the crashes past a cap
+    int64_t count; // 1, except in a record that counts repeats, or crashes past a cap
 
     // What happened. Either side may set these.
     int64_t rank;

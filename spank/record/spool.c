@@ -80,14 +80,18 @@ static int queue_scan(struct queue *queue, struct error *error)
     return 0;
 }
 
-static int queue_lock(const struct queue *queue, int wait_ms, struct error *error)
+// Whoever holds this lock is the one process of the node that may touch the store.
+static int take_turn(int directory, int wait_ms, struct error *error)
 {
     const int64_t deadline = timestamp_monotonic_ms() + wait_ms;
-    while (flock(queue->fd, LOCK_EX | LOCK_NB) < 0) {
+    while (flock(directory, LOCK_EX | LOCK_NB) < 0) {
         if (errno != EWOULDBLOCK)
             return error_sys(error, "cannot lock the spool");
-        if (timestamp_monotonic_ms() >= deadline)
-            return error_set(error, "an earlier delivery has not ended; the store may be hung");
+        if (timestamp_monotonic_ms() >= deadline) {
+            error_set(error, "an earlier delivery has not ended; the store may be hung");
+            error->errnum = EWOULDBLOCK;
+            return -1;
+        }
         timestamp_sleep_ms(LOCK_POLL_MS);
     }
     return 0;
@@ -178,12 +182,12 @@ static int deliver_one(struct delivery *delivery, const char *name, struct error
     return 1;
 }
 
-int spool_deliver(const struct store_settings *settings, int wait_ms, struct error *error)
+static int deliver_waiting(const struct store_settings *settings, int wait_ms, struct error *error)
 {
     AUTO(delivery_close)
     struct delivery delivery = {settings, QUEUE_INIT, STORE_INIT, record_init()};
     struct queue *queue = &delivery.queue;
-    if (queue_open(queue, settings, error) < 0 || queue_lock(queue, wait_ms, error) < 0 ||
+    if (queue_open(queue, settings, error) < 0 || take_turn(queue->fd, wait_ms, error) < 0 ||
         queue_scan(queue, error) < 0 ||
         store_open(&delivery.store, settings->dir, settings->owner, STORE_GROUP, error) < 0)
         return -1;
@@ -202,9 +206,28 @@ int spool_deliver(const struct store_settings *settings, int wait_ms, struct err
     return delivered;
 }
 
-int spool_bypass(const struct store_settings *settings, const struct record *records, size_t count,
-                 struct error *error)
+int spool_deliver(const struct store_settings *settings, int wait_ms, struct error *error)
 {
+    int delivered = deliver_waiting(settings, wait_ms, error);
+    // Records that came meanwhile were left by processes that gave up waiting for this one.
+    struct spool_backlog backlog;
+    while (delivered >= 0 && spool_inspect(settings, &backlog, NULL) == 0 && backlog.records) {
+        const int more = deliver_waiting(settings, 0, error);
+        if (more < 0)
+            return error->errnum == EWOULDBLOCK ? delivered : -1;
+        delivered += more;
+    }
+    return delivered;
+}
+
+int spool_bypass(const struct store_settings *settings, const struct record *records, size_t count,
+                 const char *spare_directory, int wait_ms, struct error *error)
+{
+    AUTO(queue_close) struct queue turn = QUEUE_INIT;
+    if (queue_open(&turn, settings, NULL) < 0 && spare_directory)
+        turn.fd = open(spare_directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (turn.fd >= 0 && take_turn(turn.fd, wait_ms, error) < 0)
+        return -1;
     AUTO_STORE struct store store = STORE_INIT;
     if (store_open(&store, settings->dir, settings->owner, STORE_GROUP, error) < 0)
         return -1;

@@ -15,12 +15,13 @@ int spool_add(const struct store_settings *settings, const struct record *record
 //
 // This blocks for as long as the store's file system does, so a step must call it in a process
 // that it can abandon. One process delivers at a time, so that a hung store holds only one: any
-// other waits `wait_ms` for its turn and then fails.
+// other waits `wait_ms` for its turn and then fails with EWOULDBLOCK.
 int spool_deliver(const struct store_settings *settings, int wait_ms, struct error *error);
 
-// Writes records straight to the store, for when the spool would not take them. Blocks likewise.
+// Writes records straight to the store, for when the spool would not take them. It blocks and takes
+// its turn likewise. If there is no spool to lock, it locks `spare_directory`, which may be null.
 int spool_bypass(const struct store_settings *settings, const struct record *records, size_t count,
-                 struct error *error);
+                 const char *spare_directory, int wait_ms, struct error *error);
 
 // Takes over the records that wait for any other store, as they do after dir= has been changed.
 int spool_adopt_all(const struct store_settings *settings, struct error *error);

@@ -77,6 +77,71 @@ sees_memory_at_exit() {
     assert_records length 0
 }
 
+@test "a job's kill of its own process is no crash, and does not hide a real one" {
+    needs_command /usr/bin/python3
+    batch 'sleep 60 & kill -KILL $!; wait; sleep 60 & kill -ABRT $!; wait; sh -c "kill -KILL \$\$"
+        timeout --signal=SEGV 0.1 sleep 60
+        /usr/bin/python3 -c "import subprocess; subprocess.run([\"sleep\", \"60\"], timeout=0.1)"
+        srun sh -c "echo \$\$ >pid.new; mv pid.new pid; exec sleep 60" &
+        until [ -e pid ]; do sleep 0.1; done; kill -KILL $(cat pid); wait
+        victim segfault; true'
+    assert_records 'map(.cause)' '["null-pointer"]'
+    assert_equal "$(grep -c '^crashlog: .* crashed' <<<"$output")" 1
+}
+
+# start_handling HOW...: a step of a batch job, with a task for each way to handle a signal.
+start_handling() {
+    local how rank=0
+    for how; do
+        echo "$((rank++)) ${WRAPPER:-} victim handles $how"
+    done >"$WORK/tasks"
+    start_batch "srun --wait=0 --multi-prog tasks; true" --nodes=1 --ntasks=$#
+    for how; do
+        wait_until 60 test -e "$WORK/ready.$how"
+    done
+}
+
+@test "scancel is no crash when a handler raises its signal again, aborts or exits" {
+    for signal in ABRT 11; do # scancel has no name for SEGV
+        rm -rf "$WORK"/ready.*
+        start_handling open-mpi restarts faulthandler aborts exits
+        scancel --signal=$signal "$JOB.0"
+        finish_batch COMPLETED
+        assert_records length 0
+        refute_output_has crashlog:
+    done
+}
+
+@test "scancel is no crash when a wrapper repeats the signal" {
+    WRAPPER="victim wraps victim wraps" start_handling none
+    scancel --signal=ABRT "$JOB.0"
+    finish_batch COMPLETED
+    assert_records length 0
+}
+
+@test "a signal that was survived does not hide a later abort" {
+    start_handling survives
+    wait_until 60 pgrep --runstates S --full "victim handles"
+    scancel --signal=ABRT "$JOB.0"
+    finish_batch COMPLETED
+    assert_records 'map(.cause)' '["abort"]'
+}
+
+@test "a signal from outside that a handler raises again is still the sender's" {
+    start_handling open-mpi
+    as_user alice /bin/kill -ABRT "$(pgrep --full '^[^ ]*victim handles')"
+    finish_batch COMPLETED
+    assert_records 'map([.cause, .sender.name])' '[["killed","kill"]]'
+}
+
+@test "under torchrun each worker has its own rank, and RANK alone means nothing" {
+    job srun sh -c 'export PMIX_RANK=0
+        for rank in 4 5; do RANK=$rank LOCAL_RANK=$((rank - 4)) WORLD_SIZE=8 victim segfault; done
+        RANK=9 victim segfault; true'
+    assert_output_has "ranks 0,4-5"
+    assert_records 'map(.rank)' '[4,5,0]'
+}
+
 @test "ranks that Slurm kills because another failed are no crashes" {
     job srun --ntasks=3 --nodes=2 --kill-on-bad-exit sh -c '[ $SLURM_PROCID = 1 ] && exec victim abort; exec sleep 60'
     assert_records 'map([.rank, .signal])' '[[1,"SIGABRT"]]'
@@ -141,8 +206,14 @@ sees_memory_at_exit() {
     assert_records 'map(.frames[0] | [.function, (.module | endswith("victim.so"))])' '[["write_to_null",true]]'
 }
 
-@test "256 processes that crash at once make 256 records, each with its backtrace" {
+@test "256 like crashes of one rank are counted against a few that are described" {
     job srun victim children 256
-    assert_output_has 256
-    assert_records '[length, (map(.frames[0].function) | unique)]' '[256,["write_to_null"]]'
+    assert_output_has "256 processes of rank 0"
+    assert_records '[map(.count), (map([.frames[0].function, .signature]) | unique | length)]' \
+        '[[1,1,1,1,1,1,1,1,248],1]'
+}
+
+@test "256 ranks that crash at once make 256 records, each with its backtrace" {
+    job srun sh -c 'for rank in $(seq 0 255); do PMI_RANK=$rank victim segfault & done; wait'
+    assert_records '[(map(.rank) | unique | length), (map(.frames[0].function) | unique)]' '[256,["write_to_null"]]'
 }

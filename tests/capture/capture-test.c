@@ -4,7 +4,8 @@
 
 #include "spank/capture/batch.h"
 #include "spank/capture/quota.h"
-#include "spank/capture/watch.h"
+#include "spank/capture/rank.h"
+#include "spank/capture/verdict.h"
 #include "tests/harness/unit.h"
 
 #define NOW 100000
@@ -84,20 +85,59 @@ START_TEST(helper_slots_are_capped_and_freed_by_closing)
 }
 END_TEST
 
-START_TEST(a_kill_within_the_step_counts_only_if_nothing_explains_it)
+START_TEST(part_of_each_cap_is_kept_for_what_matters_and_for_new_sites)
 {
-    struct watch watch = {0};
-    struct snapshot killed = {.fatal.number = SIGKILL,
-                              .sender = {.origin = SNAPSHOT_FROM_STEP, .name = "orted"}};
-    ck_assert(!watch_is_crash(&watch, &killed));
-    snprintf(killed.sender.name, sizeof killed.sender.name, "bash");
-    ck_assert(watch_is_crash(&watch, &killed));
-    VECTOR_PUSH(&watch.admitted,
-                (struct snapshot){.pid = 7, .parent_pid = 6, .fatal.number = SIGSEGV});
-    ck_assert(!watch_is_crash(&watch, &killed));
-    killed.kind = SNAPSHOT_OOM_KILLED;
-    ck_assert(watch_is_crash(&watch, &killed));
-    VECTOR_FREE(&watch.admitted);
+    struct capture_options options = scratch_options();
+    options.user.records = 80;
+    struct quota quota = {.options = &options, .uid = 1};
+    const struct {
+        uint64_t site;
+        bool matters;
+        uint64_t granted;
+    } storms[] = {{1, false, 40}, {1, true, 30}, {2, false, 8}, {3, true, 2}};
+    for (size_t i = 0; i < ARRAY_SIZE(storms); i++) {
+        uint64_t granted = 0;
+        for (int attempt = 0; attempt < 100; attempt++)
+            granted += quota_take_record(&quota, storms[i].site, storms[i].matters, NOW).records;
+        ck_assert_uint_eq(granted, storms[i].granted);
+    }
+}
+END_TEST
+
+static bool is_crash(struct verdicts *verdicts, uint32_t pid, uint32_t parent_pid, int signal,
+                     uint32_t origin, int64_t seconds)
+{
+    const struct crash crash = {.snapshot = {.pid = pid,
+                                             .parent_pid = parent_pid,
+                                             .time_ns = seconds * 1000000000,
+                                             .fatal.number = signal,
+                                             .sender.origin = origin}};
+    return verdict_is_crash(verdicts, &crash, seconds);
+}
+
+START_TEST(a_parents_signal_is_an_echo_only_soon_after_that_of_its_one_child)
+{
+    struct verdicts verdicts = {0};
+    ck_assert(is_crash(&verdicts, 12, 11, SIGABRT, SNAPSHOT_FROM_SELF, NOW));
+    ck_assert(!is_crash(&verdicts, 11, 10, SIGABRT, SNAPSHOT_FROM_SELF, NOW));
+    ck_assert(is_crash(&verdicts, 10, 1, SIGABRT, SNAPSHOT_FROM_SELF, NOW + HOUR));
+
+    ck_assert(is_crash(&verdicts, 21, 20, SIGSEGV, SNAPSHOT_FROM_UNKNOWN, NOW));
+    ck_assert(is_crash(&verdicts, 22, 20, SIGSEGV, SNAPSHOT_FROM_UNKNOWN, NOW));
+    ck_assert(is_crash(&verdicts, 20, 1, SIGSEGV, SNAPSHOT_FROM_UNKNOWN, NOW));
+    verdict_forget_old(&verdicts, NOW + 2 * HOUR);
+    ck_assert_uint_eq(verdicts.recent.count, 0);
+    VECTOR_FREE(&verdicts.recent);
+}
+END_TEST
+
+START_TEST(a_rank_is_read_only_from_whole_variables)
+{
+    static const char environment[] = "PMI_RANK=2\0LOCAL_RANK=1\0WORLD_SIZE=32\0RANK=17";
+    ck_assert_uint_eq(rank_from_launcher(environment, sizeof environment), 17);
+    for (size_t length = 0; length < sizeof environment; length++)
+        ck_assert_uint_eq(rank_from_launcher(environment, length),
+                          length < sizeof "PMI_RANK=2" ? SNAPSHOT_NONE : 2);
 }
 END_TEST
 
@@ -141,6 +181,8 @@ void unit_add_tests(TCase *tests)
     tcase_add_test(tests, a_users_steps_share_a_cap_that_lifts_after_an_hour);
     tcase_add_test(tests, bytes_past_the_nodes_cap_leave_each_user_only_a_reserve);
     tcase_add_test(tests, helper_slots_are_capped_and_freed_by_closing);
-    tcase_add_test(tests, a_kill_within_the_step_counts_only_if_nothing_explains_it);
+    tcase_add_test(tests, part_of_each_cap_is_kept_for_what_matters_and_for_new_sites);
+    tcase_add_test(tests, a_parents_signal_is_an_echo_only_soon_after_that_of_its_one_child);
+    tcase_add_test(tests, a_rank_is_read_only_from_whole_variables);
     tcase_add_test(tests, a_batch_reads_back_whole_and_is_refused_if_cut_anywhere);
 }

@@ -71,6 +71,20 @@ assert_nodes_are_up() {
     assert_equal "$(sinfo --noheader --states=down,drain,fail --format=%N)" ""
 }
 
+# hang_directory DIR: covers it with a file system whose server never answers.
+hang_directory() {
+    spawn fuse sh -c 'exec 9<>/dev/fuse
+        mount -i -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0,allow_other hung "$1"
+        exec sleep 600' - "$1"
+    wait_until 60 grep "^hung " /proc/self/mounts
+}
+
+unhang_directory() {
+    daemon_stop fuse KILL
+    rm "$CLUSTER/pid/fuse"
+    umount --lazy --no-canonicalize "$1"
+}
+
 needs_core_files() {
     skip_unless "cores here do not go to the working directory" grep -qE '^[^|@/]+$' /proc/sys/kernel/core_pattern
 }

@@ -44,7 +44,7 @@ step() {
 
 @test "orphans and 256 children at once are all seen" {
     step './victim orphan; ./victim children 256'
-    assert_json '.crashes | length' 257
+    assert_json '.crashes | map(.count) | add' 257
 }
 
 @test "failures and kills are no crashes, and a task that crashes is recorded once" {

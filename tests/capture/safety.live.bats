@@ -74,8 +74,42 @@ counted_marks() {
 @test "a crash loop is counted to its end" {
     with_bpf max_step_records=3
     job srun victim children 1100
-    assert_output_has "1097 more"
-    assert_records 'map(.count) | add' 1100
+    assert_records '[(map(.count) | add), (map(select(.pid != null)) | length)]' '[1100,3]'
+}
+
+@test "after 1,500 like crashes of its children, a task's own crash and the next job's are described" {
+    with_bpf max_user_records=100
+    job srun victim aborts-last 1500
+    assert_records 'map(.count) | add' 1501
+    assert_records '[map(.count), (map([.cause, (.frames | any(.function == "main"))]) | unique)]' \
+        '[[1,1,1,1,1,1,1,1,1492,1],[["abort",true]]]'
+    job srun victim segfault
+    assert_records 'map([.cause, .frames[0].function])' '[["null-pointer","write_to_null"]]'
+}
+
+@test "unlike stacks cannot use up the room that is kept for tasks and for new faults" {
+    with_bpf max_step_records=32 max_user_records=64
+    job srun sh -c 'victim paths 100; victim double-free; exec victim segfault'
+    assert_records '[(map(.count) | add), (map(select(.pid != null))[-2:][] | .cause)]' \
+        '[102,"heap-corruption","null-pointer"]'
+    for _ in 1 2 3; do
+        job srun --ntasks=16 victim segfault
+    done
+    job srun victim abort
+    assert_records 'map(.cause)' '["abort"]'
+}
+
+@test "a directory for cores that hangs costs neither the backtrace nor the report" {
+    needs_core_files
+    skip_unless "needs FUSE" test -c /dev/fuse
+    with_bpf timeout=3
+    mkdir "$WORK/cores"
+    hang_directory "$WORK/cores"
+    job prlimit --core=unlimited srun --crashlog-cores="$WORK/cores" victim segfault
+    unhang_directory "$WORK/cores"
+    assert_output_has write_to_null
+    assert_output_has "It was not copied to $WORK/cores"
+    assert_records 'map([.frames[0].function, .core.status])' '[["write_to_null","present"]]'
 }
 
 @test "a user who has met the caps does not silence another" {

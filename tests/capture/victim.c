@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -160,6 +161,100 @@ static void fault_in_library(void)
     function();
 }
 
+static void raise_again_with_kill(int number)
+{
+    signal(number, SIG_DFL);
+    kill(getpid(), number);
+}
+
+static void abort_from_handler(int number)
+{
+    (void)number;
+    signal(SIGABRT, SIG_DFL);
+    abort();
+}
+
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+// Handles SIGABRT and SIGSEGV in the way that HOW names, as runtimes do. Then it makes the file
+// ready.HOW, and waits for a signal. If it survives that, it aborts.
+static void handle_sent_signal(void)
+{
+    static char alternate_stack[1 << 16];
+    static const struct {
+        const char *name;
+        void (*handler)(int);
+        unsigned flags;
+    } ways[] = {
+        {"open-mpi", raise_again, SA_RESETHAND},
+        {"restarts", raise_again_with_kill, SA_RESTART},
+        {"faulthandler", raise_again, SA_NODEFER | SA_ONSTACK},
+        {"aborts", abort_from_handler, SA_NODEFER | SA_RESTART},
+        {"exits", exit_at_once, 0},
+        {"survives", do_nothing, SA_RESETHAND},
+    };
+    sigaltstack(&(stack_t){.ss_sp = alternate_stack, .ss_size = sizeof alternate_stack}, NULL);
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+        const struct sigaction action = {.sa_handler = ways[i].handler,
+                                         .sa_flags = (int)ways[i].flags};
+        if (strcmp(arguments[0], ways[i].name) == 0) {
+            sigaction(SIGABRT, &action, NULL);
+            sigaction(SIGSEGV, &action, NULL);
+        }
+    }
+    char name[64];
+    int never[2];
+    snprintf(name, sizeof name, "ready.%s", arguments[0]);
+    if (pipe(never) == 0 && mkdir(name, 0755) == 0 && read(never[0], name, 1) < 0)
+        abort();
+}
+
+// As a container's starter does: it outlives a signal, and then repeats the one that ended its
+// child.
+static void run_wrapped(void)
+{
+    int status = 0;
+    if (fork() == 0)
+        _exit(execvp(arguments[0], arguments));
+    signal(SIGABRT, SIG_IGN);
+    wait(&status);
+    raise_again(WTERMSIG(status));
+}
+
+// COUNT children abort one after another, and then so does this process.
+static void abort_after_children(void)
+{
+    for (long i = strtol(arguments[0], NULL, 10); i > 0; i--) {
+        if (fork() == 0)
+            call_abort();
+        wait(NULL);
+    }
+    abort();
+}
+
+__attribute__((noinline)) static void descend(long depth)
+{
+    volatile long left = depth;
+    if (left)
+        descend(left - 1);
+    else
+        write_to_null();
+    left = 0;
+}
+
+// COUNT children fault at one instruction, with up to 50 different stacks.
+static void fault_by_many_paths(void)
+{
+    for (long i = strtol(arguments[0], NULL, 10); i > 0; i--) {
+        if (fork() == 0)
+            descend(i % 50);
+        wait(NULL);
+    }
+}
+
 static void exhaust_memory(void)
 {
     for (char *volatile block; (block = malloc(1 << 20));)
@@ -173,13 +268,15 @@ int main(int argc, char **argv)
         const char *name;
         void (*act)(void);
     } modes[] = {
-        {"segfault", write_to_null},       {"linger", fault_after_a_while},
-        {"await", fault_at_end_of_input},  {"abort", call_abort},
-        {"double-free", free_twice},       {"reraise", fault_and_reraise},
-        {"handler-exits", fault_and_exit}, {"survive", survive_fault_and_fail},
-        {"threads", fault_in_threads},     {"undumpable", fault_undumpable},
-        {"children", fault_in_children},   {"orphan", fault_in_orphan},
-        {"library", fault_in_library},     {"grow", exhaust_memory},
+        {"segfault", write_to_null},           {"linger", fault_after_a_while},
+        {"await", fault_at_end_of_input},      {"abort", call_abort},
+        {"double-free", free_twice},           {"reraise", fault_and_reraise},
+        {"handler-exits", fault_and_exit},     {"survive", survive_fault_and_fail},
+        {"threads", fault_in_threads},         {"undumpable", fault_undumpable},
+        {"children", fault_in_children},       {"orphan", fault_in_orphan},
+        {"library", fault_in_library},         {"grow", exhaust_memory},
+        {"handles", handle_sent_signal},       {"wraps", run_wrapped},
+        {"aborts-last", abort_after_children}, {"paths", fault_by_many_paths},
     };
     for (size_t i = 0; argc > 1 && i < sizeof modes / sizeof *modes; i++) {
         if (strcmp(argv[1], modes[i].name) == 0) {

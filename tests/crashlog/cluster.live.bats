@@ -128,6 +128,22 @@ Then: null-pointer in faulty, ranks 0-4,6-7 on cn[1-4]"
     assert_nodes_are_up
 }
 
+one_recorder_is_left() {
+    [[ $(pgrep --count --exact real-record) == 1 ]]
+}
+
+@test "a hung store holds one recorder, even if the spool cannot be written" {
+    skip_unless "needs FUSE" test -c /dev/fuse
+    for spool in "$WORK/spool" /proc/spool; do
+        crashlog_configure spool="$spool" timeout=600
+        hang_store
+        job srun --nodes=4 faulty
+        wait_until 30 one_recorder_is_left
+        unhang_store
+        wait_until 60 watchers_have_ended
+    done
+}
+
 @test "a spool that cannot be written loses nothing while the store is well" {
     crashlog_configure spool=/proc/spool
     job srun faulty

@@ -34,6 +34,16 @@ Then: null-pointer in heat, rank 6 on cn2"
     assert_json '.crashes[.runs[0].groups[2].crash_indexes[0]].rank' 6
 }
 
+@test "a real crash comes before an earlier kill by the job's own user, but not before root's" {
+    put '{age: 90, cause: "killed", signal: "SIGKILL", user_id: 7, sender: {pid: 5, user_id: 7}}, {user_id: 7},
+        {job_id: 2, age: 90, cause: "killed", user_id: 7, sender: {pid: 5, user_id: 0}}, {job_id: 2, user_id: 7}'
+    run slurm-crashlog info 1
+    assert_equal "$(grep -oE '^(First failure|Then|Also): [a-z-]+' <<<"$output" | paste -sd,)" \
+        "First failure: null-pointer,Also: killed"
+    run slurm-crashlog info 2
+    assert_output_has "First failure: killed"
+}
+
 @test "an array's tasks are folded, and a long list is cut" {
     put 'range(0; 200; 2) | {job_id: (101 + .), array_job_id: 100, array_task_id: .}'
     run slurm-crashlog info 100

@@ -34,18 +34,12 @@ store_cluster_start() {
     nodes_start
 }
 
-# Covers the store with a file system whose server never answers.
 hang_store() {
-    spawn fuse sh -c 'exec 9<>/dev/fuse
-        mount -i -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0,allow_other hung "$1"
-        exec sleep 600' - "$CLUSTER/shared"
-    wait_until 60 grep "^hung " /proc/self/mounts
+    hang_directory "$CLUSTER/shared"
 }
 
 unhang_store() {
-    daemon_stop fuse KILL
-    rm "$CLUSTER/pid/fuse"
-    umount --lazy --no-canonicalize "$CLUSTER/shared"
+    unhang_directory "$CLUSTER/shared"
 }
 
 # crashes_of USER OPTION...: what that user's `list` shows, on one line.

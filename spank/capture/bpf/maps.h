@@ -28,9 +28,10 @@ struct member {
     struct refusal refusal;
 };
 
-// The last fault that a thread's handler was given.
+// The last fault that a thread's handler was given, or the last signal from another process.
 struct fault {
     struct snapshot_signal signal;
+    struct snapshot_sender sender; // of the latter; zeros for a fault
     uint64_t time_ns;
     uint64_t is_undeferred; // the handler runs with its signal unblocked
 };
@@ -44,6 +45,7 @@ struct fault {
     } name SEC(".maps")
 
 MAP(crashlog_steps, HASH, struct probe_step_key, struct probe_step, PROBE_MOST_STEPS);
+MAP(crashlog_freed, HASH, struct probe_step_key, struct probe_freed, PROBE_MOST_STEPS);
 MAP(crashlog_member, HASH, uint32_t, struct member, PROBE_MOST_MEMBERS);
 MAP(crashlog_faults, LRU_HASH, uint32_t, struct fault, MOST_FAULTS);
 MAP(crashlog_crash, HASH, uint64_t, struct probe_crash, PROBE_MOST_CRASHES);
@@ -84,7 +86,7 @@ INLINE struct probe_page *add_page(struct probe_crash *crash, uint64_t key, uint
     struct probe_step *step = bpf_map_lookup_elem(&crashlog_steps, &crash->step);
     const struct probe_page_key page_key = {key, crash->page_count};
     struct probe_page *page =
-        step && step->pages < PROBE_STEP_PAGES ? insert_zeros(&crashlog_pages, &page_key) : 0;
+        step && step->pages < crash->page_limit ? insert_zeros(&crashlog_pages, &page_key) : 0;
     if (!page) {
         crash->snapshot.dropped |= drop;
         return 0;

@@ -5,6 +5,17 @@
 
 #define FAULT_SIGNALS (1u << SIGILL | 1u << SIGABRT | 1u << SIGBUS | 1u << SIGFPE | 1u << SIGSEGV)
 #define KILL_SIGNALS (1u << SIGINT | 1u << SIGQUIT | 1u << SIGKILL | 1u << SIGTERM)
+// Runtimes answer these with a backtrace and a fatal signal. A handler of SIGTERM often saves the
+// program's work instead, so an abort there is the program's own failure.
+#define PASSED_ON_SIGNALS (SNAPSHOT_CRASH_SIGNALS | 1u << SIGINT | 1u << SIGQUIT)
+#define LONGEST_HANDLER_NS (60 * 1000000000ull)
+
+// After the tracepoint, the kernel may still move the pc over an interrupted system call.
+#ifdef __TARGET_ARCH_x86
+#define RESTART_SHIFT (-2)
+#else
+#define RESTART_SHIFT 4
+#endif
 
 char LICENSE[] SEC("license") = "GPL";
 
@@ -29,6 +40,13 @@ INLINE int is_named_slurmstepd(const char *name)
     return *(const uint64_t *)name == *(const uint64_t *)"slurmste";
 }
 
+INLINE int are_of_one_job(const struct member *a, const struct member *b)
+{
+    const struct probe_step *first = step_of(a);
+    const struct probe_step *second = step_of(b);
+    return first && second && first->job_id == second->job_id && first->uid == second->uid;
+}
+
 INLINE void describe_sender(struct member *target, uint32_t target_host_pid)
 {
     struct task_struct *leader = BPF_CORE_READ(current_task(), group_leader);
@@ -44,10 +62,76 @@ INLINE void describe_sender(struct member *target, uint32_t target_host_pid)
         target->sender.origin = SNAPSHOT_FROM_SELF;
     else if (step_led_by(leader, &key) || (is_named_slurmstepd(name) && target->sender.uid == 0))
         target->sender.origin = SNAPSHOT_FROM_SLURM;
-    else if (sender && sender->serial == target->serial)
+    else if (sender && are_of_one_job(sender, target))
         target->sender.origin = SNAPSHOT_FROM_STEP;
     else
         target->sender.origin = SNAPSHOT_FROM_OUTSIDE;
+}
+
+enum evidence {
+    CHEAP_EVIDENCE,
+    ALL_EVIDENCE
+};
+
+// Whether the current thread is in the handler of its last fault, or back at the faulty
+// instruction.
+GLOBAL int is_fault_live(uint32_t thread, uint32_t evidence)
+{
+    const struct fault *fault = bpf_map_lookup_elem(&crashlog_faults, &thread);
+    const uint64_t saved = fault ? find_registers() : 0;
+    if (!fault || !saved || fault->sender.origin)
+        return 0;
+    struct task_struct *task = current_task();
+    const uint64_t sp = read_word(saved + SAVED_SP * 8);
+    if (is_on_alternate_stack(task, sp) && !is_on_alternate_stack(task, fault->signal.sp))
+        return 1;
+    if (sp < fault->signal.sp &&
+        BPF_CORE_READ(task, blocked.sig[0]) >> ((fault->signal.number - 1) & 63) & 1)
+        return 1;
+    if (evidence == CHEAP_EVIDENCE)
+        return 0;
+    if (sp == fault->signal.sp)
+        return read_word(saved + SAVED_PC * 8) == fault->signal.pc;
+    // Julia's handler of SIGABRT unblocks it.
+    return (fault->is_undeferred || fault->signal.number == SIGABRT) &&
+           stack_has_frame(sp, fault->signal.sp, fault->signal.pc);
+}
+
+INLINE struct fault *find_live_fault(const struct member *member)
+{
+    const uint32_t thread = bpf_get_current_pid_tgid();
+    if (!member->has_faults || !is_fault_live(thread, ALL_EVIDENCE))
+        return 0;
+    return bpf_map_lookup_elem(&crashlog_faults, &thread);
+}
+
+// Whether the current thread is in the handler of a signal that another process sent. A blocked
+// signal proves little here, since raise() blocks them all in glibc before 2.34.
+GLOBAL int is_handling_sent_signal(uint32_t thread)
+{
+    const struct fault *sent = bpf_map_lookup_elem(&crashlog_faults, &thread);
+    const uint64_t saved = sent ? find_registers() : 0;
+    if (!sent || !saved || !sent->sender.origin ||
+        bpf_ktime_get_ns() - sent->time_ns > LONGEST_HANDLER_NS)
+        return 0;
+    struct task_struct *task = current_task();
+    const uint64_t sp = read_word(saved + SAVED_SP * 8);
+    if (is_on_alternate_stack(task, sp) && !is_on_alternate_stack(task, sent->signal.sp))
+        return 1;
+    return stack_has_frame(sp, sent->signal.sp, sent->signal.pc) ||
+           stack_has_frame(sp, sent->signal.sp, sent->signal.pc + RESTART_SHIFT);
+}
+
+// A handler that raises its signal again, or aborts, only passes on what the sender began.
+INLINE void credit_first_sender(struct member *member, uint32_t number)
+{
+    const uint32_t thread = bpf_get_current_pid_tgid();
+    if (member->sender.origin != SNAPSHOT_FROM_SELF || !member->has_faults ||
+        !is_handling_sent_signal(thread))
+        return;
+    const struct fault *sent = bpf_map_lookup_elem(&crashlog_faults, &thread);
+    if (sent && (sent->signal.number == number || SNAPSHOT_IS_DELIBERATE(sent->sender.origin)))
+        member->sender = sent->sender;
 }
 
 // Notes who sends a signal, which the target cannot tell once it is dying of it.
@@ -80,44 +164,8 @@ int crashlog_send(const uint64_t *arguments)
     struct probe_step *step = member->sender.origin == SNAPSHOT_FROM_SLURM ? step_of(member) : 0;
     if (step && is_among(KILL_SIGNALS, number))
         step->is_ending = 1;
+    credit_first_sender(member, number);
     return 0;
-}
-
-enum evidence {
-    CHEAP_EVIDENCE,
-    ALL_EVIDENCE
-};
-
-// Whether the current thread is in the handler of its last fault, or back at the faulty
-// instruction.
-GLOBAL int is_fault_live(uint32_t thread, uint32_t evidence)
-{
-    const struct fault *fault = bpf_map_lookup_elem(&crashlog_faults, &thread);
-    const uint64_t saved = fault ? find_registers() : 0;
-    if (!fault || !saved)
-        return 0;
-    struct task_struct *task = current_task();
-    const uint64_t sp = read_word(saved + SAVED_SP * 8);
-    if (is_on_alternate_stack(task, sp) && !is_on_alternate_stack(task, fault->signal.sp))
-        return 1;
-    if (sp < fault->signal.sp &&
-        BPF_CORE_READ(task, blocked.sig[0]) >> ((fault->signal.number - 1) & 63) & 1)
-        return 1;
-    if (evidence == CHEAP_EVIDENCE)
-        return 0;
-    if (sp == fault->signal.sp)
-        return read_word(saved + SAVED_PC * 8) == fault->signal.pc;
-    // Julia's handler of SIGABRT unblocks it.
-    return (fault->is_undeferred || fault->signal.number == SIGABRT) &&
-           stack_has_frame(sp, fault->signal.sp, fault->signal.pc);
-}
-
-INLINE struct fault *find_live_fault(const struct member *member)
-{
-    const uint32_t thread = bpf_get_current_pid_tgid();
-    if (!member->has_faults || !is_fault_live(thread, ALL_EVIDENCE))
-        return 0;
-    return bpf_map_lookup_elem(&crashlog_faults, &thread);
 }
 
 INLINE void describe_signal(struct snapshot_signal *signal, const struct signal_info *info)
@@ -132,7 +180,7 @@ INLINE void describe_signal(struct snapshot_signal *signal, const struct signal_
 
 // Runtimes fault thousands of times and live, so only the registers are kept, and nothing is told.
 INLINE void remember_fault(struct member *member, const struct signal_info *info,
-                           const struct signal_action *action)
+                           const struct signal_action *action, uint32_t is_sent)
 {
     const uint32_t thread = bpf_get_current_pid_tgid();
     struct fault *fault = bpf_map_lookup_elem(&crashlog_faults, &thread);
@@ -145,10 +193,16 @@ INLINE void remember_fault(struct member *member, const struct signal_info *info
     if (!fault)
         return;
     member->has_faults = 1;
+    fault->sender = is_sent ? member->sender : (struct snapshot_sender){};
     fault->time_ns = bpf_ktime_get_ns();
     fault->is_undeferred = action->flags & SA_NODEFER;
     describe_signal(&fault->signal, info);
     copy_registers(&fault->signal);
+}
+
+INLINE int is_task(const struct member *member)
+{
+    return pid_at(BPF_CORE_READ(current_task(), group_leader), member->level) == member->task_pid;
 }
 
 // Of a process's threads, only the first to get here goes on. `fatal` may be null.
@@ -160,17 +214,25 @@ INLINE void capture(struct member *member, uint32_t kind, const struct signal_in
     if (!step || member->is_judged)
         return;
     member->is_judged = 1;
-    struct probe_crash *crash =
-        step->crashes < PROBE_STEP_CRASHES ? insert_zeros(&crashlog_crash, &key) : 0;
+    // No crash, but the watcher needs to know of it in case the parent repeats the signal.
+    const int is_deliberate = !fault && fatal && member->signal == fatal->number &&
+                              SNAPSHOT_IS_DELIBERATE(member->sender.origin);
+    const struct probe_freed *freed = bpf_map_lookup_elem(&crashlog_freed, &member->step);
+    if (!freed)
+        return;
+    const uint64_t quarters = is_task(member) ? 4 : 3;
+    struct probe_crash *crash = step->crashes < freed->crashes + PROBE_STEP_CRASHES / 4 * quarters
+                                    ? insert_zeros(&crashlog_crash, &key)
+                                    : 0;
     if (!crash) {
-        // A launcher's kills cannot be told from others here, and are better not counted.
-        if (!find_crash(key) && member->sender.origin != SNAPSHOT_FROM_STEP)
+        if (!find_crash(key) && !is_deliberate)
             __sync_fetch_and_add(&step->lost, 1);
         return;
     }
     __sync_fetch_and_add(&step->crashes, 1);
     crash->step = member->step;
     crash->task_pid = member->task_pid;
+    crash->page_limit = is_deliberate ? 0 : freed->pages + PROBE_STEP_PAGES / 4 * quarters;
     struct snapshot *snapshot = &crash->snapshot;
     snapshot->kind = kind;
     snapshot->time_ns = fault ? fault->time_ns : bpf_ktime_get_ns();
@@ -185,17 +247,16 @@ INLINE void capture(struct member *member, uint32_t kind, const struct signal_in
     take_snapshot(key, member->level);
 }
 
-// The watcher has the last word on the kernel's kills and on those within the step.
+// The watcher has the last word on the kernel's kills.
 INLINE int is_kill_worth_telling(const struct member *member, uint32_t number)
 {
     const struct probe_step *step = step_of(member);
     const uint32_t origin = member->sender.origin;
-    if (!step || member->signal != number || number == SIGINT || origin == SNAPSHOT_FROM_UNKNOWN ||
-        origin == SNAPSHOT_FROM_SLURM)
+    if (!step || member->signal != number || number == SIGINT)
         return 0;
     if (origin == SNAPSHOT_FROM_KERNEL)
         return number == SIGKILL;
-    return !step->is_ending && (number == SIGKILL || origin == SNAPSHOT_FROM_OUTSIDE);
+    return !step->is_ending && origin == SNAPSHOT_FROM_OUTSIDE;
 }
 
 SEC("raw_tracepoint/signal_deliver")
@@ -220,15 +281,18 @@ int crashlog_signal(const uint64_t *arguments)
         member->signal == info.number ? member->sender.origin : SNAPSHOT_FROM_UNKNOWN;
 
     if (action.handler != SIG_DFL) {
-        if (action.handler != SIG_IGN && is_among(FAULT_SIGNALS, number) &&
-            (info.code > 0 || origin == SNAPSHOT_FROM_SELF))
-            remember_fault(member, &info, &action);
+        const uint32_t is_sent = info.code <= 0 && origin > SNAPSHOT_FROM_SELF;
+        if (action.handler != SIG_IGN &&
+            (is_sent ? is_among(PASSED_ON_SIGNALS, number)
+                     : is_among(FAULT_SIGNALS, number) &&
+                           (info.code > 0 || origin == SNAPSHOT_FROM_SELF)))
+            remember_fault(member, &info, &action, is_sent);
         return 0;
     }
     if (number != SIGKILL && BPF_CORE_READ(process, flags) & SIGNAL_UNKILLABLE)
         return 0;
-    const int is_crash = is_among(SNAPSHOT_CRASH_SIGNALS, number) &&
-                         (info.code > 0 || origin != SNAPSHOT_FROM_SLURM);
+    const int is_crash_signal = is_among(SNAPSHOT_CRASH_SIGNALS, number);
+    const int is_crash = is_crash_signal && (info.code > 0 || !SNAPSHOT_IS_DELIBERATE(origin));
     // A runtime may be killed while it handles a harmless fault, but no abort is harmless: its
     // handler has hung, as one does that allocates after malloc has aborted.
     const struct fault *fault = find_live_fault(member);
@@ -236,7 +300,7 @@ int crashlog_signal(const uint64_t *arguments)
         fault = 0;
     if (number == SIGKILL && origin == SNAPSHOT_FROM_KERNEL)
         info.code = SI_KERNEL;
-    if (is_crash || fault ||
+    if (is_crash_signal || fault ||
         (is_among(KILL_SIGNALS, (uint32_t)info.number) &&
          is_kill_worth_telling(member, info.number)))
         capture(member, SNAPSHOT_SIGNALED, &info, fault);
@@ -310,8 +374,10 @@ INLINE int is_last_out(struct task_struct *task)
 INLINE void forget_step(struct task_struct *task)
 {
     struct probe_step_key key;
-    if ((uint32_t)bpf_get_current_uid_gid() == 0 && is_last_out(task) && step_led_by(task, &key))
-        bpf_map_delete_elem(&crashlog_steps, &key);
+    if ((uint32_t)bpf_get_current_uid_gid() != 0 || !is_last_out(task) || !step_led_by(task, &key))
+        return;
+    bpf_map_delete_elem(&crashlog_steps, &key);
+    bpf_map_delete_elem(&crashlog_freed, &key);
 }
 
 // Every thread on the node comes through here, and most must leave without a call. Only a typed

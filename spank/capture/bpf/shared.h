@@ -15,7 +15,7 @@
 #define PROBE_MOST_PAGES 8192
 #define PROBE_DOORBELL_BYTES 65536 // a whole number of pages of any size
 
-// No step may take all of a map.
+// No step may take all of a map, and a quarter of what it may take is kept for its tasks.
 #define PROBE_STEP_MEMBERS (PROBE_MOST_MEMBERS / 2)
 #define PROBE_STEP_CRASHES (PROBE_MOST_CRASHES / 4)
 #define PROBE_STEP_PAGES (PROBE_MOST_PAGES / 4 * 3)
@@ -30,13 +30,20 @@ struct probe_step_key {
 struct probe_step {
     uint32_t serial; // tells it from an earlier step with the same key
     uint32_t uid;
+    uint32_t job_id; // of the whole heterogeneous job, if it is part of one
     uint32_t page_shift;
-    uint32_t is_ending;              // Slurm has told its processes to end
+    uint64_t is_ending;              // Slurm has told its processes to end
     uint64_t mount_namespace, root;  // slurmstepd's, as kernel addresses
     uint64_t members;                // now
     uint64_t crashes, pages, events; // ever
     uint64_t lost;                   // crashes that found no room
     uint64_t untracked;              // processes that found no room
+};
+
+// The room that crashlog-watch has given back, under the step's key. It cannot lower the step's own
+// counts, since it can only write a whole value.
+struct probe_freed {
+    uint64_t crashes, pages;
 };
 
 // A crash's key is the step's serial and the process's pid in the initial namespace.
@@ -60,6 +67,7 @@ struct probe_crash {
     uint32_t mount_namespace; // inode number, if contained
     uint32_t reserved;
     uint64_t root_inode;
+    uint64_t page_limit; // it gets pages while the step's count of them is below this
     struct probe_cursor cursor;
     // As it will be, except that time is monotonic, sizes are in pages, and registers are pt_regs.
     struct snapshot snapshot;
