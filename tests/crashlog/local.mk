@@ -1,9 +1,9 @@
 CRASHLOG_BATS = tests/crashlog/cluster.live.bats tests/crashlog/files.bats \
 	tests/crashlog/info.bats tests/crashlog/list.bats tests/crashlog/nhc.live.bats \
-	tests/crashlog/summary.bats tests/crashlog/upkeep.bats
+	tests/crashlog/summary.bats tests/crashlog/released.bats tests/crashlog/upkeep.bats
 TESTS += $(CRASHLOG_BATS)
 EXTRA_DIST += $(CRASHLOG_BATS) tests/crashlog/live.bash tests/crashlog/records.bash \
-	tests/crashlog/rules-test.yml
+	tests/crashlog/crash-store-v1.tar.xz tests/crashlog/rules-test.yml
 
 if HAVE_CHECK
 check_PROGRAMS += tests/crashlog/record-test tests/crashlog/timespec-test
