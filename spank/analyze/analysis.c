@@ -3,9 +3,9 @@
 
 #include <string.h>
 
+#include "lib/debug/core_load.h"
 #include "spank/analyze/backtrace.h"
 #include "spank/analyze/cause.h"
-#include "spank/analyze/core-load.h"
 #include "spank/analyze/core-locate.h"
 #include "spank/analyze/cpu.h"
 #include "spank/analyze/process.h"

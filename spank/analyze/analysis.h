@@ -2,10 +2,10 @@
 // Turns the snapshots of one batch into explained crashes.
 #pragma once
 
+#include "lib/debug/core_pattern.h"
+#include "lib/debug/machine.h"
+#include "lib/debug/object_file.h"
 #include "spank/analyze/core-keep.h"
-#include "spank/analyze/core-pattern.h"
-#include "spank/analyze/image.h"
-#include "spank/analyze/machine.h"
 #include "spank/record/record.h"
 
 // What a batch's crashes share.

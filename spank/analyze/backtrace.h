@@ -2,7 +2,7 @@
 // Turns the addresses of an unwound stack into a record's frames and modules.
 #pragma once
 
-#include "spank/analyze/unwind.h"
+#include "lib/debug/unwind.h"
 #include "spank/record/record.h"
 
 void backtrace_describe(struct record *record, const struct unwound *stack, struct images *images,

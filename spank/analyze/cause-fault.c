@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "lib/debug/process_image.h"
 #include "lib/number.h"
 #include "spank/analyze/cause-rules.h"
-#include "spank/analyze/space.h"
 #include "spank/record/facts.h"
 
 #define CHECK_BOUNDS                                                                          \

@@ -2,7 +2,7 @@
 // What the files that hold the rules of cause.c share.
 #pragma once
 
-#include "spank/analyze/unwind.h"
+#include "lib/debug/unwind.h"
 #include "spank/record/record.h"
 
 // Nothing is mapped below this, so an address there is a null pointer plus an offset.

@@ -2,7 +2,7 @@
 // Names a crash's cause, with one sentence of evidence and one of advice.
 #pragma once
 
-#include "spank/analyze/unwind.h"
+#include "lib/debug/unwind.h"
 #include "spank/record/record.h"
 
 // Whether RLIMIT_AS refused the process memory shortly before its end. On a kernel that does not

@@ -3,13 +3,13 @@
 
 #include <string.h>
 
+#include "lib/debug/paths.h"
 #include "lib/file.h"
 #include "lib/number.h"
 #include "lib/text.h"
 #include "lib/timestamp.h"
 #include "spank/analyze/backtrace.h"
 #include "spank/analyze/core-locate.h"
-#include "spank/analyze/paths.h"
 #include "spank/analyze/process.h"
 
 #define MOST_BYTES (UINT64_C(16) << 30)

@@ -2,7 +2,7 @@
 // Copies a core, and the temporary files that a debugger will need with it, to where they last.
 #pragma once
 
-#include "spank/analyze/image.h"
+#include "lib/debug/object_file.h"
 #include "spank/record/record.h"
 
 // What is left of the caps. Copying uses it up.

@@ -7,11 +7,11 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "lib/debug/core_search.h"
+#include "lib/debug/paths.h"
 #include "lib/number.h"
 #include "lib/text.h"
 #include "lib/timestamp.h"
-#include "spank/analyze/core-search.h"
-#include "spank/analyze/paths.h"
 #include "spank/record/core.h"
 
 #define RAISE_THE_LIMIT \

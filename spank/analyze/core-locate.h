@@ -2,7 +2,7 @@
 // Says where a crash's core is, or why there is none and how to get one next time.
 #pragma once
 
-#include "spank/analyze/core-pattern.h"
+#include "lib/debug/core_pattern.h"
 #include "spank/capture/batch.h"
 #include "spank/record/record.h"
 

@@ -2,7 +2,7 @@
 // What the stack shows of a C++ exception that nothing caught.
 #pragma once
 
-#include "spank/analyze/unwind.h"
+#include "lib/debug/unwind.h"
 
 // Whether the C++ runtime had just printed that the exception was std::bad_alloc.
 bool exception_is_bad_alloc(const struct unwound *stack, struct images *images,

@@ -8,27 +8,27 @@ spank_analyze_libanalyze_a_SOURCES = \
 	spank/analyze/cause.c spank/analyze/cause.h \
 	spank/analyze/cause-fault.c \
 	spank/analyze/cause-rules.h \
-	spank/analyze/cfi.c spank/analyze/cfi.h \
-	spank/analyze/core-file.c spank/analyze/core-file.h \
+	lib/debug/cfi.c lib/debug/cfi.h \
+	lib/debug/core_file.c lib/debug/core_file.h \
 	spank/analyze/core-keep.c spank/analyze/core-keep.h \
-	spank/analyze/core-load.c spank/analyze/core-load.h \
+	lib/debug/core_load.c lib/debug/core_load.h \
 	spank/analyze/core-locate.c spank/analyze/core-locate.h \
-	spank/analyze/core-pattern.c spank/analyze/core-pattern.h \
-	spank/analyze/core-search.c spank/analyze/core-search.h \
+	lib/debug/core_pattern.c lib/debug/core_pattern.h \
+	lib/debug/core_search.c lib/debug/core_search.h \
 	spank/analyze/cpu.c spank/analyze/cpu.h \
-	spank/analyze/demangle.c spank/analyze/demangle.h \
+	lib/debug/demangle.c lib/debug/demangle.h \
 	spank/analyze/exception.c spank/analyze/exception.h \
-	spank/analyze/image.c spank/analyze/image.h \
-	spank/analyze/machine.c spank/analyze/machine.h \
+	lib/debug/object_file.c lib/debug/object_file.h \
+	lib/debug/machine.c lib/debug/machine.h \
 	spank/analyze/overwritten.c spank/analyze/overwritten.h \
-	spank/analyze/paths.c spank/analyze/paths.h \
+	lib/debug/paths.c lib/debug/paths.h \
 	spank/analyze/process.c spank/analyze/process.h \
 	spank/analyze/report.c spank/analyze/report.h \
 	spank/analyze/runtime.c spank/analyze/runtime.h \
 	spank/analyze/signature.c spank/analyze/signature.h \
-	spank/analyze/space.c spank/analyze/space.h \
-	spank/analyze/symbols.c spank/analyze/symbols.h \
-	spank/analyze/unwind.c spank/analyze/unwind.h
+	lib/debug/process_image.c lib/debug/process_image.h \
+	lib/debug/symbols.c lib/debug/symbols.h \
+	lib/debug/unwind.c lib/debug/unwind.h
 
 ANALYZE_LIBS = spank/analyze/libanalyze.a spank/capture/libbatch.a $(RECORD_LIBS) $(LIBDW_LIBS)
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "lib/cleanup.h"
-#include "spank/analyze/paths.h"
+#include "lib/debug/paths.h"
 
 #define NANOSECONDS INT64_C(1000000000)
 

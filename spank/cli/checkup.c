@@ -5,9 +5,9 @@
 #include <string.h>
 #include <time.h>
 
+#include "lib/debug/core_pattern.h"
 #include "lib/text.h"
 #include "lib/timestamp.h"
-#include "spank/analyze/core-pattern.h"
 #include "spank/cli/helpers.h"
 #include "spank/cli/release.h"
 #include "spank/plugin/options.h"

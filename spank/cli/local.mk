@@ -1,6 +1,6 @@
 noinst_LIBRARIES += spank/cli/libcli.a
 spank_cli_libcli_a_SOURCES = \
-	spank/analyze/core-pattern.c spank/analyze/core-pattern.h \
+	lib/debug/core_pattern.c lib/debug/core_pattern.h \
 	spank/plugin/options.c \
 	spank/cli/absence.c spank/cli/absence.h \
 	spank/cli/checkup.c spank/cli/checkup.h \

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/analyze/core-pattern.h"
+#include "lib/debug/core_pattern.h"
 #include "tests/harness/unit.h"
 
 static const struct core_values known = {

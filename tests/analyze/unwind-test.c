@@ -3,8 +3,8 @@
 // stack of the host's own.
 #include <signal.h>
 
-#include "spank/analyze/demangle.h"
-#include "spank/analyze/unwind.h"
+#include "lib/debug/demangle.h"
+#include "lib/debug/unwind.h"
 #include "tests/analyze/fixture.h"
 
 #define STACK UINT64_C(0x7000000000)

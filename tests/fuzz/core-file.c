@@ -3,10 +3,10 @@
 #include <sys/mman.h>
 
 #include "lib/cleanup.h"
+#include "lib/debug/core_file.h"
+#include "lib/debug/core_load.h"
+#include "lib/debug/unwind.h"
 #include "lib/file.h"
-#include "spank/analyze/core-file.h"
-#include "spank/analyze/core-load.h"
-#include "spank/analyze/unwind.h"
 #include "tests/fuzz/fuzz.h"
 
 static void try_machine(struct batch_bytes file, const struct machine *machine)

@@ -3,9 +3,9 @@
 #include <assert.h>
 #include <string.h>
 
+#include "lib/debug/core_pattern.h"
 #include "lib/macros.h"
 #include "lib/xalloc.h"
-#include "spank/analyze/core-pattern.h"
 #include "tests/fuzz/fuzz.h"
 
 static size_t count_slashes(const char *text)

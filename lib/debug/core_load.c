@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/analyze/core-load.h"
+#include "lib/debug/core_load.h"
 
 #include <elf.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #include "lib/cleanup.h"
+#include "lib/debug/core_file.h"
+#include "lib/debug/paths.h"
 #include "lib/text.h"
-#include "spank/analyze/core-file.h"
-#include "spank/analyze/paths.h"
 
 // The start of struct elf_prstatus, which is the same on both machines.
 struct thread_note {

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/analyze/unwind.h"
+#include "lib/debug/unwind.h"
 
 #include <signal.h>
 #include <string.h>
 
 #include "lib/cleanup.h"
-#include "spank/analyze/cfi.h"
+#include "lib/debug/cfi.h"
+#include "lib/debug/process_image.h"
 #include "spank/analyze/runtime.h"
-#include "spank/analyze/space.h"
 #include "spank/record/facts.h"
 
 struct walk {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/analyze/paths.h"
+#include "lib/debug/paths.h"
 
 #include <string.h>
 #include <sys/vfs.h>

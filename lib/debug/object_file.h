@@ -5,8 +5,8 @@
 
 #include <elfutils/libdwfl.h>
 
+#include "lib/debug/symbols.h"
 #include "lib/vector.h"
-#include "spank/analyze/symbols.h"
 #include "spank/capture/batch.h"
 
 struct image {

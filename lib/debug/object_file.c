@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/analyze/image.h"
+#include "lib/debug/object_file.h"
 
 #include <string.h>
 
+#include "lib/debug/paths.h"
+#include "lib/debug/process_image.h"
 #include "lib/strbuf.h"
-#include "spank/analyze/paths.h"
-#include "spank/analyze/space.h"
 
 enum {
     LONGEST_BUILD_ID = 64

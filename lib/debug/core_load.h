@@ -3,8 +3,8 @@
 // anything.
 #pragma once
 
+#include "lib/debug/machine.h"
 #include "lib/vector.h"
-#include "spank/analyze/machine.h"
 
 struct loaded_core {
     struct batch_crash crash; // points into the original crash, and into what follows

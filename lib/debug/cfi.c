@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/analyze/cfi.h"
+#include "lib/debug/cfi.h"
 
 #include <dwarf.h>
 
+#include "lib/debug/process_image.h"
 #include "lib/macros.h"
-#include "spank/analyze/space.h"
 
 struct evaluation {
     const struct machine *machine;

@@ -4,7 +4,7 @@
 
 #include <sys/stat.h>
 
-#include "spank/analyze/core-file.h"
+#include "lib/debug/core_file.h"
 
 struct core_wanted {
     const char *name; // from core_pattern_expand, relative to the directory searched

@@ -2,8 +2,8 @@
 // Walks the crashed thread's stack, and finds the signal with which the crash began.
 #pragma once
 
-#include "spank/analyze/image.h"
-#include "spank/analyze/machine.h"
+#include "lib/debug/machine.h"
+#include "lib/debug/object_file.h"
 
 enum {
     UNWIND_MAX_FRAMES = 256

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/analyze/core-search.h"
+#include "lib/debug/core_search.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <string.h>
 
+#include "lib/debug/paths.h"
 #include "lib/file.h"
 #include "lib/strbuf.h"
 #include "lib/xalloc.h"
-#include "spank/analyze/paths.h"
 
 enum {
     CLOCK_SLACK = 120,     // seconds by which a file server's clock may lag

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/analyze/machine.h"
+#include "lib/debug/machine.h"
 
 #include <elf.h>
 #include <signal.h>
 #include <string.h>
 
-#include "spank/analyze/space.h"
+#include "lib/debug/process_image.h"
 #include "spank/record/facts.h"
 
 // The layouts are the kernel's ABI, spelt out so that each can be tested on the other's host.

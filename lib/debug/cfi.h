@@ -7,7 +7,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "spank/analyze/machine.h"
+#include "lib/debug/machine.h"
 
 enum cfi_result {
     CFI_STEPPED,

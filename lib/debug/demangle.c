@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/analyze/demangle.h"
+#include "lib/debug/demangle.h"
 
 #include <dlfcn.h>
 #include <stdbool.h>

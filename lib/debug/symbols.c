@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/analyze/symbols.h"
+#include "lib/debug/symbols.h"
 
 #include <dwarf.h>
 
+#include "lib/debug/demangle.h"
 #include "lib/macros.h"
-#include "spank/analyze/demangle.h"
 
 enum {
     MOST_SCOPES = 16,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/analyze/space.h"
+#include "lib/debug/process_image.h"
 
 #include <string.h>
 

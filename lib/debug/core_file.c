@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/analyze/core-file.h"
+#include "lib/debug/core_file.h"
 
 #include <elf.h>
 #include <string.h>
