@@ -28,6 +28,7 @@ SUBSTITUTE = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) \
 	-e 's|@pkgdatadir[@]|$(pkgdatadir)|g' -e 's|@VERSION[@]|$(VERSION)|g' $< >$@.tmp && mv $@.tmp $@
 
 include lib/local.mk
+include lib/debug/local.mk
 include spank/local.mk
 include spank/record/local.mk
 include spank/analyze/local.mk

@@ -36,7 +36,8 @@ spank_capture_libwatch_a_SOURCES += \
 	spank/capture/probes.c spank/capture/probes.h
 
 # Version 2 of the instruction set is the last that verifiers before 5.12 follow well.
-spank/capture/probes.bpf.o: $(BPF_FILES) spank/capture/snapshot.h
+spank/capture/probes.bpf.o: $(BPF_FILES) spank/capture/snapshot.h \
+		lib/debug/mapping_access.h lib/debug/thread_state.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(BPF_CC) $(BPF_TARGET) -mcpu=v2 -std=gnu11 -O2 -g -Wall \
 		$(filter -Werror,$(STRICT_CFLAGS)) -fno-stack-protector -I$(top_srcdir) \
 		-c $(top_srcdir)/spank/capture/bpf/probes.bpf.c -o $@

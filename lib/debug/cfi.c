@@ -8,7 +8,7 @@
 
 struct evaluation {
     const struct machine *machine;
-    const struct batch_crash *crash;
+    const struct process_image *image;
     const uint64_t *registers;
     uint64_t cfa;
     uint64_t stack[16];
@@ -40,7 +40,7 @@ static uint64_t read_register(struct evaluation *e, uint64_t number)
 static uint64_t read_word(struct evaluation *e, uint64_t address)
 {
     uint64_t word = 0;
-    e->failed |= !space_read(e->crash, address, &word, sizeof word);
+    e->failed |= !process_image_read(e->image, address, &word, sizeof word);
     return word;
 }
 
@@ -122,10 +122,10 @@ static enum cfi_result restore(struct evaluation *e, Dwarf_Frame *frame, int num
     return CFI_STEPPED;
 }
 
-enum cfi_result cfi_step(const struct machine *machine, const struct batch_crash *crash,
-                         Dwarf_Frame *frame, struct snapshot_signal *state)
+enum cfi_result cfi_step(const struct machine *machine, const struct process_image *image,
+                         Dwarf_Frame *frame, struct thread_state *state)
 {
-    struct evaluation e = {.machine = machine, .crash = crash, .registers = state->registers};
+    struct evaluation e = {.machine = machine, .image = image, .registers = state->registers};
     const int return_column = dwarf_frame_info(frame, NULL, NULL, NULL);
     Dwarf_Op *ops = NULL;
     size_t count = 0;
@@ -135,7 +135,7 @@ enum cfi_result cfi_step(const struct machine *machine, const struct batch_crash
     if (e.failed)
         return CFI_FAILED;
 
-    struct snapshot_signal caller = *state;
+    struct thread_state caller = *state;
     caller.registers[machine->sp] = e.cfa;
     for (int i = 0; (unsigned)i < machine->register_count; i++) {
         // Any other register that is lost keeps its value: libdw's defaults call rbx lost.

@@ -16,5 +16,5 @@ enum cfi_result {
 };
 
 // Replaces the registers in *state with the caller's. Leaves them alone unless it steps.
-enum cfi_result cfi_step(const struct machine *machine, const struct batch_crash *crash,
-                         Dwarf_Frame *frame, struct snapshot_signal *state);
+enum cfi_result cfi_step(const struct machine *machine, const struct process_image *image,
+                         Dwarf_Frame *frame, struct thread_state *state);

@@ -18,6 +18,12 @@ struct thread_note {
     uint64_t registers[MACHINE_CORE_REGISTERS];
 };
 
+// The start of struct elf_prpsinfo.
+struct process_note {
+    char state_and_owner[24];
+    uint32_t pid;
+};
+
 struct signal_note {
     int32_t number, error, code, padding;
     union {
@@ -29,21 +35,21 @@ struct signal_note {
 };
 
 // The part of `bytes` from `offset` that is there, up to `length`.
-static struct batch_bytes slice(struct batch_bytes bytes, uint64_t offset, uint64_t length)
+static struct byte_span slice(struct byte_span bytes, uint64_t offset, uint64_t length)
 {
     offset = MIN(offset, bytes.length);
-    return (struct batch_bytes){bytes.bytes + offset, MIN(length, bytes.length - offset)};
+    return (struct byte_span){bytes.bytes + offset, MIN(length, bytes.length - offset)};
 }
 
-static bool copy(struct batch_bytes bytes, uint64_t offset, void *to, size_t length)
+static bool copy(struct byte_span bytes, uint64_t offset, void *to, size_t length)
 {
-    const struct batch_bytes part = slice(bytes, offset, length);
+    const struct byte_span part = slice(bytes, offset, length);
     memcpy(to, part.bytes, part.length);
     return part.length == length;
 }
 
 // The first note of a type, or nothing. The thread that crashed is the first.
-static struct batch_bytes find_note(struct batch_bytes notes, uint32_t type)
+static struct byte_span find_note(struct byte_span notes, uint32_t type)
 {
     Elf64_Nhdr note;
     for (uint64_t offset = 0; copy(notes, offset, &note, sizeof note);) {
@@ -55,32 +61,32 @@ static struct batch_bytes find_note(struct batch_bytes notes, uint32_t type)
     return slice(notes, 0, 0);
 }
 
-static void add_segment(struct loaded_core *core, struct batch_bytes file,
+static void add_segment(struct loaded_core *core, struct byte_span file,
                         const Elf64_Phdr *segment)
 {
     const uint32_t flags = segment->p_flags;
-    VECTOR_PUSH(&core->mappings, (struct batch_mapping){
+    VECTOR_PUSH(&core->mappings, (struct mapping){
                                      .start = segment->p_vaddr,
                                      .end = segment->p_vaddr + segment->p_memsz,
-                                     .access = (flags & PF_R ? SNAPSHOT_READ : 0u) |
-                                               (flags & PF_W ? SNAPSHOT_WRITE : 0u) |
-                                               (flags & PF_X ? SNAPSHOT_EXECUTE : 0u),
-                                     .file = {.path = "", .fd = -1},
+                                     .access = (flags & PF_R ? MAPPING_READ : 0u) |
+                                               (flags & PF_W ? MAPPING_WRITE : 0u) |
+                                               (flags & PF_X ? MAPPING_EXECUTE : 0u),
+                                     .file = PROCESS_NO_FILE,
                                  });
     if (flags & PF_W)
         VECTOR_PUSH(&core->memory,
-                    (struct batch_memory){segment->p_vaddr,
+                    (struct memory_piece){segment->p_vaddr,
                                           slice(file, segment->p_offset, segment->p_filesz)});
 }
 
 // NT_FILE is a count and a page size, then each mapping's start, end and page, then their names.
-static void name_mappings(struct loaded_core *core, struct batch_bytes note)
+static void name_mappings(struct loaded_core *core, struct byte_span note)
 {
     uint64_t head[2];
     uint64_t entry[3];
     if (!copy(note, 0, head, sizeof head) || head[0] > note.length / sizeof entry)
         return;
-    struct batch_bytes names = slice(note, sizeof head + head[0] * sizeof entry, note.length);
+    struct byte_span names = slice(note, sizeof head + head[0] * sizeof entry, note.length);
     size_t next = 0;
     for (uint64_t i = 0; i < head[0] && memchr(names.bytes, '\0', names.length) &&
                          copy(note, sizeof head + i * sizeof entry, entry, sizeof entry);
@@ -88,7 +94,7 @@ static void name_mappings(struct loaded_core *core, struct batch_bytes note)
         while (next < core->mappings.count && core->mappings.items[next].start < entry[0])
             next++;
         if (next < core->mappings.count && core->mappings.items[next].start == entry[0]) {
-            struct batch_mapping *mapping = &core->mappings.items[next];
+            struct mapping *mapping = &core->mappings.items[next];
             mapping->offset = entry[2] * head[1];
             mapping->file.path = names.bytes;
             mapping->file.deleted = text_ends_with(names.bytes, " (deleted)");
@@ -97,12 +103,12 @@ static void name_mappings(struct loaded_core *core, struct batch_bytes note)
     }
 }
 
-static void use_auxiliary_vector(struct loaded_core *core, struct batch_bytes note)
+static void use_auxiliary_vector(struct loaded_core *core, struct byte_span note)
 {
     uint64_t pair[2];
     for (uint64_t offset = 0; copy(note, offset, pair, sizeof pair); offset += sizeof pair) {
         if (pair[0] == AT_RANDOM) // which lies at the top of the first thread's stack
-            core->crash.snapshot.stack_start = pair[1];
+            core->stack_start = pair[1];
         if (pair[0] != AT_SYSINFO_EHDR && pair[0] != AT_ENTRY)
             continue;
         VECTOR_FOREACH(mapping, &core->mappings) {
@@ -110,42 +116,44 @@ static void use_auxiliary_vector(struct loaded_core *core, struct batch_bytes no
                 continue;
             if (pair[0] == AT_SYSINFO_EHDR)
                 mapping->is_vdso = true;
-            else if (*mapping->file.path) // the task may have run another program since its start
-                core->crash.executable = mapping->file;
+            else if (*mapping->file.path) // the process may have run another program since its start
+                core->executable = mapping->file;
         }
     }
 }
 
-static bool take_signal(struct snapshot *snapshot, struct batch_bytes notes,
+static bool take_signal(struct loaded_core *core, struct byte_span notes,
                         const struct machine *machine)
 {
     struct thread_note thread = {0};
     struct signal_note signal;
-    const struct batch_bytes status = find_note(notes, NT_PRSTATUS);
+    const struct byte_span status = find_note(notes, NT_PRSTATUS);
     copy(status, 0, &thread, sizeof thread);
     if (!copy(find_note(notes, NT_SIGINFO), 0, &signal, sizeof signal) || !status.length)
         return false;
-    snapshot->own_pid = snapshot->pid;
-    snapshot->own_tid = thread.tid;
-    snapshot->fatal.code = signal.code;
-    snapshot->fatal.address = signal.address;
-    snapshot->fatal.flags = SNAPSHOT_HAS_CODE | SNAPSHOT_HAS_ADDRESS | SNAPSHOT_HAS_REGISTERS;
-    machine->take_core_registers(&snapshot->fatal, thread.registers);
-    if (signal.code <= 0)
-        snapshot->sender = (struct snapshot_sender){
-            .origin = signal.pid == snapshot->pid ? SNAPSHOT_FROM_SELF : SNAPSHOT_FROM_OUTSIDE,
-            .pid = signal.pid,
-            .uid = signal.uid,
-        };
+    struct process_note process = {0};
+    copy(find_note(notes, NT_PRPSINFO), 0, &process, sizeof process);
+    core->pid = process.pid;
+    core->tid = thread.tid;
+    core->thread = (struct thread_state){
+        .number = signal.number,
+        .code = signal.code,
+        .flags = THREAD_HAS_CODE | THREAD_HAS_ADDRESS | THREAD_HAS_REGISTERS,
+        .address = signal.address,
+    };
+    machine->take_core_registers(&core->thread, thread.registers);
+    core->is_sent = signal.code <= 0;
+    core->sender_pid = signal.pid;
+    core->sender_uid = signal.uid;
     return true;
 }
 
-bool core_load_bytes(struct loaded_core *core, struct batch_bytes file,
-                     const struct machine *machine, const struct batch_crash *crash)
+bool core_load_bytes(struct loaded_core *core, struct byte_span file,
+                     const struct machine *machine)
 {
     Elf64_Ehdr header;
     Elf64_Phdr segment;
-    struct batch_bytes notes = slice(file, 0, 0);
+    struct byte_span notes = slice(file, 0, 0);
     if (!machine || !copy(file, 0, &header, sizeof header) || header.e_machine != machine->elf_id)
         return false;
     for (uint64_t i = 0; i < header.e_phnum &&
@@ -156,18 +164,14 @@ bool core_load_bytes(struct loaded_core *core, struct batch_bytes file,
         else if (segment.p_type == PT_LOAD)
             add_segment(core, file, &segment);
     }
-    core->crash = *crash;
-    core->crash.mappings = core->mappings.items;
-    core->crash.mapping_count = core->mappings.count;
-    core->crash.memory = core->memory.items;
-    core->crash.memory_count = core->memory.count;
+    core->executable = PROCESS_NO_FILE;
+    core->image = (struct process_image){PROCESS_NO_FILE, core->mappings.items, core->mappings.count, core->memory.items, core->memory.count};
     name_mappings(core, find_note(notes, NT_FILE));
     use_auxiliary_vector(core, find_note(notes, NT_AUXV));
-    return take_signal(&core->crash.snapshot, notes, machine);
+    return take_signal(core, notes, machine);
 }
 
-bool core_load(struct loaded_core *core, int found, const struct machine *machine,
-               const struct batch_crash *crash)
+bool core_load(struct loaded_core *core, int found, const struct machine *machine)
 {
     struct stat status;
     AUTO_CLOSE int fd = paths_reopen(found, &status);
@@ -178,7 +182,7 @@ bool core_load(struct loaded_core *core, int found, const struct machine *machin
         return false;
     core->bytes = bytes;
     core->size = (size_t)status.st_size;
-    return core_load_bytes(core, (struct batch_bytes){bytes, core->size}, machine, crash);
+    return core_load_bytes(core, (struct byte_span){bytes, core->size}, machine);
 }
 
 void core_load_free(struct loaded_core *core)

@@ -1,27 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Without BPF a snapshot has no registers or stack, but a core has them. The core may hold
-// anything.
+// Reads the crashed thread and the process's image from a core, which may hold anything.
 #pragma once
 
 #include "lib/debug/machine.h"
 #include "lib/vector.h"
 
 struct loaded_core {
-    struct batch_crash crash; // points into the original crash, and into what follows
-    VECTOR(struct batch_mapping) mappings;
-    VECTOR(struct batch_memory) memory;
+    struct process_image image;     // with our own root
+    struct thread_state thread;     // the one that crashed
+    uint32_t pid, tid;              // in the process's own namespace
+    bool is_sent;                   // a process sent the signal
+    uint32_t sender_pid, sender_uid;
+    uint64_t stack_start;           // near the high end of the main thread's stack, or 0
+    struct process_file executable; // its path is empty if the core does not name it
+
+    // What the image points into.
+    VECTOR(struct mapping) mappings;
+    VECTOR(struct memory_piece) memory;
     void *bytes;
     size_t size;
 };
 
-// Makes core->crash a copy of *crash with the signal, registers, mappings and memory of the core
-// behind an O_PATH descriptor. Returns false if it has no registers. *core must start as all
-// zeroes, and be freed either way.
-bool core_load(struct loaded_core *core, int found, const struct machine *machine,
-               const struct batch_crash *crash);
+// Reads the core behind a descriptor, which may have O_PATH. Returns false if it has no registers
+// of this machine. *core must start as all zeroes, and be freed either way.
+bool core_load(struct loaded_core *core, int found, const struct machine *machine);
 
 // The same for a core that is in memory, which must outlive *core.
-bool core_load_bytes(struct loaded_core *core, struct batch_bytes file,
-                     const struct machine *machine, const struct batch_crash *crash);
+bool core_load_bytes(struct loaded_core *core, struct byte_span file, const struct machine *machine);
 
 void core_load_free(struct loaded_core *core);

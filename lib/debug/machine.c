@@ -6,9 +6,8 @@
 #include <string.h>
 
 #include "lib/debug/process_image.h"
-#include "spank/record/facts.h"
 
-// The layouts are the kernel's ABI, spelt out so that each can be tested on the other's host.
+// These structures are the kernel's ABI, spelt out so that each can be tested on the other's host.
 
 struct frame_info {
     int32_t number, error, code, padding;
@@ -18,24 +17,24 @@ struct frame_info {
 
 // The kernel fills this in only for a handler with SA_SIGINFO. Otherwise it holds old stack bytes,
 // so believe it only if it agrees with the rest of the frame.
-static void take_info(struct snapshot_signal *signal, const struct frame_info *info,
+static void take_info(struct thread_state *signal, const struct frame_info *info,
                       uint64_t fault_address)
 {
-    struct snapshot_signal fault = *signal;
+    struct thread_state fault = *signal;
     fault.number = info->number;
     fault.code = info->code;
     fault.address = info->address;
-    fault.flags |= SNAPSHOT_HAS_CODE | SNAPSHOT_HAS_ADDRESS;
+    fault.flags |= THREAD_HAS_CODE | THREAD_HAS_ADDRESS;
     const bool agrees =
         info->code == SI_KERNEL
             ? info->address == 0
             : info->code < 16 && (info->address == fault_address || info->address == signal->pc);
-    if (facts_is_fault(&fault) && info->error == 0 && agrees)
+    if (thread_state_is_fault(&fault) && info->error == 0 && agrees)
         *signal = fault;
 }
 
 // `order` says where rax rdx rcx rbx rsi rdi rbp rsp r8-r15 and rip are in `registers`.
-static void take_x86_64_registers(struct snapshot_signal *signal, const uint64_t *registers,
+static void take_x86_64_registers(struct thread_state *signal, const uint64_t *registers,
                                   const uint8_t *order)
 {
     for (size_t i = 0; i < machine_x86_64.register_count; i++)
@@ -44,22 +43,22 @@ static void take_x86_64_registers(struct snapshot_signal *signal, const uint64_t
     signal->pc = signal->registers[16];
 }
 
-static void take_x86_64_core_registers(struct snapshot_signal *signal, const uint64_t *registers)
+static void take_x86_64_core_registers(struct thread_state *signal, const uint64_t *registers)
 {
     static const uint8_t order[] = {10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0, 16};
     take_x86_64_registers(signal, registers, order);
 }
 
 // A core and a signal frame both have x0-x30, sp and pc.
-static void take_aarch64_registers(struct snapshot_signal *signal, const uint64_t *registers)
+static void take_aarch64_registers(struct thread_state *signal, const uint64_t *registers)
 {
     memcpy(signal->registers, registers, sizeof signal->registers);
     signal->sp = registers[31];
     signal->pc = registers[32];
 }
 
-static bool read_x86_64_frame(const struct batch_crash *crash, uint64_t sp,
-                              struct snapshot_signal *signal)
+static bool read_x86_64_frame(const struct process_image *image, uint64_t sp,
+                              struct thread_state *signal)
 {
     static const uint8_t order[] = {13, 12, 14, 11, 9, 8, 10, 15, 0, 1, 2, 3, 4, 5, 6, 7, 16};
     enum {
@@ -72,16 +71,16 @@ static bool read_x86_64_frame(const struct batch_crash *crash, uint64_t sp,
         uint64_t error, trap, old_mask, fault_address, rest[10];
         struct frame_info info;
     } frame;
-    if (!space_read(crash, sp, &frame, sizeof frame) || frame.cs != USER_CODE_SEGMENT)
+    if (!process_image_read(image, sp, &frame, sizeof frame) || frame.cs != USER_CODE_SEGMENT)
         return false;
-    *signal = (struct snapshot_signal){.flags = SNAPSHOT_HAS_REGISTERS};
+    *signal = (struct thread_state){.flags = THREAD_HAS_REGISTERS};
     take_x86_64_registers(signal, frame.registers, order);
     take_info(signal, &frame.info, frame.fault_address);
     return true;
 }
 
-static bool read_aarch64_frame(const struct batch_crash *crash, uint64_t sp,
-                               struct snapshot_signal *signal)
+static bool read_aarch64_frame(const struct process_image *image, uint64_t sp,
+                               struct thread_state *signal)
 {
     enum {
         FLOATING_POINT_MAGIC = 0x46508001
@@ -92,9 +91,9 @@ static bool read_aarch64_frame(const struct batch_crash *crash, uint64_t sp,
         uint64_t fault_address, registers[33], state, padding;
         uint32_t first_magic, first_size;
     } frame;
-    if (!space_read(crash, sp, &frame, sizeof frame) || frame.first_magic != FLOATING_POINT_MAGIC)
+    if (!process_image_read(image, sp, &frame, sizeof frame) || frame.first_magic != FLOATING_POINT_MAGIC)
         return false;
-    *signal = (struct snapshot_signal){.flags = SNAPSHOT_HAS_REGISTERS};
+    *signal = (struct thread_state){.flags = THREAD_HAS_REGISTERS};
     take_aarch64_registers(signal, frame.registers);
     take_info(signal, &frame.info, frame.fault_address);
     return true;

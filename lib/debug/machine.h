@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-#include "spank/capture/batch.h"
+#include "lib/debug/process_image.h"
+#include "lib/debug/thread_state.h"
 
 enum {
     MACHINE_CORE_REGISTERS = 33
@@ -12,7 +13,7 @@ enum {
 
 struct machine {
     uint16_t elf_id;         // e_machine
-    unsigned register_count; // of those in a snapshot
+    unsigned register_count; // of those in a struct thread_state
     unsigned sp, fp;         // DWARF's numbers for the stack and frame pointers
     int link;                // the register that a call puts its return address in, or -1
     uint64_t address_mask;   // leaves out a return address's signature
@@ -20,11 +21,11 @@ struct machine {
     // Reads the frame that the kernel made for a handler, given the stack pointer after the
     // handler's return. Sets the interrupted registers, and the signal only if the frame says that
     // it was a fault. Returns false if no frame is there.
-    bool (*read_signal_frame)(const struct batch_crash *crash, uint64_t sp,
-                              struct snapshot_signal *signal);
+    bool (*read_signal_frame)(const struct process_image *image, uint64_t sp,
+                              struct thread_state *signal);
 
     // Sets the registers from those of a core's NT_PRSTATUS note.
-    void (*take_core_registers)(struct snapshot_signal *signal, const uint64_t *registers);
+    void (*take_core_registers)(struct thread_state *signal, const uint64_t *registers);
 };
 
 extern const struct machine machine_x86_64, machine_aarch64;

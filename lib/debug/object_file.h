@@ -7,10 +7,10 @@
 
 #include "lib/debug/symbols.h"
 #include "lib/vector.h"
-#include "spank/capture/batch.h"
+#include "lib/debug/process_image.h"
 
-struct image {
-    struct image *next;
+struct object_file {
+    struct object_file *next;
     dev_t device;
     ino_t inode;
     Dwfl *session;
@@ -19,27 +19,30 @@ struct image {
 };
 
 // All zeroes is an empty cache.
-struct images {
-    struct image *first;
+struct object_cache {
+    struct object_file *first;
 };
 
 // What is at an address of a process.
-struct place {
-    const struct batch_mapping *mapping; // null if nothing was mapped
-    struct image *image;                 // null if there is no file, or it cannot be read
-    uint64_t address;                    // in the image
+struct code_place {
+    const struct mapping *mapping; // null if nothing was mapped
+    struct object_file *object;                 // null if there is no file, or it cannot be read
+    uint64_t address;                    // in the object
 };
 
-struct place images_locate(struct images *images, const struct batch_crash *crash,
+struct code_place object_cache_locate(struct object_cache *objects, const struct process_image *image,
                            uint64_t address);
 
-void images_free(struct images *images);
+// The functions and lines at a place, or null if it has no file. It lasts until the next call.
+const struct symbol_chain *code_place_symbols(const struct code_place *place);
 
-// The call frame information for an address in the image, for the caller to free, or null.
-Dwarf_Frame *image_frame(const struct image *image, uint64_t address);
+void object_cache_free(struct object_cache *objects);
 
-// Copies what the file has for an address in the image. Returns false if it has not all of it.
-bool image_read(const struct image *image, uint64_t address, void *bytes, size_t length);
+// The call frame information for an address in the object, for the caller to free, or null.
+Dwarf_Frame *object_file_frame(const struct object_file *object, uint64_t address);
+
+// Copies what the file has for an address in the object. Returns false if it has not all of it.
+bool object_file_read(const struct object_file *object, uint64_t address, void *bytes, size_t length);
 
 // In hexadecimal, for the caller to free, or null.
-char *image_build_id(const struct image *image);
+char *object_file_build_id(const struct object_file *object);

@@ -6,23 +6,24 @@
 
 #include "lib/cleanup.h"
 #include "lib/file.h"
+#include "lib/text.h"
 #include "lib/xalloc.h"
 
-int paths_find(const struct batch_crash *crash, const char *path)
+int paths_find(const struct process_image *image, const char *path)
 {
     if (*path != '/')
         return -1;
-    if (crash->root.fd < 0)
+    if (image->root.fd < 0)
         return open(path, O_PATH | O_CLOEXEC);
     path += strspn(path, "/");
-    return openat(crash->root.fd, *path ? path : ".", O_PATH | O_CLOEXEC);
+    return openat(image->root.fd, *path ? path : ".", O_PATH | O_CLOEXEC);
 }
 
-int paths_find_file(const struct batch_crash *crash, const struct batch_file *file)
+int paths_find_file(const struct process_image *image, const struct process_file *file)
 {
     if (file->fd >= 0)
         return fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
-    AUTO_CLOSE int fd = file->deleted ? -1 : paths_find(crash, file->path);
+    AUTO_CLOSE int fd = file->deleted ? -1 : paths_find(image, file->path);
     struct stat status;
     if (fd < 0 || fstat(fd, &status) || (file->inode && file->inode != status.st_ino))
         return -1;
@@ -68,6 +69,16 @@ bool paths_is_on_network(int fd)
         return false;
     for (size_t i = 0; i < ARRAY_SIZE(magic_numbers); i++)
         if ((uint32_t)system.f_type == magic_numbers[i])
+            return true;
+    return false;
+}
+
+bool paths_is_c_library(const char *path)
+{
+    static const char *const names[] = {"libc.so",  "libc-2.", "libpthread.", "libpthread-2.",
+                                        "ld-linux", "ld-2.",   "ld-musl-"};
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+        if (text_starts_with(basename(path), names[i]))
             return true;
     return false;
 }

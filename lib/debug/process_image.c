@@ -3,40 +3,51 @@
 
 #include <string.h>
 
-// Copies what one chunk has at `address`, and returns the count.
-static size_t read_some(const struct batch_crash *crash, uint64_t address, char *bytes,
+#include "lib/macros.h"
+
+// Copies what one piece has at `address`, and returns the count.
+static size_t read_some(const struct process_image *image, uint64_t address, char *bytes,
                         size_t length)
 {
-    for (size_t i = 0; i < crash->memory_count; i++) {
-        const struct batch_memory *chunk = &crash->memory[i];
-        const uint64_t offset = address - chunk->address;
-        if (offset < chunk->data.length) {
-            length = MIN(length, chunk->data.length - offset);
-            memcpy(bytes, chunk->data.bytes + offset, length);
+    for (size_t i = 0; i < image->memory_count; i++) {
+        const struct memory_piece *piece = &image->memory[i];
+        const uint64_t offset = address - piece->address;
+        if (offset < piece->data.length) {
+            length = MIN(length, piece->data.length - offset);
+            memcpy(bytes, piece->data.bytes + offset, length);
             return length;
         }
     }
     return 0;
 }
 
-bool space_read(const struct batch_crash *crash, uint64_t address, void *bytes, size_t length)
+bool process_image_read(const struct process_image *image, uint64_t address, void *bytes, size_t length)
 {
     for (size_t done = 0, count; done < length; done += count)
-        if (!(count = read_some(crash, address + done, (char *)bytes + done, length - done)))
+        if (!(count = read_some(image, address + done, (char *)bytes + done, length - done)))
             return false;
     return true;
 }
 
-const struct batch_mapping *space_mapping(const struct batch_crash *crash, uint64_t address)
+const struct mapping *process_image_mapping(const struct process_image *image, uint64_t address)
 {
-    for (size_t i = 0; i < crash->mapping_count; i++)
-        if (address >= crash->mappings[i].start && address < crash->mappings[i].end)
-            return &crash->mappings[i];
+    for (size_t i = 0; i < image->mapping_count; i++)
+        if (address >= image->mappings[i].start && address < image->mappings[i].end)
+            return &image->mappings[i];
     return NULL;
 }
 
-bool space_allows(const struct batch_crash *crash, uint64_t address, enum snapshot_access access)
+bool process_image_allows(const struct process_image *image, uint64_t address, enum mapping_access access)
 {
-    const struct batch_mapping *mapping = space_mapping(crash, address);
+    const struct mapping *mapping = process_image_mapping(image, address);
     return mapping && (mapping->access & access);
+}
+
+const char *mapping_code_name(const struct mapping *mapping)
+{
+    if (!mapping || !(mapping->access & MAPPING_EXECUTE))
+        return NULL;
+    if (mapping->is_vdso)
+        return "[vdso]";
+    return *mapping->file.path ? mapping->file.path : NULL;
 }

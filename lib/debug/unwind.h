@@ -12,18 +12,32 @@ enum {
 struct unwound_frame {
     uint64_t pc;
     bool after_call; // pc is a return address, so the frame's own code is just before it
-    uint64_t registers[SNAPSHOT_REGISTERS]; // those that calls do not preserve may be a callee's
+    uint64_t registers[THREAD_REGISTERS]; // those that calls do not preserve may be a callee's
 };
 
 struct unwound {
     // A handler may have raised another signal, aborted or exited. This is what it had caught, or
     // else the fatal signal. Its number is 0 for a plain exit.
-    struct snapshot_signal origin;
+    struct thread_state origin;
     struct unwound_frame frames[UNWIND_MAX_FRAMES]; // from `origin` outwards
     size_t count;
     bool complete; // the last frame has no caller
 };
 
+enum fault_role {
+    FAULT_MAY_BE_CAUSE, // the stack decides
+    FAULT_IS_CAUSE,     // the process exited from inside its handler
+    FAULT_IS_UNRELATED, // something else ended the process meanwhile
+};
+
+// How a thread ended.
+struct thread_end {
+    struct thread_state fatal;
+    bool is_self_sent;         // the process sent the fatal signal to itself
+    struct thread_state fault; // whose handler was running or had just returned; or all zeroes
+    enum fault_role fault_role;
+};
+
 // With a null `machine`, or no registers, there are no frames.
-void unwind(struct unwound *result, const struct machine *machine, struct images *images,
-            const struct batch_crash *crash);
+void unwind(struct unwound *result, const struct machine *machine, struct object_cache *objects,
+            const struct process_image *image, const struct thread_end *end);

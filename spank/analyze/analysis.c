@@ -31,15 +31,50 @@ struct analysis analysis_begin(const struct snapshot_step *step)
 void analysis_end(struct analysis *analysis)
 {
     free(analysis->cpu_model);
-    images_free(&analysis->images);
+    object_cache_free(&analysis->objects);
 }
 
-static char *last_words(const struct batch_bytes *message)
+static char *last_words(const struct byte_span *message)
 {
     size_t length = strnlen(message->bytes, MIN(message->length, LONGEST_MESSAGE));
     while (length && message->bytes[length - 1] == '\n')
         length--;
     return length ? xstrndup(message->bytes, length) : NULL;
+}
+
+// Without BPF a crash has no registers or stack, but its core has them.
+static struct batch_crash add_core(const struct batch_crash *crash, const struct loaded_core *core)
+{
+    struct batch_crash merged = *crash;
+    struct snapshot *snapshot = &merged.snapshot;
+    merged.image = core->image;
+    merged.image.root = crash->image.root;
+    if (*core->executable.path)
+        merged.executable = core->executable;
+    snapshot->own_pid = snapshot->pid;
+    snapshot->own_tid = core->tid;
+    snapshot->stack_start = core->stack_start;
+    snapshot->fatal = core->thread;
+    snapshot->fatal.number = crash->snapshot.fatal.number;
+    if (core->is_sent)
+        snapshot->sender = (struct snapshot_sender){
+            .origin = core->sender_pid == snapshot->pid ? SNAPSHOT_FROM_SELF : SNAPSHOT_FROM_OUTSIDE,
+            .pid = core->sender_pid,
+            .uid = core->sender_uid,
+        };
+    return merged;
+}
+
+static struct thread_end end_of(const struct snapshot *snapshot)
+{
+    return (struct thread_end){
+        .fatal = snapshot->fatal,
+        .is_self_sent = snapshot->sender.origin == SNAPSHOT_FROM_SELF,
+        .fault = snapshot->fault,
+        .fault_role = snapshot->kind == SNAPSHOT_HANDLED_FAULT ? FAULT_IS_CAUSE
+                      : snapshot->kind == SNAPSHOT_OOM_KILLED  ? FAULT_IS_UNRELATED
+                                                               : FAULT_MAY_BE_CAUSE,
+    };
 }
 
 bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash,
@@ -50,9 +85,12 @@ bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash
         return false;
     AUTO_CLOSE int core = core_locate(&record->core, analysis->step, crash, &analysis->pattern);
     AUTO(core_load_free) struct loaded_core loaded = {0};
+    struct batch_crash merged;
     if (core >= 0 && crash->snapshot.layer != SNAPSHOT_LAYER_BPF &&
-        core_load(&loaded, core, analysis->machine, crash))
-        crash = &loaded.crash;
+        core_load(&loaded, core, analysis->machine)) {
+ merged = add_core(crash, &loaded);
+ crash = &merged;
+}
 
     facts_from_snapshot(record, crash);
     process_describe(record, crash);
@@ -60,12 +98,13 @@ bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash
     record->message = last_words(&crash->abort_message);
 
     struct unwound stack;
-    unwind(&stack, analysis->machine, &analysis->images, crash);
+    const struct thread_end end = end_of(&crash->snapshot);
+    unwind(&stack, analysis->machine, &analysis->objects, &crash->image, &end);
     facts_set_signal(record, &crash->snapshot, &stack.origin);
-    backtrace_describe(record, &stack, &analysis->images, crash);
-    cause_explain(record, crash, &stack, &analysis->images);
+    backtrace_describe(record, &stack, &analysis->objects, crash);
+    cause_explain(record, crash, &stack, &analysis->objects);
     signature_assign(record);
     if (core >= 0)
-        core_keep(record, core, analysis->step, crash, &analysis->images, &analysis->allowance);
+        core_keep(record, core, analysis->step, crash, &analysis->objects, &analysis->allowance);
     return true;
 }

@@ -6,6 +6,7 @@
 #include "lib/debug/machine.h"
 #include "lib/debug/object_file.h"
 #include "spank/analyze/core-keep.h"
+#include "spank/capture/batch.h"
 #include "spank/record/record.h"
 
 // What a batch's crashes share.
@@ -14,7 +15,7 @@ struct analysis {
     const struct machine *machine;
     struct core_pattern pattern;
     char *cpu_model;
-    struct images images;
+    struct object_cache objects;
     struct keep_allowance allowance;
 };
 

@@ -4,10 +4,9 @@
 #include <string.h>
 
 #include "spank/analyze/overwritten.h"
-#include "spank/analyze/runtime.h"
 
 struct record_module *backtrace_module(struct record *record, const char *path,
-                                       const struct image *image)
+                                       const struct object_file *object)
 {
     VECTOR_FOREACH(module, &record->modules)
         if (!strcmp(module->path, path))
@@ -16,29 +15,16 @@ struct record_module *backtrace_module(struct record *record, const char *path,
         return NULL;
     VECTOR_PUSH(&record->modules, (struct record_module){
                                       .path = xstrdup(path),
-                                      .build_id = image ? image_build_id(image) : NULL,
+                                      .build_id = object ? object_file_build_id(object) : NULL,
                                   });
     return &record->modules.items[record->modules.count - 1];
 }
 
-static const char *module_of(const struct place *place)
-{
-    if (!place->mapping || !(place->mapping->access & SNAPSHOT_EXECUTE))
-        return NULL;
-    if (place->mapping->is_vdso)
-        return "[vdso]";
-    return *place->mapping->file.path ? place->mapping->file.path : NULL;
-}
-
 static void add_frames(struct record *record, const struct unwound_frame *unwound,
-                       const struct place *place)
+                       const struct code_place *place)
 {
-    const char *module = module_of(place);
-    const struct symbol_chain *chain = NULL;
-    // The C library's lines help no one, and unpacking them takes longer than all the rest.
-    if (module && place->image)
-        chain = symbols_at(&place->image->symbols, place->image->module, place->address,
-                           !runtime_is_c_library(module));
+    const char *module = mapping_code_name(place->mapping);
+    const struct symbol_chain *chain = code_place_symbols(place);
 
     const size_t count = chain ? chain->links.count : 1;
     for (size_t i = 0; i < count && record->frames.count < RECORD_MAX_FRAMES; i++) {
@@ -56,26 +42,26 @@ static void add_frames(struct record *record, const struct unwound_frame *unwoun
     }
 }
 
-static void add_module(struct record *record, const struct batch_crash *crash, struct place *place)
+static void add_module(struct record *record, const struct batch_crash *crash, struct code_place *place)
 {
-    const struct batch_file *file = &place->mapping->file;
+    const struct process_file *file = &place->mapping->file;
     const bool is_overwritten = overwritten_is_certain(crash, file);
     if (is_overwritten)
-        place->image = NULL;
+        place->object = NULL;
     const size_t count = record->modules.count;
-    struct record_module *module = backtrace_module(record, module_of(place), place->image);
+    struct record_module *module = backtrace_module(record, mapping_code_name(place->mapping), place->object);
     if (record->modules.count > count)
         module->changed = is_overwritten || overwritten_is_possible(crash, file);
 }
 
-void backtrace_describe(struct record *record, const struct unwound *stack, struct images *images,
+void backtrace_describe(struct record *record, const struct unwound *stack, struct object_cache *objects,
                         const struct batch_crash *crash)
 {
     size_t i = 0;
     for (; i < stack->count && record->frames.count < RECORD_MAX_FRAMES; i++) {
         const struct unwound_frame *frame = &stack->frames[i];
-        struct place place = images_locate(images, crash, frame->pc - frame->after_call);
-        if (module_of(&place))
+        struct code_place place = object_cache_locate(objects, &crash->image, frame->pc - frame->after_call);
+        if (mapping_code_name(place.mapping))
             add_module(record, crash, &place);
         add_frames(record, frame, &place);
     }

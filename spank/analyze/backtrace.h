@@ -3,12 +3,13 @@
 #pragma once
 
 #include "lib/debug/unwind.h"
+#include "spank/capture/batch.h"
 #include "spank/record/record.h"
 
-void backtrace_describe(struct record *record, const struct unwound *stack, struct images *images,
+void backtrace_describe(struct record *record, const struct unwound *stack, struct object_cache *objects,
                         const struct batch_crash *crash);
 
-// The record's entry for a file, added if need be, or null if there is no room. `image` may be
+// The record's entry for a file, added if need be, or null if there is no room. `object` may be
 // null.
 struct record_module *backtrace_module(struct record *record, const char *path,
-                                       const struct image *image);
+                                       const struct object_file *object);

@@ -6,7 +6,6 @@
 #include "lib/debug/process_image.h"
 #include "lib/number.h"
 #include "spank/analyze/cause-rules.h"
-#include "spank/record/facts.h"
 
 #define CHECK_BOUNDS                                                                          \
     "Check the indexes and pointers in the first function of your own, or build with bounds " \
@@ -20,7 +19,7 @@ enum {
 
 static bool has_registers(const struct inquiry *inquiry)
 {
-    return inquiry->origin->flags & SNAPSHOT_HAS_REGISTERS;
+    return inquiry->origin->flags & THREAD_HAS_REGISTERS;
 }
 
 static bool is_main_thread(const struct snapshot *snapshot)
@@ -38,11 +37,11 @@ static bool overflowed_stack(const struct inquiry *inquiry, uint64_t address)
     if (address <= sp)
         return sp - address <= NEAR_STACK_POINTER;
     // A large frame takes the stack pointer far past the end before any of it is touched.
-    if (!space_allows(crash, sp, SNAPSHOT_WRITE) && !space_read(crash, sp, &byte, 1))
+    if (!process_image_allows(&crash->image, sp, MAPPING_WRITE) && !process_image_read(&crash->image, sp, &byte, 1))
         return !is_main_thread(inquiry->snapshot) || address < inquiry->snapshot->stack_start ||
                address - sp <= NEAR_STACK_POINTER;
     // It may land in another thread's stack, and then meet its own guard from below.
-    const struct batch_mapping *guard = space_mapping(crash, address);
+    const struct mapping *guard = process_image_mapping(&crash->image, address);
     return !is_main_thread(inquiry->snapshot) && guard && !guard->access && !*guard->file.path &&
            guard->end - guard->start <= LARGEST_GUARD && address - sp <= LARGEST_THREAD_FRAME &&
            inquiry->record->frames.count <= 1;
@@ -81,8 +80,8 @@ static bool conclude_wild_call(const struct inquiry *inquiry, uint64_t address)
 
 static bool conclude_protection(const struct inquiry *inquiry, uint64_t address)
 {
-    const struct batch_mapping *mapping = space_mapping(inquiry->crash, address);
-    if (mapping && (mapping->access & SNAPSHOT_READ) && !(mapping->access & SNAPSHOT_WRITE))
+    const struct mapping *mapping = process_image_mapping(&inquiry->crash->image, address);
+    if (mapping && (mapping->access & MAPPING_READ) && !(mapping->access & MAPPING_WRITE))
         return cause_conclude(inquiry, CAUSE_PROTECTION_FAULT,
                               "Look for a write to a constant, or for an index that runs past the "
                               "end of an array.",
@@ -106,7 +105,7 @@ static bool rule_segmentation(const struct inquiry *inquiry)
         return cause_conclude_heap(inquiry, "followed a bad pointer");
     if (!known)
         return cause_conclude(inquiry, CAUSE_INVALID_ADDRESS, CHECK_BOUNDS,
-                              facts_is_fault(inquiry->origin)
+                              thread_state_is_fault(inquiry->origin)
                                   ? "It used a pointer that cannot be an address, or a vector "
                                     "instruction on data that is not aligned."
                                   : "SIGSEGV means a bad use of memory, but the address was not "
@@ -126,8 +125,8 @@ static bool rule_segmentation(const struct inquiry *inquiry)
 static bool rule_bus(const struct inquiry *inquiry, int code)
 {
     const struct record_address *address = &inquiry->record->fault_address;
-    const struct batch_mapping *mapping =
-        address->known ? space_mapping(inquiry->crash, address->value) : NULL;
+    const struct mapping *mapping =
+        address->known ? process_image_mapping(&inquiry->crash->image, address->value) : NULL;
     if (code == BUS_MCEERR_AR || code == BUS_MCEERR_AO)
         return cause_conclude(inquiry, CAUSE_BUS_ERROR,
                               "Tell an administrator, and run it again on another node.",
@@ -181,9 +180,9 @@ static bool rule_arithmetic(const struct inquiry *inquiry, int code)
 
 bool cause_rule_fault(const struct inquiry *inquiry)
 {
-    const int code = facts_is_fault(inquiry->origin) ? inquiry->origin->code : 0;
+    const int code = thread_state_is_fault(inquiry->origin) ? inquiry->origin->code : 0;
     // With a code that is not a fault's, a process sent it.
-    if (!code && (inquiry->origin->flags & SNAPSHOT_HAS_CODE))
+    if (!code && (inquiry->origin->flags & THREAD_HAS_CODE))
         return false;
     switch (inquiry->origin->number) {
     case SIGSEGV:

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/debug/unwind.h"
+#include "spank/capture/batch.h"
 #include "spank/record/record.h"
 
 // Nothing is mapped below this, so an address there is a null pointer plus an offset.
@@ -12,9 +13,9 @@ struct inquiry {
     struct record *record;
     const struct batch_crash *crash;
     const struct snapshot *snapshot;
-    const struct snapshot_signal *origin;
+    const struct thread_state *origin;
     const struct unwound *stack;
-    struct images *images;
+    struct object_cache *objects;
 };
 
 // Gives the verdict, with the evidence as a format. Returns true, as a rule that applies does.

@@ -12,7 +12,6 @@
 #include "spank/analyze/exception.h"
 #include "spank/analyze/overwritten.h"
 #include "spank/analyze/runtime.h"
-#include "spank/record/facts.h"
 
 #define SIZE(bytes) (number_format_size(bytes).text)
 #define CHECK_SIZE "Check the size that it asked for, and the job's memory limits."
@@ -112,7 +111,7 @@ static bool rule_sent_by_another(const struct inquiry *inquiry)
 {
     const struct snapshot_sender *sender = &inquiry->snapshot->sender;
     // A process that hangs in its handler gets killed, but its own failure came first.
-    if (sender->origin <= SNAPSHOT_FROM_SELF || facts_is_fault(inquiry->origin) ||
+    if (sender->origin <= SNAPSHOT_FROM_SELF || thread_state_is_fault(inquiry->origin) ||
         inquiry->origin->number != inquiry->snapshot->fatal.number)
         return false;
 
@@ -154,9 +153,9 @@ static bool rule_address_limit(const struct inquiry *inquiry)
 static bool rule_overwritten_library(const struct inquiry *inquiry)
 {
     const struct batch_crash *crash = inquiry->crash;
-    for (size_t i = 0; facts_is_fault(inquiry->origin) && i < crash->mapping_count; i++) {
-        const struct batch_file *file = &crash->mappings[i].file;
-        if (!crash->mappings[i].has_lost_relocations || !overwritten_is_certain(crash, file))
+    for (size_t i = 0; thread_state_is_fault(inquiry->origin) && i < crash->image.mapping_count; i++) {
+        const struct process_file *file = &crash->image.mappings[i].file;
+        if (!crash->image.mappings[i].has_lost_relocations || !overwritten_is_certain(crash, file))
             continue;
         struct record_module *module = backtrace_module(inquiry->record, file->path, NULL);
         if (module)
@@ -207,7 +206,7 @@ static bool rule_exception(const struct inquiry *inquiry)
                                               NULL};
     const bool is_uncaught = runtime_was_in(inquiry->record, terminating);
     if ((is_uncaught && runtime_was_in(inquiry->record, allocating)) ||
-        exception_is_bad_alloc(inquiry->stack, inquiry->images, inquiry->crash))
+        exception_is_bad_alloc(inquiry->stack, inquiry->objects, &inquiry->crash->image))
         return cause_conclude(inquiry, CAUSE_OUT_OF_MEMORY, CHECK_SIZE,
                               "An allocation failed, and nothing caught std::bad_alloc.");
     if (!is_uncaught)
@@ -278,14 +277,14 @@ static bool rule_other_signal(const struct inquiry *inquiry)
 }
 
 void cause_explain(struct record *record, const struct batch_crash *crash,
-                   const struct unwound *stack, struct images *images)
+                   const struct unwound *stack, struct object_cache *objects)
 {
     // The first that applies decides. The last always does.
     static bool (*const rules[])(const struct inquiry *) = {
         rule_oom_killer,    rule_sent_by_another, rule_kernel_limit, rule_overwritten_library,
         rule_address_limit, rule_abort,           cause_rule_fault,  rule_other_signal,
     };
-    const struct inquiry inquiry = {record, crash, &crash->snapshot, &stack->origin, stack, images};
+    const struct inquiry inquiry = {record, crash, &crash->snapshot, &stack->origin, stack, objects};
     for (size_t i = 0; i < ARRAY_SIZE(rules) && !rules[i](&inquiry); i++)
         continue;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/debug/unwind.h"
+#include "spank/capture/batch.h"
 #include "spank/record/record.h"
 
 // Whether RLIMIT_AS refused the process memory shortly before its end. On a kernel that does not
@@ -12,4 +13,4 @@ bool cause_is_at_address_limit(const struct snapshot *snapshot);
 // Sets the record's cause, evidence and advice. The record must already have its signal, message,
 // frames, sender and processor model.
 void cause_explain(struct record *record, const struct batch_crash *crash,
-                   const struct unwound *stack, struct images *images);
+                   const struct unwound *stack, struct object_cache *objects);

@@ -64,7 +64,7 @@ static int copy_file(int found, const char *path, struct keep_allowance *allowan
     return file_draft_commit(&draft, false, error);
 }
 
-static bool is_temporary(const struct batch_crash *crash, const struct batch_file *file, int fd)
+static bool is_temporary(const struct batch_crash *crash, const struct process_file *file, int fd)
 {
     const char *const places[] = {"/tmp", "/var/tmp", "/dev/shm",
                                   process_variable(crash, "TMPDIR")};
@@ -77,17 +77,17 @@ static bool is_temporary(const struct batch_crash *crash, const struct batch_fil
 }
 
 static void keep_libraries(struct record *record, const char *directory,
-                           const struct batch_crash *crash, struct images *images,
+                           const struct batch_crash *crash, struct object_cache *objects,
                            struct keep_allowance *allowance)
 {
-    for (size_t i = 0; i < crash->mapping_count; i++) {
-        const struct batch_mapping *mapping = &crash->mappings[i];
-        AUTO_CLOSE int fd = paths_find_file(crash, &mapping->file);
-        if (fd < 0 || !(mapping->access & SNAPSHOT_EXECUTE) ||
+    for (size_t i = 0; i < crash->image.mapping_count; i++) {
+        const struct mapping *mapping = &crash->image.mappings[i];
+        AUTO_CLOSE int fd = paths_find_file(&crash->image, &mapping->file);
+        if (fd < 0 || !(mapping->access & MAPPING_EXECUTE) ||
             !is_temporary(crash, &mapping->file, fd))
             continue;
-        const struct place place = images_locate(images, crash, mapping->start);
-        struct record_module *module = backtrace_module(record, mapping->file.path, place.image);
+        const struct code_place place = object_cache_locate(objects, &crash->image, mapping->start);
+        struct record_module *module = backtrace_module(record, mapping->file.path, place.object);
         if (!module || module->copy)
             continue;
         // Numbered, since a compiler that runs in the job gives many libraries one name.
@@ -112,7 +112,7 @@ static char *make_directory(const struct snapshot_step *step, const struct batch
 }
 
 void core_keep(struct record *record, int core, const struct snapshot_step *step,
-               const struct batch_crash *crash, struct images *images,
+               const struct batch_crash *crash, struct object_cache *objects,
                struct keep_allowance *allowance)
 {
     if (!allowance->cores)
@@ -130,5 +130,5 @@ void core_keep(struct record *record, int core, const struct snapshot_step *step
         return;
     }
     core_locate_moved(&record->core, path);
-    keep_libraries(record, directory, crash, images, allowance);
+    keep_libraries(record, directory, crash, objects, allowance);
 }

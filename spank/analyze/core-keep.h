@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/debug/object_file.h"
+#include "spank/capture/batch.h"
 #include "spank/record/record.h"
 
 // What is left of the caps. Copying uses it up.
@@ -18,5 +19,5 @@ struct keep_allowance core_keep_allowance(const struct snapshot_step *step);
 // points the record at the copies. On failure it leaves no part of a file, and the core's advice
 // says why.
 void core_keep(struct record *record, int core, const struct snapshot_step *step,
-               const struct batch_crash *crash, struct images *images,
+               const struct batch_crash *crash, struct object_cache *objects,
                struct keep_allowance *allowance);

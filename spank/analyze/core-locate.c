@@ -290,7 +290,7 @@ static int locate_file(struct record_core *core, const struct snapshot_step *ste
     const struct core_values values = values_of(step, crash);
     AUTO_FREE char *name = core_pattern_expand(pattern, &values);
     AUTO_CLOSE int start =
-        *name == '/' ? paths_find(crash, "/") : paths_find_file(crash, &crash->directory);
+        *name == '/' ? paths_find(&crash->image, "/") : paths_find_file(&crash->image, &crash->directory);
     struct core_found found = {.fd = -1, .obstacle = ENOENT};
     if (start >= 0)
         found =

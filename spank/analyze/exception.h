@@ -5,5 +5,5 @@
 #include "lib/debug/unwind.h"
 
 // Whether the C++ runtime had just printed that the exception was std::bad_alloc.
-bool exception_is_bad_alloc(const struct unwound *stack, struct images *images,
-                            const struct batch_crash *crash);
+bool exception_is_bad_alloc(const struct unwound *stack, struct object_cache *objects,
+                            const struct process_image *image);

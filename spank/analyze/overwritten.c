@@ -14,9 +14,9 @@ enum {
 };
 
 static bool read_times(struct statx *times, const struct batch_crash *crash,
-                       const struct batch_file *file)
+                       const struct process_file *file)
 {
-    AUTO_CLOSE int fd = crash->snapshot.start_ns ? paths_find_file(crash, file) : -1;
+    AUTO_CLOSE int fd = crash->snapshot.start_ns ? paths_find_file(&crash->image, file) : -1;
     return fd >= 0 &&
            statx(fd, "", AT_EMPTY_PATH, STATX_BTIME | STATX_CTIME | STATX_MTIME, times) == 0;
 }
@@ -30,11 +30,11 @@ static bool is_after(const struct statx_timestamp *time, int64_t nanoseconds)
 
 // Pages that are only swapped out also look lost, so the file's time must agree. `cp -p` sets the
 // time of modification back, but not that of the change.
-bool overwritten_is_certain(const struct batch_crash *crash, const struct batch_file *file)
+bool overwritten_is_certain(const struct batch_crash *crash, const struct process_file *file)
 {
     struct statx times;
-    for (size_t i = 0; i < crash->mapping_count; i++) {
-        const struct batch_mapping *mapping = &crash->mappings[i];
+    for (size_t i = 0; i < crash->image.mapping_count; i++) {
+        const struct mapping *mapping = &crash->image.mappings[i];
         if (mapping->has_lost_relocations && mapping->file.inode == file->inode &&
             !strcmp(mapping->file.path, file->path))
             return read_times(&times, crash, file) &&
@@ -45,7 +45,7 @@ bool overwritten_is_certain(const struct batch_crash *crash, const struct batch_
 }
 
 // A library that the process compiled for itself is younger than the process.
-bool overwritten_is_possible(const struct batch_crash *crash, const struct batch_file *file)
+bool overwritten_is_possible(const struct batch_crash *crash, const struct process_file *file)
 {
     const int64_t start = crash->snapshot.start_ns;
     struct statx times;

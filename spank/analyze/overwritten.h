@@ -8,8 +8,8 @@
 
 // Whether the file was overwritten in place, so that the kernel erased the process's copy of its
 // data. What it holds now says nothing about the code that ran.
-bool overwritten_is_certain(const struct batch_crash *crash, const struct batch_file *file);
+bool overwritten_is_certain(const struct batch_crash *crash, const struct process_file *file);
 
 // Whether the file is older than the process, and was modified after the process started. That is
 // all that shows of a write from another host, but `touch` looks the same.
-bool overwritten_is_possible(const struct batch_crash *crash, const struct batch_file *file);
+bool overwritten_is_possible(const struct batch_crash *crash, const struct process_file *file);

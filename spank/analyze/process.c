@@ -8,7 +8,7 @@
 #include "spank/capture/rank.h"
 
 // Steps through a list of strings that each end with a NUL. One that was cut short is left out.
-static const char *next_string(const struct batch_bytes *list, const char *previous)
+static const char *next_string(const struct byte_span *list, const char *previous)
 {
     const size_t offset = previous ? (size_t)(previous - list->bytes) + strlen(previous) + 1 : 0;
     const char *string = list->bytes + offset;
@@ -92,7 +92,7 @@ bool process_is_interpreter(const char *path)
 
 // The first operand, which is also what follows python's -m and java's -jar.
 static const char *find_script(const struct interpreter *interpreter,
-                               const struct batch_bytes *arguments)
+                               const struct byte_span *arguments)
 {
     const char *argument = next_string(arguments, NULL);
     while (argument && (argument = next_string(arguments, argument))) {

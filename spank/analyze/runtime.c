@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "lib/debug/paths.h"
 #include "lib/text.h"
 
 static bool starts_with_any(const char *text, const char *const *prefixes)
@@ -24,13 +25,6 @@ static bool is_named(const char *function, const char *const *all)
         if (strlen(*names) == length && !strncmp(function, *names, length))
             return true;
     return text_starts_with(function, "__") && is_named(function + 2, all);
-}
-
-bool runtime_is_c_library(const char *path)
-{
-    static const char *const names[] = {"libc.so",  "libc-2.", "libpthread.", "libpthread-2.",
-                                        "ld-linux", "ld-2.",   "ld-musl-",    NULL};
-    return starts_with_any(basename(path), names);
 }
 
 bool runtime_has_frame(const struct record_frame *frame)
@@ -70,7 +64,7 @@ bool runtime_has_frame(const struct record_frame *frame)
                                             "clone",
                                             "clone3",
                                             NULL};
-    if (frame->module && (runtime_is_c_library(frame->module) ||
+    if (frame->module && (paths_is_c_library(frame->module) ||
                           starts_with_any(basename(frame->module), libraries)))
         return true;
     return frame->function &&

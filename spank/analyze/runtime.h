@@ -4,9 +4,6 @@
 
 #include "spank/record/record.h"
 
-// Whether the file is the C library or its loader.
-bool runtime_is_c_library(const char *path);
-
 // Whether the frame is in the C library, the loader, or a compiler's support library.
 bool runtime_has_frame(const struct record_frame *frame);
 

@@ -11,7 +11,7 @@
 #define TERMINATE(text) ((text)[sizeof(text) - 1] = '\0')
 
 // Moves *from past `length` bytes and returns them, or null if it holds fewer.
-static const char *take(struct batch_bytes *from, size_t length)
+static const char *take(struct byte_span *from, size_t length)
 {
     if (length > from->length)
         return NULL;
@@ -21,7 +21,7 @@ static const char *take(struct batch_bytes *from, size_t length)
     return taken;
 }
 
-static bool take_copy(struct batch_bytes *from, void *to, size_t length)
+static bool take_copy(struct byte_span *from, void *to, size_t length)
 {
     const char *taken = take(from, length);
     if (taken)
@@ -29,36 +29,36 @@ static bool take_copy(struct batch_bytes *from, void *to, size_t length)
     return taken;
 }
 
-static bool take_chunk(struct batch_bytes *from, struct snapshot_chunk *chunk,
-                       struct batch_bytes *body)
+static bool take_chunk(struct byte_span *from, struct snapshot_chunk *chunk,
+                       struct byte_span *body)
 {
     if (!take_copy(from, chunk, sizeof *chunk))
         return false;
-    *body = (struct batch_bytes){take(from, chunk->length), chunk->length};
+    *body = (struct byte_span){take(from, chunk->length), chunk->length};
     return body->bytes && take(from, SNAPSHOT_PADDING(chunk->length));
 }
 
-static bool set_file(struct batch_file *file, const struct snapshot_file *raw,
-                     struct batch_bytes path)
+static bool set_file(struct process_file *file, const struct snapshot_file *raw,
+                     struct byte_span path)
 {
     if (!path.length || path.bytes[path.length - 1] != '\0')
         return false;
-    *file = (struct batch_file){path.bytes, raw->inode, raw->fd, raw->deleted};
+    *file = (struct process_file){path.bytes, raw->inode, raw->fd, raw->deleted};
     return true;
 }
 
-static bool parse_file(struct batch_file *file, struct batch_bytes body)
+static bool parse_file(struct process_file *file, struct byte_span body)
 {
     struct snapshot_file raw;
     return take_copy(&body, &raw, sizeof raw) && set_file(file, &raw, body);
 }
 
-static bool parse_mapping(struct batch_mapping *mapping, struct batch_bytes body)
+static bool parse_mapping(struct mapping *mapping, struct byte_span body)
 {
     struct snapshot_mapping raw;
     if (!take_copy(&body, &raw, sizeof raw) || raw.start > raw.end)
         return false;
-    *mapping = (struct batch_mapping){.start = raw.start,
+    *mapping = (struct mapping){.start = raw.start,
                                       .end = raw.end,
                                       .offset = raw.offset,
                                       .access = raw.access,
@@ -68,20 +68,20 @@ static bool parse_mapping(struct batch_mapping *mapping, struct batch_bytes body
 }
 
 static bool add_chunk(struct batch_crash *crash, const struct snapshot_chunk *chunk,
-                      struct batch_bytes body)
+                      struct byte_span body)
 {
     switch (chunk->type) {
     case SNAPSHOT_CHUNK_MEMORY:
-        crash->memory[crash->memory_count++] = (struct batch_memory){chunk->address, body};
+        crash->image.memory[crash->image.memory_count++] = (struct memory_piece){chunk->address, body};
         return chunk->address <= UINT64_MAX - body.length;
     case SNAPSHOT_CHUNK_MAPPING:
-        return parse_mapping(&crash->mappings[crash->mapping_count++], body);
+        return parse_mapping(&crash->image.mappings[crash->image.mapping_count++], body);
     case SNAPSHOT_CHUNK_EXECUTABLE:
         return parse_file(&crash->executable, body);
     case SNAPSHOT_CHUNK_DIRECTORY:
         return parse_file(&crash->directory, body);
     case SNAPSHOT_CHUNK_ROOT:
-        return parse_file(&crash->root, body);
+        return parse_file(&crash->image.root, body);
     case SNAPSHOT_CHUNK_ARGUMENTS:
         crash->arguments = body;
         return true;
@@ -96,21 +96,21 @@ static bool add_chunk(struct batch_crash *crash, const struct snapshot_chunk *ch
     }
 }
 
-static int parse_chunks(struct batch_crash *crash, struct batch_bytes chunks, struct error *error)
+static int parse_chunks(struct batch_crash *crash, struct byte_span chunks, struct error *error)
 {
     struct snapshot_chunk chunk;
-    struct batch_bytes body;
+    struct byte_span body;
     size_t mappings = 0;
     size_t pieces = 0;
-    for (struct batch_bytes rest = chunks; rest.length;) {
+    for (struct byte_span rest = chunks; rest.length;) {
         if (!take_chunk(&rest, &chunk, &body))
             return error_set(error, "a chunk is cut short");
         mappings += chunk.type == SNAPSHOT_CHUNK_MAPPING;
         pieces += chunk.type == SNAPSHOT_CHUNK_MEMORY;
     }
-    crash->mappings = calloc(mappings + 1, sizeof *crash->mappings);
-    crash->memory = calloc(pieces + 1, sizeof *crash->memory);
-    if (!crash->mappings || !crash->memory)
+    crash->image.mappings = calloc(mappings + 1, sizeof *crash->image.mappings);
+    crash->image.memory = calloc(pieces + 1, sizeof *crash->image.memory);
+    if (!crash->image.mappings || !crash->image.memory)
         return error_sys(error, "cannot hold its chunks");
     while (take_chunk(&chunks, &chunk, &body))
         if (!add_chunk(crash, &chunk, body))
@@ -118,10 +118,10 @@ static int parse_chunks(struct batch_crash *crash, struct batch_bytes chunks, st
     return 0;
 }
 
-static int parse_crash(struct batch_crash *crash, struct batch_bytes *rest, struct error *error)
+static int parse_crash(struct batch_crash *crash, struct byte_span *rest, struct error *error)
 {
-    crash->executable = crash->directory = crash->root = (struct batch_file){.path = "", .fd = -1};
-    crash->arguments = crash->environment = crash->abort_message = (struct batch_bytes){"", 0};
+    crash->executable = crash->directory = crash->image.root = PROCESS_NO_FILE;
+    crash->arguments = crash->environment = crash->abort_message = (struct byte_span){"", 0};
 
     struct snapshot *snapshot = &crash->snapshot;
     if (!take_copy(rest, snapshot, sizeof *snapshot) || snapshot->size < sizeof *snapshot)
@@ -135,13 +135,13 @@ static int parse_crash(struct batch_crash *crash, struct batch_bytes *rest, stru
     TERMINATE(snapshot->sender.name);
 
     const size_t length = snapshot->size - sizeof *snapshot;
-    const struct batch_bytes chunks = {take(rest, length), length};
+    const struct byte_span chunks = {take(rest, length), length};
     if (!chunks.bytes)
         return error_set(error, "it is cut short");
     return parse_chunks(crash, chunks, error);
 }
 
-static int parse_step(struct snapshot_step *step, struct batch_bytes *rest, struct error *error)
+static int parse_step(struct snapshot_step *step, struct byte_span *rest, struct error *error)
 {
     if (!take_copy(rest, step, sizeof *step) || step->magic != SNAPSHOT_MAGIC)
         return error_set(error, "not a batch of snapshots from this version of crashlog");
@@ -156,7 +156,7 @@ static int parse_step(struct snapshot_step *step, struct batch_bytes *rest, stru
 
 int batch_parse(struct batch *batch, const void *bytes, size_t length, struct error *error)
 {
-    struct batch_bytes rest = {bytes, length};
+    struct byte_span rest = {bytes, length};
     *batch = (struct batch){0};
     if (parse_step(&batch->step, &rest, error) < 0)
         return -1;
@@ -192,8 +192,8 @@ int batch_read(struct batch *batch, int fd, struct error *error)
 void batch_free(struct batch *batch)
 {
     for (uint32_t i = 0; batch->crashes && i < batch->step.count; i++) {
-        free(batch->crashes[i].mappings);
-        free(batch->crashes[i].memory);
+        free(batch->crashes[i].image.mappings);
+        free(batch->crashes[i].image.memory);
     }
     free(batch->crashes);
     free(batch->storage);

@@ -40,7 +40,7 @@ static bool mix_code_address(uint64_t *hash, const struct crash *crash, const st
 {
     const struct crash_mapping *mapping =
         VECTOR_SEARCH(&crash->mappings, &address, compare_address_to_mapping);
-    if (!mapping || !(mapping->range.access & SNAPSHOT_EXECUTE) || mapping->pin == PIN_NONE)
+    if (!mapping || !(mapping->range.access & MAPPING_EXECUTE) || mapping->pin == PIN_NONE)
         return false;
     *hash = mix(mix_path(*hash, pins, mapping->pin),
                 address - mapping->range.start + mapping->range.offset);
@@ -68,7 +68,7 @@ static uint64_t mix_stack(uint64_t hash, const struct crash *crash, const struct
 struct fingerprint fingerprint_take(struct crash *crash, const struct pins *pins)
 {
     const struct snapshot *snapshot = &crash->snapshot;
-    const struct snapshot_signal *signal =
+    const struct thread_state *signal =
         snapshot->fault.number ? &snapshot->fault : &snapshot->fatal;
     VECTOR_SORT(&crash->mappings, compare_mappings);
 

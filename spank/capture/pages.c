@@ -134,12 +134,12 @@ static void decode_pages(struct decoder *decoder, int map, uint64_t key, uint32_
 }
 
 // aarch64 saves its registers in DWARF's order already.
-static void order_registers(struct snapshot_signal *signal)
+static void order_registers(struct thread_state *signal)
 {
 #ifdef __x86_64__
     static const uint8_t place_in_pt_regs[] = {10, 12, 11, 5, 13, 14, 4, 19, 9,
                                                8,  7,  6,  3, 2,  1,  0, 16};
-    uint64_t ordered[SNAPSHOT_REGISTERS] = {0};
+    uint64_t ordered[THREAD_REGISTERS] = {0};
     for (size_t i = 0; i < ARRAY_SIZE(place_in_pt_regs); i++)
         ordered[i] = signal->registers[place_in_pt_regs[i]];
     memcpy(signal->registers, ordered, sizeof ordered);

@@ -12,6 +12,9 @@
 #include <stdint.h>
 #endif
 
+#include "lib/debug/mapping_access.h"
+#include "lib/debug/thread_state.h"
+
 #define SNAPSHOT_MAGIC 0x31504e53u // "SNP1"
 #define SNAPSHOT_NONE 0xffffffffu  // for an id or a rank that does not apply or is not known
 #define SNAPSHOT_UNLIMITED (~0ull)
@@ -86,25 +89,6 @@ enum snapshot_drop {
     SNAPSHOT_DROP_PRIVATE = 1 << 3, // not dumpable, or not the user's: no registers and no memory
 };
 
-enum snapshot_signal_flag {
-    SNAPSHOT_HAS_CODE = 1 << 0,
-    SNAPSHOT_HAS_ADDRESS = 1 << 1,
-    SNAPSHOT_HAS_REGISTERS = 1 << 2,
-};
-
-// In DWARF's order. x86-64: rax rdx rcx rbx rsi rdi rbp rsp r8-r15 rip. aarch64: x0-x30 sp.
-#define SNAPSHOT_REGISTERS 32
-
-struct snapshot_signal {
-    int32_t number; // 0 if there is no such signal
-    int32_t code;   // si_code
-    uint32_t flags; // enum snapshot_signal_flag
-    uint32_t reserved;
-    uint64_t address; // si_addr
-    uint64_t pc, sp;
-    uint64_t registers[SNAPSHOT_REGISTERS];
-};
-
 enum snapshot_origin {
     SNAPSHOT_FROM_UNKNOWN,
     SNAPSHOT_FROM_KERNEL,
@@ -166,9 +150,9 @@ struct snapshot {
     char hostname[72];    // %h
 
     // What ended it. For the two kinds that exit, number is 0 and the registers are of the exit.
-    struct snapshot_signal fatal;
+    struct thread_state fatal;
     // The fault whose handler was running, or had just returned, when it ended.
-    struct snapshot_signal fault;
+    struct thread_state fault;
     struct snapshot_sender sender;
 };
 
@@ -200,19 +184,12 @@ struct snapshot_file {
     uint32_t deleted; // already at the crash
 };
 
-enum snapshot_access {
-    SNAPSHOT_READ = 1,
-    SNAPSHOT_WRITE = 2,
-    SNAPSHOT_EXECUTE = 4,
-    SNAPSHOT_ANY_ACCESS = 7
-};
-
 // Given are the mappings at each fault address, pc and sp, the executable ones that the registers
 // or the stack point into, and as many other libraries as there is room for.
 struct snapshot_mapping {
     uint64_t start, end;
     uint64_t offset; // in the file
-    uint32_t access; // enum snapshot_access
+    uint32_t access; // enum mapping_access
     uint16_t is_vdso;
     uint16_t has_lost_relocations; // the addresses that the loader wrote here are gone
     struct snapshot_file file;

@@ -1,6 +1,5 @@
 noinst_LIBRARIES += spank/cli/libcli.a
 spank_cli_libcli_a_SOURCES = \
-	lib/debug/core_pattern.c lib/debug/core_pattern.h \
 	spank/plugin/options.c \
 	spank/cli/absence.c spank/cli/absence.h \
 	spank/cli/checkup.c spank/cli/checkup.h \
@@ -30,7 +29,7 @@ spank_cli_libcli_a_SOURCES = \
 	spank/cli/timespec.c spank/cli/timespec.h \
 	spank/cli/tree.c spank/cli/tree.h
 
-CRASHLOG_CLI_LIBS = spank/cli/libcli.a $(RECORD_LIBS) -lm
+CRASHLOG_CLI_LIBS = spank/cli/libcli.a $(DEBUG_LIBS) $(RECORD_LIBS) -lm
 
 bin_PROGRAMS += slurm-crashlog
 slurm_crashlog_SOURCES = spank/cli/main.c

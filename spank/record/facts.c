@@ -39,18 +39,10 @@ static char *name_code(int number, int code)
     return xasprintf("%d", code);
 }
 
-bool facts_is_fault(const struct snapshot_signal *signal)
-{
-    const int number = signal->number;
-    return (signal->flags & SNAPSHOT_HAS_CODE) && signal->code > 0 &&
-           (number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
-            number == SIGTRAP);
-}
-
 void facts_set_signal(struct record *record, const struct snapshot *snapshot,
-                      const struct snapshot_signal *signal)
+                      const struct thread_state *signal)
 {
-    const bool has_code = signal->number && (signal->flags & SNAPSHOT_HAS_CODE);
+    const bool has_code = signal->number && (signal->flags & THREAD_HAS_CODE);
     free(record->signal);
     free(record->si_code);
     free(record->final_signal);
@@ -60,8 +52,8 @@ void facts_set_signal(struct record *record, const struct snapshot *snapshot,
     record->signal = signal->number ? signals_name(signal->number) : NULL;
     record->si_code = has_code ? name_code(signal->number, signal->code) : NULL;
     record->fault_address = (struct record_address){0};
-    if (facts_is_fault(signal) && signal->code != SI_KERNEL &&
-        (signal->flags & SNAPSHOT_HAS_ADDRESS))
+    if (thread_state_is_fault(signal) && signal->code != SI_KERNEL &&
+        (signal->flags & THREAD_HAS_ADDRESS))
         record->fault_address = RECORD_ADDRESS(signal->address);
 }
 

@@ -11,7 +11,4 @@ void facts_from_snapshot(struct record *record, const struct batch_crash *crash)
 // Makes `signal` the one with which the crash began: replaces the record's signal, si_code, fault
 // address and final signal.
 void facts_set_signal(struct record *record, const struct snapshot *snapshot,
-                      const struct snapshot_signal *signal);
-
-// Whether the processor raised the signal, as opposed to a process or a limit.
-bool facts_is_fault(const struct snapshot_signal *signal);
+                      const struct thread_state *signal);

@@ -31,7 +31,7 @@ START_TEST(a_signal_alone_gives_a_cause)
 {
     struct fixture fixture = fixture_make(signals[_i].signal);
     fixture.crash.snapshot.fatal.code = signals[_i].code;
-    fixture.crash.snapshot.fatal.flags = signals[_i].code ? SNAPSHOT_HAS_CODE : 0;
+    fixture.crash.snapshot.fatal.flags = signals[_i].code ? THREAD_HAS_CODE : 0;
     AUTO_RECORD struct record record = fixture_analyze(&fixture, "core");
     ck_assert_str_eq(record_cause_names[record.cause], record_cause_names[signals[_i].cause]);
     assert_has(record.evidence, signals[_i].evidence);
@@ -55,7 +55,7 @@ START_TEST(reads_the_c_librarys_last_words)
 {
     struct fixture fixture = fixture_make(SIGABRT);
     AUTO_FREE char *line = xasprintf("%s\n", messages[_i].message);
-    fixture.crash.abort_message = (struct batch_bytes){line, strlen(line)};
+    fixture.crash.abort_message = (struct byte_span){line, strlen(line)};
     AUTO_RECORD struct record record = fixture_analyze(&fixture, "core");
     ck_assert_int_eq(record.cause, messages[_i].cause);
     ck_assert_str_eq(record.message, messages[_i].message);

@@ -76,7 +76,7 @@ START_TEST(an_absolute_pattern_is_inside_a_containers_root)
 {
     struct fixture fixture = dumped();
     AUTO_CLOSE int root = open(".", O_PATH);
-    fixture.crash.root.fd = root;
+    fixture.crash.image.root.fd = root;
     write_core("core.4242.90001", FIXTURE_PID, CORE_SIZE);
     AUTO_RECORD struct record record = fixture_analyze(&fixture, "/core.%p.%P");
     assert_core(&record, CORE_PRESENT, "core.4242.90001");

@@ -5,8 +5,8 @@
 
 struct fixture fixture_make(int signal)
 {
-    const struct batch_file no_file = {.path = "", .fd = -1};
-    const struct batch_bytes nothing = {"", 0};
+    const struct process_file no_file = {.path = "", .fd = -1};
+    const struct byte_span nothing = {"", 0};
     const uint64_t any = SNAPSHOT_UNLIMITED;
     return (struct fixture){
         .step = {.job_id = FIXTURE_JOB, .uid = 1000, .gid = 100, .node = "cn1"},
@@ -32,7 +32,7 @@ struct fixture fixture_make(int signal)
                     },
                 .executable = {.path = "/opt/model", .fd = -1},
                 .directory = no_file,
-                .root = no_file,
+                .image.root = no_file,
                 .arguments = nothing,
                 .environment = nothing,
                 .abort_message = nothing,

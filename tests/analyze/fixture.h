@@ -22,7 +22,7 @@ struct fixture fixture_make(int signal);
 struct record fixture_analyze(const struct fixture *fixture, const char *pattern);
 
 // A list of NUL-ended strings, from a literal such as "a\0b".
-#define FIXTURE_STRINGS(literal) ((struct batch_bytes){literal, sizeof(literal)})
+#define FIXTURE_STRINGS(literal) ((struct byte_span){literal, sizeof(literal)})
 
 #define assert_has(text, part) \
     ck_assert_msg((text) && strstr((text), (part)), "\"%s\" lacks \"%s\"", (text) ?: "", (part))

@@ -5,7 +5,8 @@
 
 #include "lib/debug/demangle.h"
 #include "lib/debug/unwind.h"
-#include "tests/analyze/fixture.h"
+#include "lib/strbuf.h"
+#include "tests/harness/unit.h"
 
 #define STACK UINT64_C(0x7000000000)
 #define AT(word) (STACK + (word)*UINT64_C(8))
@@ -20,25 +21,21 @@ static uint64_t stack[256];
 static struct unwound result;
 
 // Code with no file, as a compiler that runs in the process makes it.
-static void unwind_stack(const struct machine *machine, const struct snapshot_signal *fatal)
+static void unwind_stack(const struct machine *machine, const struct thread_state *fatal)
 {
-    struct batch_mapping mappings[] = {
-        {CODE, CODE + 0x1000, .access = SNAPSHOT_EXECUTE, .file = {.path = "", .fd = -1}},
-        {VDSO, VDSO + 0x1000, .access = SNAPSHOT_EXECUTE, .is_vdso = 1,
+    struct mapping mappings[] = {
+        {CODE, CODE + 0x1000, .access = MAPPING_EXECUTE, .file = {.path = "", .fd = -1}},
+        {VDSO, VDSO + 0x1000, .access = MAPPING_EXECUTE, .is_vdso = 1,
          .file = {.path = "", .fd = -1}},
     };
     // In two pieces, out of order, and split within a word.
-    struct batch_memory memory[] = {{STACK + 28, {(const char *)stack + 28, sizeof stack - 28}},
+    struct memory_piece memory[] = {{STACK + 28, {(const char *)stack + 28, sizeof stack - 28}},
                                     {STACK, {(const char *)stack, 28}}};
-    struct batch_crash crash = fixture_make(0).crash;
-    AUTO(images_free) struct images images = {0};
-    crash.snapshot.fatal = *fatal;
-    crash.snapshot.fatal.flags |= SNAPSHOT_HAS_REGISTERS;
-    crash.mappings = mappings;
-    crash.mapping_count = ARRAY_SIZE(mappings);
-    crash.memory = memory;
-    crash.memory_count = ARRAY_SIZE(memory);
-    unwind(&result, machine, &images, &crash);
+    const struct process_image image = {PROCESS_NO_FILE, mappings, ARRAY_SIZE(mappings), memory, ARRAY_SIZE(memory)};
+    struct thread_end end = {.fatal = *fatal};
+    AUTO(object_cache_free) struct object_cache objects = {0};
+    end.fatal.flags |= THREAD_HAS_REGISTERS;
+    unwind(&result, machine, &objects, &image, &end);
 }
 
 static void assert_frames(const char *expected)
@@ -56,7 +53,7 @@ START_TEST(x86_64_finds_the_caller_of_nothing_on_the_stack)
     stack[0] = CODE + 0x10;
     stack[3] = CODE + 0x20;
     unwind_stack(&machine_x86_64,
-                 &(struct snapshot_signal){.pc = 0xdead, .sp = STACK, .registers[6] = AT(2)});
+                 &(struct thread_state){.pc = 0xdead, .sp = STACK, .registers[6] = AT(2)});
     assert_frames("dead 500010 500020");
 }
 END_TEST
@@ -64,7 +61,7 @@ END_TEST
 START_TEST(aarch64_finds_it_in_the_link_register_and_drops_signatures)
 {
     stack[3] = SIGNED(CODE + 0x20);
-    unwind_stack(&machine_aarch64, &(struct snapshot_signal){.pc = 0xdead,
+    unwind_stack(&machine_aarch64, &(struct thread_state){.pc = 0xdead,
                                                              .sp = STACK,
                                                              .registers[29] = AT(2),
                                                              .registers[30] = CODE + 0x10});
@@ -86,7 +83,7 @@ START_TEST(aarch64_reads_the_fault_from_a_signal_frame)
     context[288 / 8] = 0x46508001;
     stack[201] = CODE + 0x40;
     unwind_stack(&machine_aarch64,
-                 &(struct snapshot_signal){
+                 &(struct thread_state){
                      .number = SIGABRT, .pc = CODE, .sp = STACK, .registers[29] = STACK});
     assert_frames("500030 500040");
     ck_assert_int_eq(result.origin.number, SIGBUS);
@@ -99,7 +96,7 @@ START_TEST(a_circle_of_frame_pointers_ends)
     stack[0] = STACK;
     stack[1] = CODE + 0x10;
     unwind_stack(&machine_x86_64,
-                 &(struct snapshot_signal){.pc = CODE, .sp = STACK, .registers[6] = STACK});
+                 &(struct thread_state){.pc = CODE, .sp = STACK, .registers[6] = STACK});
     assert_frames("500000 500010");
     ck_assert(!result.complete);
 }

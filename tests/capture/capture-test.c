@@ -165,10 +165,10 @@ START_TEST(a_batch_reads_back_whole_and_is_refused_if_cut_anywhere)
     ck_assert_int_eq(batch_parse(&batch, bytes.data, bytes.length, NULL), 0);
     const struct batch_crash *crash = &batch.crashes[0];
     ck_assert_uint_eq(crash->snapshot.pid, 42);
-    ck_assert_uint_eq(crash->mappings[0].end, 8192);
-    ck_assert_str_eq(crash->mappings[0].file.path, "/bin/odd");
+    ck_assert_uint_eq(crash->image.mappings[0].end, 8192);
+    ck_assert_str_eq(crash->image.mappings[0].file.path, "/bin/odd");
     ck_assert_str_eq(crash->directory.path, "");
-    ck_assert_mem_eq(crash->memory[0].data.bytes, "abc", 3);
+    ck_assert_mem_eq(crash->image.memory[0].data.bytes, "abc", 3);
     batch_free(&batch);
     for (size_t length = 0; length < bytes.length; length++)
         ck_assert_int_eq(batch_parse(&batch, bytes.data, length, NULL), -1);

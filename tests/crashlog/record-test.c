@@ -100,7 +100,7 @@ END_TEST
 
 START_TEST(an_analysis_cannot_change_whose_crash_it_is_or_hide_it)
 {
-    const struct batch_file none = {.path = ""};
+    const struct process_file none = {.path = ""};
     struct batch_crash crashes[4];
     for (uint32_t i = 0; i < ARRAY_SIZE(crashes); i++)
         crashes[i] = (struct batch_crash){.snapshot = {.serial = i, .fatal.number = i < 3 ? 11 : 0},

@@ -9,17 +9,17 @@
 #include "lib/file.h"
 #include "tests/fuzz/fuzz.h"
 
-static void try_machine(struct batch_bytes file, const struct machine *machine)
+static void try_machine(struct byte_span file, const struct machine *machine)
 {
     AUTO(core_load_free) struct loaded_core core = {0};
-    if (!core_load_bytes(&core, file, machine, &(struct batch_crash){0}))
+    if (!core_load_bytes(&core, file, machine))
         return;
     // The input may name no files.
     VECTOR_FOREACH(mapping, &core.mappings)
         mapping->file.deleted = true;
-    AUTO(images_free) struct images images = {0};
+    AUTO(object_cache_free) struct object_cache objects = {0};
     struct unwound stack;
-    unwind(&stack, machine, &images, &core.crash);
+    unwind(&stack, machine, &objects, &core.image, &(struct thread_end){.fatal = core.thread});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     if (file_write_all(fd, bytes, length))
         abort();
     core_file_read(&headers, fd);
-    try_machine((struct batch_bytes){(const char *)bytes, length}, &machine_x86_64);
-    try_machine((struct batch_bytes){(const char *)bytes, length}, &machine_aarch64);
+    try_machine((struct byte_span){(const char *)bytes, length}, &machine_x86_64);
+    try_machine((struct byte_span){(const char *)bytes, length}, &machine_aarch64);
     return 0;
 }

@@ -9,7 +9,7 @@
 #include "tests/fuzz/fuzz.h"
 
 // The input may name no files but the seed's program and the C library.
-static void confine(struct batch_file *file, bool is_mapped)
+static void confine(struct process_file *file, bool is_mapped)
 {
     const char *program = getenv("FUZZ_PROGRAM");
     static int program_fd = -1;
@@ -58,9 +58,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         struct batch_crash *crash = &batch.crashes[i];
         confine(&crash->executable, false);
         confine(&crash->directory, false);
-        confine(&crash->root, false);
-        for (size_t j = 0; j < crash->mapping_count; j++)
-            confine(&crash->mappings[j].file, true);
+        confine(&crash->image.root, false);
+        for (size_t j = 0; j < crash->image.mapping_count; j++)
+            confine(&crash->image.mappings[j].file, true);
         try_crash(&analysis, crash);
     }
     batch_free(&batch);

@@ -53,7 +53,7 @@ INLINE void describe_area(struct probe_file *file, struct vm_area_struct *area)
     file->start = BPF_CORE_READ(area, vm_start);
     file->end = BPF_CORE_READ(area, vm_end);
     file->page_offset = BPF_CORE_READ(area, vm_pgoff);
-    file->access = BPF_CORE_READ(area, vm_flags) & SNAPSHOT_ANY_ACCESS;
+    file->access = BPF_CORE_READ(area, vm_flags) & MAPPING_ANY_ACCESS;
     file->is_vdso = file->start == (uint64_t)BPF_CORE_READ(area, vm_mm, context.vdso);
 }
 

@@ -56,7 +56,7 @@ GLOBAL int need_address(uint64_t key, uint64_t address, uint32_t wanted)
     if (search->lookups >= MOST_LOOKUPS)
         return 0;
     struct vm_area_struct *area = (void *)find_area(key, address);
-    if (area && (wanted == ANY_AREA || BPF_CORE_READ(area, vm_flags) & SNAPSHOT_EXECUTE)) {
+    if (area && (wanted == ANY_AREA || BPF_CORE_READ(area, vm_flags) & MAPPING_EXECUTE)) {
         uint64_t count = search->needed_count;
         OPAQUE(count);
         if (count < MOST_NEEDED_AREAS) {
@@ -90,15 +90,15 @@ GLOBAL int need_stack_page(uint64_t key, uint64_t index)
     return 0;
 }
 
-INLINE void need_signal(uint64_t key, const struct snapshot_signal *signal)
+INLINE void need_signal(uint64_t key, const struct thread_state *signal)
 {
-    if (signal->flags & SNAPSHOT_HAS_ADDRESS)
+    if (signal->flags & THREAD_HAS_ADDRESS)
         need_address(key, signal->address, ANY_AREA);
-    if (!(signal->flags & SNAPSHOT_HAS_REGISTERS))
+    if (!(signal->flags & THREAD_HAS_REGISTERS))
         return;
     need_address(key, signal->pc, ANY_AREA);
     need_address(key, signal->sp, ANY_AREA);
-    for (int i = 0; i < SNAPSHOT_REGISTERS; i++)
+    for (int i = 0; i < THREAD_REGISTERS; i++)
         need_word(key, signal->registers[i]);
 }
 
@@ -138,7 +138,7 @@ GLOBAL int piece_points_nearby(uint64_t key, uint64_t end)
 GLOBAL int has_lost_relocations(uint64_t key, uint64_t address)
 {
     struct vm_area_struct *area = (void *)address;
-    if ((BPF_CORE_READ(area, vm_flags) & SNAPSHOT_ANY_ACCESS) != SNAPSHOT_READ ||
+    if ((BPF_CORE_READ(area, vm_flags) & MAPPING_ANY_ACCESS) != MAPPING_READ ||
         !BPF_CORE_READ(area, anon_vma))
         return 0;
     const uint64_t start = BPF_CORE_READ(area, vm_start);
@@ -175,7 +175,7 @@ GLOBAL uint64_t inspect_next_area(uint64_t key, uint64_t previous)
     struct vm_area_struct *area = (void *)find_area(key, BPF_CORE_READ(before, vm_end));
     if (!area || BPF_CORE_READ(area, vm_file) != BPF_CORE_READ(before, vm_file))
         return 0;
-    if ((BPF_CORE_READ(area, vm_flags) & SNAPSHOT_ANY_ACCESS) == (SNAPSHOT_READ | SNAPSHOT_WRITE)) {
+    if ((BPF_CORE_READ(area, vm_flags) & MAPPING_ANY_ACCESS) == (MAPPING_READ | MAPPING_WRITE)) {
         note_libc_data(key, (uint64_t)area);
         return 0;
     }
@@ -188,7 +188,7 @@ GLOBAL int add_needed_area(uint64_t key, uint64_t address)
 {
     struct vm_area_struct *area = (void *)address;
     add_area(key, area, PROBE_REASON_NEEDED);
-    if (!BPF_CORE_READ(area, vm_file) || !(BPF_CORE_READ(area, vm_flags) & SNAPSHOT_EXECUTE))
+    if (!BPF_CORE_READ(area, vm_file) || !(BPF_CORE_READ(area, vm_flags) & MAPPING_EXECUTE))
         return 0;
     for (int i = 0; i < MOST_AREAS_OF_LIBRARY && address; i++)
         address = inspect_next_area(key, address);
@@ -229,7 +229,7 @@ GLOBAL int visit_area(uint64_t key, uint64_t address)
     const uint64_t file = (uint64_t)BPF_CORE_READ(area, vm_file);
     if (!file)
         return 0;
-    if (BPF_CORE_READ(area, vm_flags) & SNAPSHOT_EXECUTE) {
+    if (BPF_CORE_READ(area, vm_flags) & MAPPING_EXECUTE) {
         crash->cursor.code_file = file;
         if (has_spare_room(crash) && !is_needed(key, BPF_CORE_READ(area, vm_start)))
             add_area(key, area, PROBE_REASON_SPARE);

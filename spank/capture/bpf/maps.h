@@ -30,7 +30,7 @@ struct member {
 
 // The last fault that a thread's handler was given, or the last signal from another process.
 struct fault {
-    struct snapshot_signal signal;
+    struct thread_state signal;
     struct snapshot_sender sender; // of the latter; zeros for a fault
     uint64_t time_ns;
     uint64_t is_undeferred; // the handler runs with its signal unblocked

@@ -81,7 +81,7 @@ GLOBAL uint64_t find_registers(void)
     return 0;
 }
 
-INLINE void copy_registers(struct snapshot_signal *signal)
+INLINE void copy_registers(struct thread_state *signal)
 {
     const uint64_t saved = find_registers();
     if (!saved)
@@ -89,7 +89,7 @@ INLINE void copy_registers(struct snapshot_signal *signal)
     bpf_probe_read_kernel(signal->registers, SAVED_WORDS * 8, (void *)saved);
     signal->pc = read_word(saved + SAVED_PC * 8);
     signal->sp = read_word(saved + SAVED_SP * 8);
-    signal->flags |= SNAPSHOT_HAS_REGISTERS;
+    signal->flags |= THREAD_HAS_REGISTERS;
 }
 
 INLINE int is_on_alternate_stack(struct task_struct *task, uint64_t sp)

@@ -168,14 +168,14 @@ int crashlog_send(const uint64_t *arguments)
     return 0;
 }
 
-INLINE void describe_signal(struct snapshot_signal *signal, const struct signal_info *info)
+INLINE void describe_signal(struct thread_state *signal, const struct signal_info *info)
 {
     const int has_address = info->code > 0 && info->code < SI_KERNEL &&
                             is_among(FAULT_SIGNALS | 1u << SIGTRAP, (uint32_t)info->number);
     signal->number = info->number;
     signal->code = info->code;
     signal->address = has_address ? info->address : 0;
-    signal->flags = SNAPSHOT_HAS_CODE | (has_address ? SNAPSHOT_HAS_ADDRESS : 0);
+    signal->flags = THREAD_HAS_CODE | (has_address ? THREAD_HAS_ADDRESS : 0);
 }
 
 // Runtimes fault thousands of times and live, so only the registers are kept, and nothing is told.

@@ -99,9 +99,9 @@ INLINE void copy_contents(struct probe_crash *crash, uint64_t key, const struct 
     end_mappings(crash, key, mm);
 }
 
-INLINE void hide_signal(struct snapshot_signal *signal)
+INLINE void hide_signal(struct thread_state *signal)
 {
-    signal->flags &= SNAPSHOT_HAS_CODE;
+    signal->flags &= THREAD_HAS_CODE;
     signal->address = signal->pc = signal->sp = 0;
     __builtin_memset(signal->registers, 0, sizeof signal->registers);
 }

@@ -29,7 +29,7 @@ static void add_mappings_and_stack(uint64_t sp)
         struct {
             struct snapshot_mapping head;
             char path[4096];
-        } mapping = {.head = {.access = SNAPSHOT_READ | SNAPSHOT_EXECUTE, .file.fd = -1}};
+        } mapping = {.head = {.access = MAPPING_READ | MAPPING_EXECUTE, .file.fd = -1}};
         sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %*s %[^\n]", &mapping.head.start,
                &mapping.head.end, access, &mapping.head.offset, mapping.path);
         mapping.head.is_vdso = mapping.path[0] != '/';
@@ -41,10 +41,10 @@ static void add_mappings_and_stack(uint64_t sp)
     }
 }
 
-static struct snapshot_signal registers_of(const mcontext_t *context)
+static struct thread_state registers_of(const mcontext_t *context)
 {
-    struct snapshot_signal signal = {
-        .number = SIGABRT, .code = SI_TKILL, .flags = SNAPSHOT_HAS_CODE | SNAPSHOT_HAS_REGISTERS};
+    struct thread_state signal = {
+        .number = SIGABRT, .code = SI_TKILL, .flags = THREAD_HAS_CODE | THREAD_HAS_REGISTERS};
 #ifdef __aarch64__
     memcpy(signal.registers, context->regs, sizeof context->regs);
     signal.sp = signal.registers[31] = context->sp;

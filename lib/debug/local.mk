@@ -1,0 +1,24 @@
+noinst_LIBRARIES += lib/debug/libdebug.a
+lib_debug_libdebug_a_SOURCES = \
+	lib/debug/core_file.c lib/debug/core_file.h \
+	lib/debug/core_load.c lib/debug/core_load.h \
+	lib/debug/core_pattern.c lib/debug/core_pattern.h \
+	lib/debug/core_search.c lib/debug/core_search.h \
+	lib/debug/demangle.c lib/debug/demangle.h \
+	lib/debug/machine.c lib/debug/machine.h \
+	lib/debug/paths.c lib/debug/paths.h \
+	lib/debug/process_image.c lib/debug/process_image.h \
+	lib/debug/mapping_access.h lib/debug/thread_state.h
+
+# Put it before $(TRIAGE_LIBS).
+DEBUG_LIBS = lib/debug/libdebug.a
+
+if HAVE_LIBDW
+AM_CPPFLAGS += $(LIBDW_CFLAGS:-I%=-isystem %)
+DEBUG_LIBS += $(LIBDW_LIBS)
+lib_debug_libdebug_a_SOURCES += \
+	lib/debug/cfi.c lib/debug/cfi.h \
+	lib/debug/object_file.c lib/debug/object_file.h \
+	lib/debug/symbols.c lib/debug/symbols.h \
+	lib/debug/unwind.c lib/debug/unwind.h
+endif
