@@ -8,7 +8,8 @@ lib_debug_libdebug_a_SOURCES = \
 	lib/debug/machine.c lib/debug/machine.h \
 	lib/debug/paths.c lib/debug/paths.h \
 	lib/debug/process_image.c lib/debug/process_image.h \
-	lib/debug/mapping_access.h lib/debug/thread_state.h
+	lib/debug/stopped_thread.c lib/debug/stopped_thread.h \
+	lib/debug/stack_trace.h lib/debug/mapping_access.h lib/debug/thread_state.h
 
 # Put it before $(TRIAGE_LIBS).
 DEBUG_LIBS = lib/debug/libdebug.a
@@ -19,6 +20,9 @@ DEBUG_LIBS += $(LIBDW_LIBS)
 lib_debug_libdebug_a_SOURCES += \
 	lib/debug/cfi.c lib/debug/cfi.h \
 	lib/debug/object_file.c lib/debug/object_file.h \
+	lib/debug/stack_trace.c \
 	lib/debug/symbols.c lib/debug/symbols.h \
 	lib/debug/unwind.c lib/debug/unwind.h
+else
+lib_debug_libdebug_a_SOURCES += lib/debug/stack_trace_no_libdw.c
 endif

@@ -5,13 +5,15 @@ tests_analyze_libfixture_a_SOURCES = tests/analyze/fixture.c tests/analyze/fixtu
 ANALYZE_TEST_LIBS = tests/analyze/libfixture.a $(ANALYZE_LIBS) $(UNIT_LIBS)
 
 ANALYZE_TESTS = tests/analyze/cause-test tests/analyze/core-locate-test \
-	tests/analyze/core-pattern-test tests/analyze/report-test tests/analyze/unwind-test
+	tests/analyze/core-pattern-test tests/analyze/report-test tests/analyze/stack-trace-test \
+	tests/analyze/unwind-test
 check_PROGRAMS += $(ANALYZE_TESTS)
 TESTS += $(ANALYZE_TESTS)
 tests_analyze_cause_test_LDADD = $(ANALYZE_TEST_LIBS)
 tests_analyze_core_locate_test_LDADD = $(ANALYZE_TEST_LIBS)
 tests_analyze_core_pattern_test_LDADD = $(ANALYZE_TEST_LIBS)
 tests_analyze_report_test_LDADD = $(ANALYZE_TEST_LIBS)
+tests_analyze_stack_trace_test_LDADD = $(DEBUG_LIBS) $(UNIT_LIBS)
 tests_analyze_unwind_test_LDADD = $(ANALYZE_TEST_LIBS)
 endif
 endif
