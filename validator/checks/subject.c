@@ -14,7 +14,7 @@ static int locate(struct subject *subject, const struct subject_request *request
                   struct error *error)
 {
     const char *conf_path = request->conf_path ? request->conf_path : subject->startup.conf_path;
-    const bool needs_conf = request->conf_path || !request->path;
+    const bool needs_conf = request->conf_path || !request->path || request->is_for_rehearsal;
     if (!conf_path && needs_conf)
         return error_set(error, "no slurm.conf was found: give a state directory, or --conf FILE");
     if (conf_path && !(subject->conf = conf_read(conf_path, subject->target.release, error)) &&
@@ -24,7 +24,7 @@ static int locate(struct subject *subject, const struct subject_request *request
     subject->path = xstrdup(request->path ? request->path : subject->conf->state_save_location);
     subject->is_live =
         subject->conf && file_is_same(subject->path, subject->conf->state_save_location);
-    if (!subject->is_live && !request->conf_path)
+    if (!subject->is_live && !needs_conf)
         conf_free(&subject->conf);
     return 0;
 }
@@ -86,6 +86,23 @@ static int adopt_this_machine(struct subject *subject, struct error *error)
     return 0;
 }
 
+// The program that is run decides the target.
+static int adopt_program(struct subject *subject, const struct subject_request *request,
+                         struct error *error)
+{
+    struct startup *startup = &subject->startup;
+    if (request->program && startup_use_binary(startup, request->program, error) < 0)
+        return error_prefix(error, "--slurmctld");
+    struct target own;
+    if (!startup->version || target_parse(startup->version, &own, NULL) < 0)
+        return 0;
+    if (request->target && (own.first < subject->target.first || own.last > subject->target.last))
+        return error_set(error, "--target is %s, but %s is %s; --slurmctld FILE names another",
+                         request->target, startup->binary, startup->version);
+    subject->target = own;
+    return 0;
+}
+
 static void append_option(struct strbuf *words, const char *option, const char *value)
 {
     if (!value)
@@ -125,6 +142,8 @@ int subject_open(struct subject *subject, const struct subject_request *request,
     if (request->target && target_parse(request->target, &subject->target, error) < 0)
         return error_prefix(error, "--target");
     startup_discover(&subject->startup, "");
+    if (request->is_for_rehearsal && adopt_program(subject, request, error) < 0)
+        return -1;
     if (locate(subject, request, error) < 0 || open_path(subject, error) < 0)
         return -1;
     subject->is_snapshot = !subject->is_live && snapshots_is_one(subject->path);

@@ -16,9 +16,12 @@ struct subject_request {
     const char *conf_path;
     const char *target;
     const char *slurmctld_options; // in place of the unit's
+    const char *program;           // the slurmctld to start, if not the installed one
     const char *memory_path;       // the health check's, if not the usual one
     const char *snapshot_dir;      // likewise
     bool ignored[FINDING_COUNT];
+    // Then even a copy is to be started by this machine's slurmctld, with its slurm.conf.
+    bool is_for_rehearsal;
 };
 
 struct subject {

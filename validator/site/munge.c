@@ -1,10 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/site/munge.h"
 
+#include <string.h>
+
+static char *default_socket(void);
+
+// AuthInfo is a list of options, or in its old form the socket alone.
+static char *socket_of(const struct conf *conf)
+{
+    const char *options = conf ? conf_value(conf, "AuthInfo", NULL) : NULL;
+    const char *socket = options ? strstr(options, "socket=") : NULL;
+    if (!socket)
+        return options && !strchr(options, '=') ? xstrdup(options) : NULL;
+    socket += strlen("socket=");
+    return xstrndup(socket, strcspn(socket, ","));
+}
+
+char *munge_socket(const struct conf *conf)
+{
+    char *socket = socket_of(conf);
+    return socket ? socket : default_socket();
+}
+
 #ifdef HAVE_LIBMUNGE
 
 #include <munge.h>
-#include <string.h>
 
 enum {
     TIMEOUT_SECONDS = 5
@@ -16,15 +36,15 @@ struct round_trip {
     char failure[256];
 };
 
-// AuthInfo is a list of options, or in its old form the socket alone.
-static char *socket_of(const struct conf *conf)
+static char *default_socket(void)
 {
-    const char *options = conf_value(conf, "AuthInfo", NULL);
-    const char *socket = options ? strstr(options, "socket=") : NULL;
-    if (!socket)
-        return options && !strchr(options, '=') ? xstrdup(options) : NULL;
-    socket += strlen("socket=");
-    return xstrndup(socket, strcspn(socket, ","));
+    munge_ctx_t context = munge_ctx_create();
+    const char *path = NULL;
+    if (!context || munge_ctx_get(context, MUNGE_OPT_SOCKET, &path) != EMUNGE_SUCCESS)
+        xalloc_die();
+    char *copy = xstrdup(path);
+    munge_ctx_destroy(context);
+    return copy;
 }
 
 static void make_round_trip(void *exchange)
@@ -65,6 +85,11 @@ enum munge_health munge_try(const struct conf *conf, const struct account *accou
 }
 
 #else
+
+static char *default_socket(void)
+{
+    return xstrdup("/var/run/munge/munge.socket.2");
+}
 
 enum munge_health munge_try(const struct conf *conf, const struct account *account,
                             struct error *error)

@@ -16,3 +16,6 @@ enum munge_health {
 // credential is good for that user alone and goes nowhere else. *error explains any other result.
 enum munge_health munge_try(const struct conf *conf, const struct account *account,
                             struct error *error);
+
+// The path of that munged's socket, for the caller to free. `conf` may be null.
+char *munge_socket(const struct conf *conf);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "lib/file.h"
 #include "lib/text.h"
 #include "validator/site/binary.h"
 #include "validator/site/unit.h"
@@ -130,13 +131,36 @@ void startup_discover(struct startup *startup, const char *root)
         program = unit.command.items[index];
         startup->options =
             startup_parse_options(unit.command.items + index + 1, unit.command.count - index - 1);
+        for (size_t i = index + 1; i < unit.command.count; i++)
+            VECTOR_PUSH(&startup->arguments, xstrdup(unit.command.items[i]));
     }
+    startup->user = TAKE(unit.user, NULL);
+    startup->environment = TAKE(unit.environment, (unit_words){0});
     find_binary(startup, &unit, program, root);
     find_conf(startup, &unit, root);
 }
 
+int startup_use_binary(struct startup *startup, const char *path, struct error *error)
+{
+    struct stat status;
+    AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, path, 0, &status, error);
+    if (fd < 0)
+        return -1;
+    if (access(path, X_OK) < 0)
+        return error_sys(error, "cannot run %s", path);
+    free(startup->binary);
+    free(startup->version);
+    startup->binary = xstrdup(path);
+    startup->version = binary_embedded_version(path, NULL);
+    startup->is_binary_given = true;
+    return 0;
+}
+
 void startup_free(struct startup *startup)
 {
+    free(startup->user);
+    unit_words_free(&startup->arguments);
+    unit_words_free(&startup->environment);
     free(startup->binary);
     free(startup->version);
     free(startup->conf_path);

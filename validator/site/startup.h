@@ -8,6 +8,7 @@
 
 #include "lib/cleanup.h"
 #include "lib/error.h"
+#include "validator/site/unit.h"
 
 // What slurmctld takes from the saved state. Of -c, -r and -R, the last one given counts.
 enum startup_recovery {
@@ -26,10 +27,16 @@ struct startup_options {
 // All zeroes is a start with no options, on a machine with no Slurm.
 struct startup {
     char *binary;            // null if no slurmctld was found
-    char *version;           // such as "24.05.8", for target_parse(); null if `binary` is
+    char *version;           // such as "24.05.8", for target_parse(); null if unknown
     struct error why_absent; // what kept a slurmctld that is there from being identified, or ""
     char *conf_path;         // null if no slurm.conf was named or found
     struct startup_options options;
+    bool is_binary_given; // by startup_use_binary(), so it may not be installed
+
+    // As the unit has them.
+    char *user;           // null if it names none
+    unit_words arguments; // after slurmctld's name
+    unit_words environment;
 };
 
 #define AUTO_STARTUP AUTO(startup_free)
@@ -40,6 +47,9 @@ struct startup {
 // slurm.conf is the unit's -f, else the caller's SLURM_CONF, else the unit's, else the first that
 // exists of the usual places.
 void startup_discover(struct startup *startup, const char *root);
+
+// Takes this slurmctld in place of the one that was found. A wrapper's version may stay unknown.
+int startup_use_binary(struct startup *startup, const char *path, struct error *error);
 
 void startup_free(struct startup *startup);
 

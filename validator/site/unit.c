@@ -27,7 +27,7 @@ struct reader {
     unit_words environment_files;
 };
 
-static void free_words(unit_words *words)
+void unit_words_free(unit_words *words)
 {
     VECTOR_FOREACH(word, words)
         free(*word);
@@ -117,14 +117,16 @@ static void set_directive(struct reader *reader, const char *key, const char *va
 {
     if (!strcmp(key, "ExecStart"))
         replace(&reader->exec_start, value + strspn(value, "-@:+!"));
+    else if (!strcmp(key, "User"))
+        replace(&reader->unit->user, *value ? value : NULL);
     else if (!strcmp(key, "Environment") && *value)
         split_words(&reader->environment, value);
     else if (!strcmp(key, "Environment"))
-        free_words(&reader->environment);
+        unit_words_free(&reader->environment);
     else if (!strcmp(key, "EnvironmentFile") && *value)
         VECTOR_PUSH(&reader->environment_files, xstrdup(value + (*value == '-')));
     else if (!strcmp(key, "EnvironmentFile"))
-        free_words(&reader->environment_files);
+        unit_words_free(&reader->environment_files);
     else if (!strcmp(key, "ConditionPathExists") && *value == '/' &&
              text_ends_with(value, "/slurm.conf"))
         replace(&reader->unit->required_conf, value);
@@ -167,8 +169,8 @@ static void add_matches(unit_words *paths, const char *root, const char *pattern
 // Drop-ins apply in the order of their names, whichever directory each is in.
 static void read_drop_ins(struct reader *reader)
 {
-    AUTO(free_words) unit_words paths = {0};
-    AUTO(free_words) unit_words names = {0};
+    AUTO(unit_words_free) unit_words paths = {0};
+    AUTO(unit_words_free) unit_words names = {0};
     for (size_t i = 0; i < ARRAY_SIZE(unit_directories); i++) {
         AUTO_FREE char *pattern = xasprintf("%s/slurmctld.service.d/*.conf", unit_directories[i]);
         add_matches(&paths, reader->root, pattern);
@@ -183,7 +185,7 @@ static void read_drop_ins(struct reader *reader)
 
 static void read_environment_files(struct reader *reader)
 {
-    AUTO(free_words) unit_words paths = {0};
+    AUTO(unit_words_free) unit_words paths = {0};
     VECTOR_FOREACH(pattern, &reader->environment_files)
         add_matches(&paths, reader->root, *pattern);
     VECTOR_FOREACH(path, &paths)
@@ -209,12 +211,12 @@ static void expand_word(const struct reader *reader, const char *word, unit_word
 
 static void expand_command(struct reader *reader)
 {
-    AUTO(free_words) unit_words words = {0};
+    AUTO(unit_words_free) unit_words words = {0};
     split_words(&words, reader->exec_start ? reader->exec_start : "slurmctld $SLURMCTLD_OPTIONS");
     // sh -c '...': the script is the command.
     if (words.count == 3 && text_ends_with(words.items[0], "sh") && !strcmp(words.items[1], "-c")) {
         AUTO_FREE char *script = TAKE(words.items[2], NULL);
-        free_words(&words);
+        unit_words_free(&words);
         split_words(&words, script);
     }
     VECTOR_FOREACH(word, &words)
@@ -236,13 +238,15 @@ void unit_read(struct unit *unit, const char *root)
     unit->slurm_conf = *conf ? xstrdup(conf) : NULL;
 
     free(reader.exec_start);
-    free_words(&reader.environment);
-    free_words(&reader.environment_files);
+    unit->environment = reader.environment;
+    unit_words_free(&reader.environment_files);
 }
 
 void unit_free(struct unit *unit)
 {
-    free_words(&unit->command);
+    unit_words_free(&unit->command);
+    free(unit->user);
+    unit_words_free(&unit->environment);
     free(unit->slurm_conf);
     free(unit->required_conf);
 }

@@ -11,13 +11,16 @@ typedef VECTOR(char *) unit_words;
 
 // Each pointer is null where the files say nothing.
 struct unit {
-    unit_words command;  // ExecStart, expanded; with no unit, "slurmctld $SLURMCTLD_OPTIONS"
-    bool customized;     // the site, not a package, wrote ExecStart
-    char *slurm_conf;    // SLURM_CONF in the service's environment
-    char *required_conf; // the slurm.conf of ConditionPathExists, which is the compiled-in one
+    unit_words command;     // ExecStart, expanded; with no unit, "slurmctld $SLURMCTLD_OPTIONS"
+    bool customized;        // the site, not a package, wrote ExecStart
+    char *user;             // User=
+    unit_words environment; // NAME=VALUE; the last of a name wins
+    char *slurm_conf;       // SLURM_CONF in the service's environment
+    char *required_conf;    // the slurm.conf of ConditionPathExists, which is the compiled-in one
 };
 
 // Reads the files under `root`, which is "" for this machine's. Unreadable ones are passed over.
 void unit_read(struct unit *unit, const char *root);
 
 void unit_free(struct unit *unit);
+void unit_words_free(unit_words *words);
