@@ -1,5 +1,6 @@
 noinst_LIBRARIES += lib/libtriage.a
 lib_libtriage_a_SOURCES = \
+	lib/child.c lib/child.h \
 	lib/cleanup.h \
 	lib/conf_reader.c lib/conf_reader.h \
 	lib/conf_syntax.c lib/conf_syntax.h \

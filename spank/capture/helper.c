@@ -18,20 +18,18 @@
 #include "spank/capture/batch.h"
 #include "spank/capture/log.h"
 
-#define MOST_COMPLAINTS 5
+#define MOST_LOGGED_LINES 5
 #define MOST_USER_MEMORY ((rlim_t)4 << 30)
 #define EXIT_CANNOT_RUN 127
 
-struct child {
-    const char *name;
-    pid_t pid;
-    int64_t deadline;
-    bool is_killed;
-    int complaints; // its stderr, or -1
+// A child that has not really gone yet, whether or not anyone still waits for its output.
+struct tracked_child {
+    struct child child;
+    int messages; // its stderr, or -1; read only at its end, so that it cannot keep us busy
     int slot;
 };
 
-static VECTOR(struct child) children;
+static VECTOR(struct tracked_child) children;
 
 struct program helper_find(const char *name)
 {
@@ -55,21 +53,32 @@ void helper_close_from(int first)
     }
 }
 
-pid_t helper_fork(const char *name, uint64_t seconds)
+// Takes over `slot`. Returns null on failure, and else a pointer that is good until the next call.
+static struct child *start_tracked(const struct child_plan *plan, int slot)
 {
-    const pid_t pid = fork();
-    if (pid < 0)
-        log_info("cannot start %s: %s", name, strerror(errno));
-    else
-        setpgid(pid, 0); // on both sides, so that the group exists whichever runs first
-    if (pid > 0)
-        VECTOR_PUSH(&children,
-                    (struct child){.name = name,
-                                   .pid = pid,
-                                   .deadline = timestamp_monotonic_ms() + (int64_t)seconds * 1000,
-                                   .complaints = -1,
-                                   .slot = -1});
-    return pid;
+    struct tracked_child tracked = {.slot = slot};
+    struct error error;
+    if (child_start(&tracked.child, plan, &error) < 0) {
+        log_info("%s", error.text);
+        child_free(&tracked.child);
+        cleanup_close(&slot);
+        return NULL;
+    }
+    tracked.messages = TAKE(tracked.child.err.fd, -1);
+    if (tracked.messages >= 0)
+        fcntl(tracked.messages, F_SETFL, O_NONBLOCK);
+    VECTOR_PUSH(&children, tracked);
+    return &children.items[children.count - 1].child;
+}
+
+void helper_call(const char *name, int (*function)(void *context, struct error *error),
+                 void *context, uint64_t seconds)
+{
+    start_tracked(&(struct child_plan){.name = name,
+                                       .function = function,
+                                       .context = context,
+                                       .timeout_ms = MAX((int64_t)seconds * 1000, 1)},
+                  -1);
 }
 
 void helper_become(const struct account *account)
@@ -93,13 +102,15 @@ static void offer_to_oom_killer(void)
     file_write_all(fd, "1000", 4);
 }
 
-static _Noreturn void run(const struct helper_plan *plan, int output, int complaints)
+static int run(void *context, struct error *error)
 {
-    const int sources[] = {plan->input, output, complaints, [BATCH_ANALYSES_FD] = plan->analyses};
+    (void)error;
+    const struct helper_plan *plan = context;
     const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    for (int fd = 0; fd < (int)ARRAY_SIZE(sources); fd++)
-        if (dup2(sources[fd] >= 0 ? sources[fd] : nothing, fd) < 0)
-            _exit(EXIT_CANNOT_RUN);
+    if (dup2(plan->input >= 0 ? plan->input : nothing, STDIN_FILENO) < 0 ||
+        dup2(plan->analyses >= 0 ? plan->analyses : nothing, BATCH_ANALYSES_FD) < 0 ||
+        fcntl(BATCH_ANALYSES_FD, F_SETFD, 0) < 0)
+        _exit(EXIT_CANNOT_RUN);
     for (size_t i = 0; i < plan->inherited_count; i++)
         fcntl(plan->inherited[i], F_SETFD, 0);
     fcntl(plan->program->fd, F_SETFD, 0); // an interpreter would need it
@@ -115,96 +126,76 @@ static _Noreturn void run(const struct helper_plan *plan, int output, int compla
     offer_to_oom_killer();
     if (plan->account)
         helper_become(plan->account);
-    prctl(PR_SET_PDEATHSIG, (long)SIGKILL); // nobody else would keep its time
+    prctl(PR_SET_PDEATHSIG, (long)SIGKILL); // the change of user has cleared it
     fexecve(plan->program->fd, arguments.items, environ);
     dprintf(STDERR_FILENO, "cannot be run: %s\n", strerror(errno));
     _exit(EXIT_CANNOT_RUN);
 }
 
-// Gives the end to read, which never blocks.
-static int open_pipe(int *write_end)
-{
-    int ends[2] = {-1, -1};
-    if (pipe2(ends, O_CLOEXEC) == 0)
-        fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    *write_end = ends[1];
-    return ends[0];
-}
-
 void helper_start(struct helper *helper, const struct helper_plan *plan)
 {
-    strbuf_free(&helper->output);
+    strbuf_free(&helper->output.text);
     *helper = HELPER_IDLE;
-    AUTO_CLOSE int slot = plan->slot;
-    AUTO_CLOSE int their_output = -1;
-    AUTO_CLOSE int their_complaints = -1;
-    AUTO_CLOSE int output = open_pipe(&their_output);
-    AUTO_CLOSE int complaints = open_pipe(&their_complaints);
-    if (plan->program->fd < 0 || output < 0 || complaints < 0) {
-        log_info("cannot start %s: %s", plan->program->name,
-                 plan->program->fd < 0 ? "it is not installed" : strerror(errno));
+    struct helper_plan context = *plan;
+    if (plan->program->fd < 0) {
+        log_info("cannot start %s: it is not installed", plan->program->name);
+        cleanup_close(&context.slot);
         return;
     }
-    const pid_t pid = helper_fork(plan->program->name, plan->seconds);
-    if (pid == 0)
-        run(plan, their_output, their_complaints);
-    if (pid < 0)
-        return;
-    struct child *child = &children.items[children.count - 1];
-    child->complaints = TAKE(complaints, -1);
-    child->slot = TAKE(slot, -1);
-    *helper = (struct helper){
-        .fd = TAKE(output, -1), .deadline = child->deadline, .most_output = plan->most_output};
+    struct child *child =
+        start_tracked(&(struct child_plan){.name = plan->program->name,
+                                           .function = run,
+                                           .context = &context,
+                                           .out = CHILD_CAPTURE,
+                                           .err = CHILD_CAPTURE,
+                                           .timeout_ms = MAX((int64_t)plan->seconds * 1000, 1)},
+                      plan->slot);
+    if (child)
+        *helper = (struct helper){{.fd = TAKE(child->out.fd, -1), .most = plan->most_output},
+                                  child->deadline};
 }
 
 bool helper_collect(struct helper *helper)
 {
-    while (helper->fd >= 0) {
-        char bytes[PIPE_BUF];
-        const size_t room = helper->most_output - helper->output.length;
-        const ssize_t length = read(helper->fd, bytes, sizeof bytes);
-        if (length < 0 && errno == EAGAIN && timestamp_monotonic_ms() < helper->deadline)
-            return false;
-        if (length > 0)
-            strbuf_append(&helper->output, bytes, MIN((size_t)length, room));
-        if (length <= 0 || (size_t)length > room)
-            cleanup_close(&helper->fd);
-    }
-    return true;
+    while (child_stream_read(&helper->output))
+        continue;
+    if (timestamp_monotonic_ms() >= helper->deadline)
+        cleanup_close(&helper->output.fd);
+    return helper->output.fd < 0;
 }
 
-static void log_ending(const struct child *child, int status)
+static void log_ending(const struct tracked_child *tracked)
 {
+    const struct child *child = &tracked->child;
+    const char *name = child->plan.name;
     char text[2048] = "";
     char *rest =
-        child->complaints >= 0 && read(child->complaints, text, sizeof text - 1) > 0 ? text : NULL;
-    for (int i = 0; i < MOST_COMPLAINTS && rest && *rest; i++) {
+        tracked->messages >= 0 && read(tracked->messages, text, sizeof text - 1) > 0 ? text : NULL;
+    for (int i = 0; i < MOST_LOGGED_LINES && rest && *rest; i++) {
         const char *line = strsep(&rest, "\n");
-        if (strncmp(line, child->name, strlen(child->name)) == 0)
+        if (strncmp(line, name, strlen(name)) == 0)
             log_info("%s", line);
         else
-            log_info("%s: %s", child->name, line);
+            log_info("%s: %s", name, line);
     }
-    if (WIFSIGNALED(status) && !child->is_killed)
-        log_info("%s ended by signal %d", child->name, WTERMSIG(status));
+    if (WIFSIGNALED(child->wait_status) && !child->is_late)
+        log_info("%s ended by signal %d", name, WTERMSIG(child->wait_status));
 }
 
-static bool has_gone(struct child *child)
+static bool has_gone(struct tracked_child *tracked)
 {
-    int status = 0;
-    if (waitpid(child->pid, &status, WNOHANG) != 0) {
-        log_ending(child, status);
-        cleanup_close(&child->complaints);
-        cleanup_close(&child->slot);
-        return true;
+    struct child *child = &tracked->child;
+    const bool was_late = child->is_late;
+    if (!child_poll(child)) {
+        if (child->is_late && !was_late)
+            log_info("%s ran out of time and was killed", child->plan.name);
+        return false;
     }
-    if (!child->is_killed && timestamp_monotonic_ms() >= child->deadline) {
-        log_info("%s ran out of time and was killed", child->name);
-        kill(-child->pid, SIGKILL);
-        kill(child->pid, SIGKILL);
-        child->is_killed = true;
-    }
-    return false;
+    log_ending(tracked);
+    cleanup_close(&tracked->messages);
+    cleanup_close(&tracked->slot);
+    child_free(child);
+    return true;
 }
 
 size_t helper_reap(void)

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "lib/strbuf.h"
+#include "lib/child.h"
 
 struct account {
     uid_t uid;
@@ -35,13 +35,11 @@ struct helper_plan {
 
 // The output of a helper.
 struct helper {
-    int fd; // to poll; -1 once the output is complete
-    int64_t deadline;
-    size_t most_output;
-    struct strbuf output;
+    struct child_stream output;
+    int64_t deadline; // after which nothing more is read
 };
 
-#define HELPER_IDLE ((struct helper){.fd = -1})
+#define HELPER_IDLE ((struct helper){.output.fd = -1})
 
 // Opens a program in the directory of the running one.
 struct program helper_find(const char *name);
@@ -52,14 +50,15 @@ void helper_start(struct helper *helper, const struct helper_plan *plan);
 // Reads what there is. Returns true once the helper has closed stdout or run out of time or room.
 bool helper_collect(struct helper *helper);
 
-// Forks a child that is killed after `seconds`. Returns as fork does.
-pid_t helper_fork(const char *name, uint64_t seconds);
+// Calls a function in a child that is killed after `seconds`. On failure, logs why.
+void helper_call(const char *name, int (*function)(void *context, struct error *error),
+                 void *context, uint64_t seconds);
 
 // In a child: becomes the user for good, or exits.
 void helper_become(const struct account *account);
 
-// Reaps the children that have ended, logs their complaints, and kills those past their time.
-// Returns how many are left.
+// Reaps the children that have ended, logs what they wrote to stderr, and kills those past their
+// time. Returns how many are left.
 size_t helper_reap(void);
 
 // Closes every descriptor from `first` on.

@@ -136,13 +136,21 @@ static int open_pin(const struct pin *pin, const struct launch *launch)
                                       : open_checked(pin, AT_FDCWD, pin->path, false);
 }
 
+struct request {
+    const struct pins *pins;
+    int replies;
+};
+
 // Each reply's type is the pin's index, and its body the whole path of a command.
-static _Noreturn void open_requested(const struct pins *pins, int replies)
+static int open_requested(void *context, struct error *error)
 {
+    (void)error;
+    const struct request *request = context;
+    const struct pins *pins = request->pins;
     // It may get stuck, and is about to be the user's: it keeps nothing else of the watcher's.
     struct launch launch = *pins->launch;
     launch.root = dup2(launch.root, STDIN_FILENO);
-    replies = dup2(replies, STDOUT_FILENO);
+    const int replies = dup2(request->replies, STDOUT_FILENO);
     helper_close_from(CHANNEL_FD);
     helper_become(pins->account);
     for (size_t i = pins->requested; i < pins->table.count; i++) {
@@ -154,15 +162,15 @@ static _Noreturn void open_requested(const struct pins *pins, int replies)
         if (fd >= 0)
             channel_send_fds(replies, (uint32_t)i, path, (size_t)MAX(length, 0), &fd, 1);
     }
-    _exit(0);
+    return 0;
 }
 
 static void request(struct pins *pins)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0) {
-        if (helper_fork("the opener of files", OPEN_SECONDS) == 0)
-            open_requested(pins, ends[1]);
+        helper_call("the opener of files", open_requested, &(struct request){pins, ends[1]},
+                    OPEN_SECONDS);
         close(ends[1]);
         pins->replies = ends[0];
         pins->deadline = timestamp_monotonic_ms() + OPEN_SECONDS * 1000L;

@@ -119,7 +119,7 @@ static void keep_whole_lines(struct strbuf *text)
 
 static void start_recorder(struct pipeline *pipeline)
 {
-    struct strbuf *output = &pipeline->helper.output;
+    struct strbuf *output = &pipeline->helper.output.text;
     // The directory for cores may be what hung, and it must not hold up the next batch too.
     if (pipeline->stage == STAGE_ANALYZING && timestamp_monotonic_ms() >= pipeline->helper.deadline)
         pipeline->cores_offered = pipeline->watch->description.step.keep_cores;
@@ -150,12 +150,12 @@ static bool is_recorder_done(struct pipeline *pipeline)
     struct helper *recorder = &pipeline->helper;
     if (helper_collect(recorder))
         return true;
-    const char *text = strbuf_text(&recorder->output);
+    const char *text = strbuf_text(&recorder->output.text);
     uint64_t patience_ms = 0;
     if (number_scan(&text, INT32_MAX, &patience_ms)) {
         recorder->deadline =
             MIN(recorder->deadline, timestamp_monotonic_ms() + (int64_t)patience_ms);
-        strbuf_free(&recorder->output);
+        strbuf_free(&recorder->output.text);
     }
     return false;
 }
@@ -303,13 +303,13 @@ bool pipeline_report(struct pipeline *pipeline, bool is_late)
     if (!is_over && !is_late)
         return false;
     // After a good analysis, an empty report means that there is nothing for this node to say.
-    const struct strbuf *text = &pipeline->reporter.output;
-    keep_whole_lines(&pipeline->reporter.output);
+    const struct strbuf *text = &pipeline->reporter.output.text;
+    keep_whole_lines(&pipeline->reporter.output.text);
     if (is_over && (text->length || pipeline->analyses.length))
         channel_send(CHANNEL_FD, MESSAGE_REPORT, text->data, text->length);
     else
         send_bare_report(pipeline);
-    cleanup_close(&pipeline->reporter.fd);
+    cleanup_close(&pipeline->reporter.output.fd);
     pipeline->has_reported = true;
     return true;
 }

@@ -115,10 +115,10 @@ static void load(struct probes *probes, struct probe_registry *registry)
                                                 .seconds = LOAD_SECONDS,
                                                 .most_output = sizeof *registry});
     while (!helper_collect(&loader))
-        poll(&(struct pollfd){.fd = loader.fd, .events = POLLIN}, 1, 1000);
-    if (loader.output.length == sizeof *registry)
-        memcpy(registry, loader.output.data, sizeof *registry);
-    strbuf_free(&loader.output);
+        poll(&(struct pollfd){.fd = loader.output.fd, .events = POLLIN}, 1, 1000);
+    if (loader.output.text.length == sizeof *registry)
+        memcpy(registry, loader.output.text.data, sizeof *registry);
+    strbuf_free(&loader.output.text);
     if (registry->count && (registry->version != PROBES_VERSION || !take_hold(probes, registry)))
         *registry = (struct probe_registry){
             .failure = "the programs cannot be shared, or crashlog-bpf is of another build"};

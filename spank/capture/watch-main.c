@@ -91,7 +91,7 @@ static void begin_node(struct watcher *watcher)
     const int64_t deadline = watcher->pipeline.helper.deadline + BUSY_TICK_MS;
     while (helper_reap() && timestamp_monotonic_ms() < deadline)
         timestamp_sleep_ms(2);
-    cleanup_close(&watcher->pipeline.helper.fd);
+    cleanup_close(&watcher->pipeline.helper.output.fd);
     channel_send(CHANNEL_FD, MESSAGE_DONE, NULL, 0);
 }
 
@@ -254,8 +254,8 @@ static void sleep_until_needed(const struct watcher *watcher, bool is_busy)
         {.fd = watcher->is_connected ? CHANNEL_FD : -1, .events = POLLIN},
         {.fd = watcher->layer_fd, .events = POLLIN},
         {.fd = watcher->watch.pins.replies, .events = POLLIN},
-        {.fd = watcher->pipeline.helper.fd, .events = POLLIN},
-        {.fd = watcher->pipeline.reporter.fd, .events = POLLIN},
+        {.fd = watcher->pipeline.helper.output.fd, .events = POLLIN},
+        {.fd = watcher->pipeline.reporter.output.fd, .events = POLLIN},
     };
     const bool is_awaited = watcher->question || watcher->pipeline.stage == STAGE_QUEUED;
     const int tick = is_busy ? BUSY_TICK_MS : IDLE_TICK_MS;

@@ -4,11 +4,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/child.h"
 #include "lib/term.h"
 #include "lib/text.h"
 #include "spank/cli/commands.h"
 #include "spank/cli/present.h"
-#include "spank/record/command.h"
 
 enum {
     SLURM_TIMEOUT_MS = 5000
@@ -39,8 +39,8 @@ static char *value_after(const char *text, const char *key)
 static bool ask_controller(const char *job, struct job_end *end)
 {
     AUTO_STRBUF struct strbuf out = {0};
-    if (command_run((const char *[]){"scontrol", "show", "job", job, NULL}, SLURM_TIMEOUT_MS,
-                    &out) < 0 ||
+    if (child_run_program((const char *[]){"scontrol", "show", "job", job, NULL}, SLURM_TIMEOUT_MS,
+                          &out) < 0 ||
         !strstr(strbuf_text(&out), "\n   JobState="))
         return false;
     const char *text = strstr(out.data, "\n   JobState="); // past the job's name
@@ -60,7 +60,7 @@ static void ask_database(const char *job, struct job_end *end)
                           "--jobs",
                           job,
                           NULL};
-    if (command_run(argv, SLURM_TIMEOUT_MS, &out) < 0 || !out.length)
+    if (child_run_program(argv, SLURM_TIMEOUT_MS, &out) < 0 || !out.length)
         return;
     char *rest = out.data;
     end->state = xstrdup(strsep(&rest, "|\n"));

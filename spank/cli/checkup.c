@@ -5,13 +5,13 @@
 #include <string.h>
 #include <time.h>
 
+#include "lib/child.h"
 #include "lib/debug/core_pattern.h"
 #include "lib/text.h"
 #include "lib/timestamp.h"
 #include "spank/cli/helpers.h"
 #include "spank/cli/release.h"
 #include "spank/plugin/options.h"
-#include "spank/record/command.h"
 #include "spank/record/spool.h"
 #include "spank/record/store.h"
 
@@ -149,20 +149,23 @@ static void check_helpers(struct patient *patient)
 static void check_layer(struct patient *patient)
 {
     AUTO_FREE char *program = xasprintf("%s/crashlog-bpf", patient->helpers);
-    AUTO_STRBUF struct strbuf complaint = {0};
+    const struct child_plan probe = {.argv = (const char *[]){program, "--probe", NULL},
+                                     .err = CHILD_CAPTURE,
+                                     .timeout_ms = PROBE_TIMEOUT_MS};
+    AUTO_CHILD struct child child = CHILD_INIT;
+    struct error error = {0};
     if (patient->capture.layer != SNAPSHOT_LAYER_BPF)
         answer(patient, "bpf", HEALTH_OK, "not wanted: capture=%s",
                capture_layer_name(patient->capture.layer));
     else if (!has_helper(patient, "crashlog-bpf"))
         answer(patient, "bpf", HEALTH_WARNING,
                "this build has no BPF programs, so records have no stack");
-    else if (command_run_hearing((const char *[]){program, "--probe", NULL}, STDERR_FILENO,
-                                 PROBE_TIMEOUT_MS, &complaint) == 0)
+    else if (child_run(&child, &probe, &error) == 0)
         answer(patient, "bpf", HEALTH_OK, "the programs load and attach");
     else
         answer(patient, "bpf", HEALTH_WARNING,
-               "BPF does not work here, so records have no stack: %.*s",
-               (int)strcspn(strbuf_text(&complaint), "\n"), strbuf_text(&complaint));
+               "BPF does not work here, so records have no stack: %s",
+               child.err.text.length ? strsep(&(char *){child.err.text.data}, "\n") : error.text);
 }
 
 static void check_spool(struct patient *patient)
@@ -184,7 +187,7 @@ static void check_spool(struct patient *patient)
                settings->spool, backlog.records, text_plural(backlog.records));
 }
 
-static int probe_store(const void *context, struct error *error)
+static int probe_store(void *context, struct error *error)
 {
     const struct store_settings *settings = context;
     AUTO_STORE struct store store = STORE_INIT;
@@ -203,13 +206,18 @@ static int probe_store(const void *context, struct error *error)
 
 static void check_store(struct patient *patient)
 {
-    const struct store_settings *settings = &patient->options->settings;
+    struct store_settings settings = patient->options->settings;
+    const struct child_plan plan = {.name = "the check of the store",
+                                    .function = probe_store,
+                                    .context = &settings,
+                                    .timeout_ms = STORE_TIMEOUT_MS};
+    AUTO_CHILD struct child child = CHILD_INIT;
     struct error error;
-    if (command_call(probe_store, settings, STORE_TIMEOUT_MS, &error) < 0)
+    if (child_run(&child, &plan, &error) < 0)
         answer(patient, "store", HEALTH_FAILED, "%s", error.text);
     else
-        answer(patient, "store", HEALTH_OK, "%s can be written as %s", settings->dir,
-               settings->owner);
+        answer(patient, "store", HEALTH_OK, "%s can be written as %s", settings.dir,
+               settings.owner);
 }
 
 static void check_cores(struct patient *patient)

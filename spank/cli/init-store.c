@@ -4,13 +4,13 @@
 #include <grp.h>
 #include <string.h>
 
+#include "lib/child.h"
 #include "lib/file.h"
 #include "lib/term.h"
 #include "lib/user.h"
 #include "spank/cli/commands.h"
 #include "spank/cli/helpers.h"
 #include "spank/cli/present.h"
-#include "spank/record/command.h"
 #include "spank/record/store.h"
 
 enum {
@@ -25,8 +25,8 @@ static int add_group(const char *dir, const char *name, struct error *error)
     const bool taken_over =
         lstat(root, &status) == 0 && (status.st_mode & S_IRGRP) && !getgrgid(status.st_gid);
     AUTO_FREE char *gid = taken_over ? xasprintf("--gid=%u", status.st_gid) : NULL;
-    if (command_run((const char *[]){"groupadd", gid ? gid : "--system", name, NULL},
-                    GROUPADD_TIMEOUT_MS, NULL) < 0 ||
+    if (child_run_program((const char *[]){"groupadd", gid ? gid : "--system", name, NULL},
+                          GROUPADD_TIMEOUT_MS, NULL) < 0 ||
         !getgrnam(name))
         return error_set(error, "cannot add the group %s; add it as root, or give --group", name);
     printf("Added the group %s, gid %u. Hosts that share the store need the same gid.\n", name,

@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // slurm-crashlog: shows and looks after the records of crashes in jobs.
 #include <inttypes.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 
+#include "lib/child.h"
 #include "lib/monitoring.h"
 #include "lib/term.h"
 #include "lib/text.h"
 #include "spank/cli/commands.h"
 #include "spank/cli/present.h"
-#include "spank/record/command.h"
 
 enum {
     MONITORING_TIMEOUT_SECONDS = 10
@@ -92,46 +89,41 @@ static const struct command *take_command(int argc, char **argv)
     return NULL;
 }
 
-static void replay(int fd, FILE *out)
+struct invocation {
+    const struct command *command;
+    struct options *options;
+};
+
+static int invoke(void *context, struct error *error)
 {
-    char bytes[BUFSIZ];
-    off_t offset = 0;
-    for (ssize_t count; (count = pread(fd, bytes, sizeof bytes, offset)) > 0; offset += count)
-        fwrite(bytes, 1, (size_t)count, out);
+    (void)error;
+    const struct invocation *invocation = context;
+    return invocation->command->run(invocation->options);
 }
 
 // A process that waits on a hung file system may not even die, so the work goes to a child that can
-// be left behind. It writes to memory, or whoever reads the output would wait for it all the same.
+// be left behind.
 static int run(const struct command *command, struct options *options)
 {
     const int64_t usual = options->monitoring ? MONITORING_TIMEOUT_SECONDS : 0;
     const int64_t seconds = options->timeout >= 0 ? options->timeout : usual;
     if (seconds == 0)
         return command->run(options);
-    AUTO_CLOSE int output = memfd_create("stdout", MFD_CLOEXEC);
-    AUTO_CLOSE int complaints = memfd_create("stderr", MFD_CLOEXEC);
-    const pid_t child = output < 0 || complaints < 0 ? -1 : fork();
-    if (child == 0) {
-        dup2(output, STDOUT_FILENO);
-        dup2(complaints, STDERR_FILENO);
-    }
-    if (child <= 0)
-        return command->run(options);
-    int status = 0;
-    const bool ended = command_wait(child, seconds * 1000, &status);
-    replay(complaints, stderr);
-    replay(output, stdout);
-    if (ended && WIFEXITED(status))
-        return WEXITSTATUS(status);
-    if (!ended)
-        kill(child, SIGKILL);
+    const struct child_plan plan = {.name = command->name,
+                                    .function = invoke,
+                                    .context = &(struct invocation){command, options},
+                                    .out = CHILD_CAPTURE,
+                                    .err = CHILD_CAPTURE,
+                                    .timeout_ms = seconds * 1000};
+    AUTO_CHILD struct child child = CHILD_INIT;
     struct error error;
-    if (ended)
-        error_set(&error, "ended by signal %d", WTERMSIG(status));
-    else
+    const int status = child_run(&child, &plan, &error);
+    fwrite(strbuf_text(&child.err.text), 1, child.err.text.length, stderr);
+    fwrite(strbuf_text(&child.out.text), 1, child.out.text.length, stdout);
+    if (child.is_late)
         error_set(&error, "gave up after %" PRId64 " s; is %s hung?", seconds,
                   options->settings.dir);
-    return present_failure(options, &error);
+    return status < 0 ? present_failure(options, &error) : status;
 }
 
 int main(int argc, char **argv)

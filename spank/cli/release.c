@@ -4,9 +4,9 @@
 #include <link.h>
 #include <string.h>
 
+#include "lib/child.h"
 #include "lib/file.h"
 #include "lib/number.h"
-#include "spank/record/command.h"
 
 #define SYMBOL "plugin_version"
 
@@ -72,7 +72,8 @@ int release_of_slurmd(struct slurm_release *release, struct error *error)
                                            "/usr/sbin/slurmd"};
     for (size_t i = 0; i < ARRAY_SIZE(programs); i++) {
         AUTO_STRBUF struct strbuf out = {0};
-        if (command_run((const char *[]){programs[i], "-V", NULL}, SLURMD_TIMEOUT_MS, &out) < 0)
+        if (child_run_program((const char *[]){programs[i], "-V", NULL}, SLURMD_TIMEOUT_MS, &out) <
+            0)
             continue;
         const char *cursor = strpbrk(strbuf_text(&out), "0123456789");
         uint64_t year;

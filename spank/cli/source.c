@@ -4,11 +4,10 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/fsuid.h>
-#include <sys/wait.h>
 
+#include "lib/child.h"
 #include "lib/term.h"
 #include "spank/cli/helpers.h"
-#include "spank/record/command.h"
 #include "spank/record/reader.h"
 #include "spank/record/walk.h"
 
@@ -67,8 +66,8 @@ static void skipped_directly(const struct walk *walk, const char *path, const ch
     skip(walk->context, path, reason);
 }
 
-static pid_t start_reader(const char *program, const char *dir, const struct walk_query *query,
-                          int *output)
+static struct record_strings reader_arguments(const char *program, const char *dir,
+                                              const struct walk_query *query)
 {
     struct record_strings argv = {0};
     VECTOR_PUSH(&argv, xstrdup(program));
@@ -78,11 +77,7 @@ static pid_t start_reader(const char *program, const char *dir, const struct wal
     for (size_t i = 0; i < query->job_count; i++)
         VECTOR_PUSH(&argv, xasprintf("%" PRIu32, query->job_ids[i]));
     VECTOR_PUSH(&argv, NULL);
-    const pid_t pid = command_start(argv.items, STDOUT_FILENO, output);
-    const int failure = errno;
-    record_strings_free(&argv);
-    errno = failure;
-    return pid;
+    return argv;
 }
 
 static char *read_part(FILE *stream, size_t length)
@@ -117,14 +112,14 @@ static int read_through_reader(struct source *source, const struct walk_query *q
 {
     source->own_only = true;
     AUTO_FREE char *program = helpers_reader();
-    int output;
-    const pid_t pid = start_reader(program, source->dir, query, &output);
-    if (pid < 0)
-        return error_set(error, "cannot read %s: cannot run %s: %s", source->dir, program,
-                         strerror(errno));
-    int result = read_frames(source, output, error);
-    int status;
-    if ((waitpid(pid, &status, 0) < 0 || status != 0) && result == 0)
+    AUTO(record_strings_free)
+    struct record_strings argv = reader_arguments(program, source->dir, query);
+    const struct child_plan plan = {.argv = (const char *const *)argv.items, .out = CHILD_CAPTURE};
+    AUTO_CHILD struct child reader = CHILD_INIT;
+    int result = child_start(&reader, &plan, error);
+    if (result == 0)
+        result = read_frames(source, TAKE(reader.out.fd, -1), error);
+    if (result == 0 && (result = child_wait(&reader, error)) > 0)
         result = error_set(error, "it failed");
     return result < 0 ? error_prefix(error, "cannot read %s through %s", source->dir, program) : 0;
 }

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "lib/child.h"
 #include "lib/file.h"
-#include "spank/record/command.h"
 #include "spank/record/describe.h"
 
 #define TAG "crashlog: "
@@ -72,8 +72,8 @@ static char *read_comment(const struct store_settings *settings, const struct re
     AUTO_FREE char *format = xasprintf("--Format=jobid:%d,batchhost:%d,admin_comment:%d", ID_WIDTH,
                                        NODE_WIDTH, COMMENT_WIDTH);
     AUTO_STRBUF struct strbuf rows = {0};
-    if (command_run((const char *[]){"squeue", "--noheader", jobs, format, NULL}, TIMEOUT_MS,
-                    &rows))
+    if (child_run_program((const char *[]){"squeue", "--noheader", jobs, format, NULL}, TIMEOUT_MS,
+                          &rows))
         return NULL;
     for (size_t start = 0; start + ROW_WIDTH <= rows.length; start += ROW_WIDTH) {
         const char *row = rows.data + start;
@@ -103,6 +103,6 @@ void comment_post(const struct store_settings *settings, const struct record *re
     AUTO_STRBUF struct strbuf job = {0};
     strbuf_puts(&job, "JobId=");
     describe_job(&job, record);
-    command_run((const char *[]){"scontrol", "update", job.data, setting.data, NULL}, TIMEOUT_MS,
-                NULL);
+    child_run_program((const char *[]){"scontrol", "update", job.data, setting.data, NULL},
+                      TIMEOUT_MS, NULL);
 }

@@ -1,7 +1,6 @@
 noinst_LIBRARIES += spank/record/librecord.a
 spank_record_librecord_a_SOURCES = \
 	spank/record/assemble.c spank/record/assemble.h \
-	spank/record/command.c spank/record/command.h \
 	spank/record/comment.c spank/record/comment.h \
 	spank/record/core.c spank/record/core.h \
 	spank/record/decode.c spank/record/encode.c \

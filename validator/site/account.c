@@ -2,15 +2,15 @@
 #include "validator/site/account.h"
 
 #include <grp.h>
-#include <poll.h>
 #include <pwd.h>
 #include <signal.h>
+#include <stddef.h>
+#include <string.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 
-#include "lib/cleanup.h"
-#include "lib/file.h"
+#include "lib/child.h"
 #include "lib/user.h"
+#include "lib/xalloc.h"
 
 int account_find(const char *name, struct account *account, struct error *error)
 {
@@ -38,52 +38,37 @@ static int become(const struct account *account)
     return setuid(account->uid);
 }
 
-static _Noreturn void run_child(const struct account *account, account_probe *probe, void *exchange,
-                                size_t size, int output)
+struct question {
+    const struct account *account;
+    account_probe *probe;
+    max_align_t exchange[];
+};
+
+static int ask(void *context, struct error *error)
 {
-    if (become(account) < 0)
-        _exit(EXIT_FAILURE);
+    struct question *question = context;
+    if (become(question->account) < 0)
+        return error_sys(error, "cannot change the user");
     // After the change of user, which clears it. A probe may hang on the file system.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    probe(exchange);
-    _exit(file_write_all(output, exchange, size) < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
-}
-
-static int read_answer(int fd, char *answer, size_t size, int timeout_ms)
-{
-    for (size_t length = 0; length < size;) {
-        const int ready = poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, timeout_ms);
-        if (ready == 0)
-            return ETIMEDOUT;
-        const ssize_t count = ready < 0 ? -1 : read(fd, answer + length, size - length);
-        if (count == 0)
-            return EPERM; // the child could not become the user
-        if (count < 0 && errno != EINTR)
-            return errno;
-        length += (size_t)MAX(count, 0);
-    }
+    question->probe(question->exchange);
     return 0;
 }
 
 int account_run(const struct account *account, account_probe *probe, void *exchange, size_t size,
                 int timeout_ms, struct error *error)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return error_sys(error, "cannot make a pipe");
-    AUTO_CLOSE int input = ends[0];
-    AUTO_CLOSE int output = ends[1];
-    const pid_t child = fork();
-    if (child < 0)
-        return error_sys(error, "cannot fork");
-    if (child == 0)
-        run_child(account, probe, exchange, size, output);
-
-    cleanup_close(&output);
-    const int failure = read_answer(input, exchange, size, timeout_ms);
-    if (failure)
-        kill(child, SIGKILL);
-    waitpid(child, NULL, 0);
-    errno = failure;
-    return failure ? error_sys(error, "cannot get an answer as user %s", account->name) : 0;
+    AUTO_FREE struct question *question = xcalloc(1, sizeof *question + size);
+    *question = (struct question){account, probe};
+    memcpy(question->exchange, exchange, size);
+    const struct child_plan plan = {.name = "the test",
+                                    .function = ask,
+                                    .context = question,
+                                    .context_size = sizeof *question + size,
+                                    .timeout_ms = timeout_ms};
+    AUTO_CHILD struct child child = CHILD_INIT;
+    if (child_run(&child, &plan, error) < 0)
+        return error_prefix(error, "cannot get an answer as user %s", account->name);
+    memcpy(exchange, question->exchange, size);
+    return 0;
 }

@@ -3,20 +3,16 @@
 
 #include <ctype.h>
 #include <elf.h>
-#include <poll.h>
-#include <signal.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/wait.h>
 
-#include "lib/cleanup.h"
+#include "lib/child.h"
 #include "lib/file.h"
-#include "lib/timestamp.h"
 #include "lib/xalloc.h"
 
 enum {
     CHUNK_SIZE = 64 << 10,
     LONGEST_VERSION = 48,
+    MOST_OUTPUT_BYTES = 255,
     RUN_TIMEOUT_MS = 5000,
 };
 
@@ -85,64 +81,18 @@ static int check_trusted(const char *path, struct error *error)
     return 0;
 }
 
-// Starts "path -V" in a process group of its own. Returns 0 or an errno.
-static int spawn_version(char *path, int output, pid_t *child)
+static char *printed_version(const char *path, struct error *error)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-
-    char option[] = "-V";
-    const int result =
-        posix_spawn(child, path, &actions, &attributes, (char *[]){path, option, NULL}, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return result;
-}
-
-// Reads until the end of the output, of the buffer or of our patience. Returns the length.
-static size_t read_briefly(int fd, char *buffer, size_t size)
-{
-    const int64_t deadline = timestamp_monotonic_ms() + RUN_TIMEOUT_MS;
-    size_t length = 0;
-    for (int64_t left; length < size && (left = deadline - timestamp_monotonic_ms()) > 0;) {
-        if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, (int)left) <= 0)
-            continue;
-        const ssize_t count = read(fd, buffer + length, size - length);
-        if (count <= 0)
-            break;
-        length += (size_t)count;
-    }
-    return length;
-}
-
-static char *printed_version(char *path, struct error *error)
-{
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0) {
-        error_sys(error, "%s -V", path);
-        return NULL;
-    }
-    AUTO_CLOSE int reading = ends[0];
-    pid_t child;
-    const int failure = spawn_version(path, ends[1], &child);
-    close(ends[1]);
-    if (failure) {
-        error_set(error, "%s -V: %s", path, strerror(failure));
-        return NULL;
-    }
-    char output[256] = "";
-    const size_t length = read_briefly(reading, output, sizeof(output) - 1);
-    kill(-child, SIGKILL);
-    waitpid(child, NULL, 0);
-
-    char *version = find_version(output, length);
-    if (!version)
+    const struct child_plan plan = {.argv = (const char *[]){path, "-V", NULL},
+                                    .out = CHILD_CAPTURE,
+                                    .most_output = MOST_OUTPUT_BYTES,
+                                    .timeout_ms = RUN_TIMEOUT_MS};
+    AUTO_CHILD struct child child = CHILD_INIT;
+    const int status = child_run(&child, &plan, error);
+    const size_t length = child.out.text.length;
+    strbuf_append(&child.out.text, "\0", 2); // find_version() reads a little past the last start
+    char *version = find_version(child.out.text.data, length);
+    if (!version && (status >= 0 || length))
         error_set(error, "%s -V printed no version", path);
     return version;
 }
