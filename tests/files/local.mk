@@ -1,6 +1,7 @@
 if HAVE_CHECK
-check_PROGRAMS += tests/files/layouts-test
-TESTS += tests/files/layouts-test
+check_PROGRAMS += tests/files/fields-test tests/files/layouts-test
+TESTS += tests/files/fields-test tests/files/layouts-test
+tests_files_fields_test_LDADD = $(STATECHECK_LIBS) $(UNIT_LIBS)
 tests_files_layouts_test_LDADD = $(STATECHECK_LIBS) $(UNIT_LIBS)
 endif
 

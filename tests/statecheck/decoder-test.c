@@ -74,12 +74,15 @@ START_TEST(nested_lists_stay_whole_when_their_storage_grows)
     static const struct field byte[] = {U8(), END};
     static const struct field pair[] = {LIST(inner, byte, COUNT16), END};
     static const struct field pairs[] = {LIST(outer, pair, COUNT16), END};
-    static const struct binding byte_bindings[] = {{"", 0, 1, NULL}, BIND_END};
+    static const struct field_path inner = {"inner"};
+    static const struct field_path outer = {"outer"};
+    static const struct field_path element = {""};
+    static const struct binding byte_bindings[] = {BIND_VALUE(uint8_t, &element), BIND_END};
     static const struct view byte_view = {1, byte_bindings};
     static const struct binding pair_bindings[] = {
-        BIND_LIST(struct pair, inner, "inner", &byte_view), BIND_END};
+        BIND_LIST(struct pair, inner, &inner, &byte_view), BIND_END};
     static const struct view pair_view = {sizeof(struct pair), pair_bindings};
-    static const struct binding bindings[] = {BIND_LIST(struct pairs, outer, "outer", &pair_view),
+    static const struct binding bindings[] = {BIND_LIST(struct pairs, outer, &outer, &pair_view),
                                               BIND_END};
     static const struct view view = {sizeof(struct pairs), bindings};
 

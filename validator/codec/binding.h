@@ -12,7 +12,7 @@
 // Strings, arrays and bitmaps point into the decoded bytes, and lists into the decoder.
 #pragma once
 
-#include <stddef.h>
+#include "validator/codec/field_path.h"
 
 #define LIST_OF(type)                                                       \
     struct {                                                                \
@@ -21,7 +21,7 @@
     }
 
 struct binding {
-    const char *path; // "job_id", or "details.requeue" within a group; null ends the table
+    const struct field_path *path; // null ends the table
     size_t offset;
     size_t size;
     const struct view *element;
@@ -37,7 +37,8 @@ struct view {
 #define BIND(type, member, path) {(path), offsetof(type, member), MEMBER_SIZE(type, member), NULL}
 #define BIND_LIST(type, member, path, view) \
     {(path), offsetof(type, member), MEMBER_SIZE(type, member), (view)}
-// For a member that is spelled like its field's path.
-#define BIND_SAME(type, member) BIND(type, member, #member)
+// For a view that is one value and no struct: a field, or each bare element of a list.
+#define BIND_VALUE(type, path) {(path), 0, sizeof(type), NULL}
+#define BIND_ELEMENT(type) BIND_VALUE(type, &(const struct field_path){""})
 #define BIND_END {.path = NULL}
 // clang-format on

@@ -54,8 +54,8 @@ static const struct binding *find_binding(struct place place, const struct field
         return NULL;
     const size_t length = strlen(place.prefix);
     for (const struct binding *binding = place.view->bindings; binding->path; binding++)
-        if (strncmp(binding->path, place.prefix, length) == 0 &&
-            strcmp(binding->path + length, field->name) == 0)
+        if (strncmp(binding->path->text, place.prefix, length) == 0 &&
+            strcmp(binding->path->text + length, field->name) == 0)
             return binding;
     return NULL;
 }

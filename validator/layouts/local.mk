@@ -3,6 +3,10 @@ validator_libstatecheck_a_SOURCES += \
 	validator/layouts/allocation.c \
 	validator/layouts/controller.c \
 	validator/layouts/federation.c \
+	validator/layouts/facts.h \
+	validator/layouts/fields.c validator/layouts/fields.def validator/layouts/fields.h \
+	validator/layouts/job_flags.c validator/layouts/job_flags.h \
+	validator/layouts/plugin_releases.c validator/layouts/plugin_releases.h \
 	validator/layouts/file_layouts.h \
 	validator/layouts/job.c \
 	validator/layouts/job_constants.h \

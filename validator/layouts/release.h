@@ -29,6 +29,7 @@ enum release {
     R25_05,
     R25_11,
     R26_05,
+    RELEASE_FIRST_NAMED = R14_03,
     RELEASE_OLDEST = R18_08, // the oldest and newest that have layouts
     RELEASE_NEWEST = R26_05,
 };

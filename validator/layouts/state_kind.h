@@ -3,6 +3,7 @@
 #pragma once
 
 #include "validator/codec/layout.h"
+#include "validator/layouts/facts.h"
 #include "validator/layouts/release.h"
 
 // How a file says which release wrote it.
@@ -41,7 +42,7 @@ extern const struct state_kind kind_heartbeat;
 // Whether a slurmctld of `target` reads kind->fallback when the file is absent.
 static inline bool state_kind_falls_back(const struct state_kind *kind, enum release target)
 {
-    return kind->fallback && target <= R24_11;
+    return kind->fallback && target <= READS_OLD_COPY_THROUGH;
 }
 
 // Every kind, ended by null.

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "lib/text.h"
+#include "validator/layouts/fields.h"
 #include "validator/state/record_reader.h"
 
 enum {
@@ -17,9 +18,9 @@ struct names {
 };
 
 static const struct binding bindings[] = {
-    BIND_SAME(struct names, name),
-    BIND_SAME(struct names, reason),
-    BIND_SAME(struct names, id),
+    BIND(struct names, name, FIELD(node, name)),
+    BIND(struct names, reason, FIELD(node, reason)),
+    BIND(struct names, id, FIELD(trigger, id)),
     BIND_END,
 };
 static const struct view names_view = {sizeof(struct names), bindings};

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/repair/job_edits.h"
 
+#include "validator/layouts/facts.h"
 #include "validator/layouts/job_constants.h"
 #include "validator/repair/plan.h"
 
@@ -45,7 +46,7 @@ static void renew_accounting(struct editor *job, int64_t now)
     const uint64_t submitted = editor_number(job, "details.submit_time");
     editor_set(job, "details.submit_time", MAX((uint64_t)now, submitted + 1));
     uint64_t index = 0; // slurmdbd gives one
-    if (job->release >= R24_11) {
+    if (job->release >= DB_INDEX_IS_SLUID_SINCE) {
         index = editor_number(job, "db_index") >> SLUID_CLUSTER_SHIFT << SLUID_CLUSTER_SHIFT;
         index |= ((uint64_t)(now + 1) * 1000 << SLUID_TIME_SHIFT) + editor_number(job, "job_id");
     }

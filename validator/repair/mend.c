@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/repair/mend.h"
 
+#include "validator/layouts/facts.h"
 #include "validator/repair/job_edits.h"
 
 #define NICE_OFFSET UINT32_C(0x80000000)
@@ -37,7 +38,8 @@ static bool limit(struct editor *record, const char *path, uint64_t most, uint64
 // cons_tres took the place of cons_res, and neither saves any data after its id.
 static bool renew_select(struct editor *record, const char *path)
 {
-    return record->release >= R23_11 && editor_number(record, path) == SELECT_CONS_RES &&
+    return record->release >= CONS_RES_REMOVED_SINCE &&
+           editor_number(record, path) == SELECT_CONS_RES &&
            editor_set(record, path, SELECT_CONS_TRES);
 }
 

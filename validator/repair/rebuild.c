@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <time.h>
 
+#include "validator/layouts/facts.h"
 #include "validator/repair/job_edits.h"
 #include "validator/repair/progress.h"
 #include "validator/repair/survey.h"
@@ -32,7 +33,7 @@ static uint32_t sequence_past(const struct rebuild *rebuild, uint32_t sequence, 
     const uint32_t local_id = job_id & LOCAL_JOB_ID_MASK;
     if (local_id >= (conf ? conf->max_job_id : DEFAULT_MAX_JOB_ID))
         return sequence;
-    return MAX(sequence, local_id + (rebuild->survey.file.release > R20_11));
+    return MAX(sequence, local_id + (rebuild->survey.file.release > SEQUENCE_IS_LAST_ID_THROUGH));
 }
 
 static uint32_t choose_sequence(const struct rebuild *rebuild)

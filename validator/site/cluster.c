@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "validator/layouts/facts.h"
 #include "validator/site/hardware.h"
 
 static bool ranks_nodes(const struct conf *conf)
@@ -17,7 +18,7 @@ static bool ranks_nodes(const struct conf *conf)
 // In these versions read_slurm_conf() sorts the table after it has loaded node_state.
 static bool sorts_dynamic_nodes(const struct target *target)
 {
-    return target->last >= SLURM_VERSION(R23_02, 2) && target->last < SLURM_VERSION(R23_11, 2);
+    return target->last >= SORTS_DYNAMIC_NODES_SINCE && target->last < SORTS_DYNAMIC_NODES_BEFORE;
 }
 
 static int compare_positions(const void *left, const void *right)
@@ -42,7 +43,7 @@ static size_t find_first_without_room(const struct cluster *cluster)
 bool cluster_has_reconfig_flag(const struct conf *conf, const struct target *target,
                                const char *flag)
 {
-    return conf && target->first >= SLURM_VERSION(R23_11, 5) &&
+    return conf && target->first >= RECONFIG_FLAGS_AT_START_SINCE &&
            conf_has_word(conf, "ReconfigFlags", flag);
 }
 
@@ -69,12 +70,14 @@ void cluster_open(struct cluster *cluster, const struct conf *conf, int director
 {
     const enum release release = target->release;
     const bool keeps_all = recovery == RECOVER_EVERYTHING;
-    const bool has_room = release >= R22_05 && conf->max_node_count > conf->nodes.count;
+    const bool has_room =
+        release >= DYNAMIC_NODES_SINCE && conf->max_node_count > conf->nodes.count;
     *cluster = (struct cluster){
         .conf = conf,
         .release = release,
-        .keeps_cores = (keeps_all && release >= R22_05) ||
-                       (release <= R19_05 && conf_has_word(conf, "FastSchedule", "0")),
+        .keeps_cores =
+            (keeps_all && release >= RESTORES_NODE_CORES_SINCE) ||
+            (release <= FAST_SCHEDULE_THROUGH && conf_has_word(conf, "FastSchedule", "0")),
         .keeps_all = keeps_all,
         .keeps_partitions = cluster_keeps_partitions(conf, target, recovery),
         .has_ranked_nodes = ranks_nodes(conf),

@@ -4,13 +4,15 @@
 #include <string.h>
 #include <strings.h>
 
+#include "validator/layouts/facts.h"
 #include "validator/site/conf_build.h"
 
 static enum conf_include_base include_base(enum release release)
 {
     if (!release)
         return CONF_INCLUDE_FROM_EITHER;
-    return release >= R23_02 ? CONF_INCLUDE_FROM_FIRST_FILE : CONF_INCLUDE_FROM_INCLUDER;
+    return release >= INCLUDES_FROM_FIRST_FILE_SINCE ? CONF_INCLUDE_FROM_FIRST_FILE
+                                                     : CONF_INCLUDE_FROM_INCLUDER;
 }
 
 static int read_lines(struct conf *conf, struct error *error)
@@ -85,7 +87,8 @@ const char *conf_plugin(const struct conf *conf, const char *key, const char *fa
 
 const char *conf_select_plugin(const struct conf *conf, enum release release)
 {
-    return conf_plugin(conf, "SelectType", release >= R23_11 ? "cons_tres" : "linear");
+    return conf_plugin(conf, "SelectType",
+                       release >= DEFAULT_CONS_TRES_SINCE ? "cons_tres" : "linear");
 }
 
 const struct conf_node *conf_node(const struct conf *conf, const char *name)

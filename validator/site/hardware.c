@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/number.h"
+#include "validator/layouts/facts.h"
 
 static uint32_t or_one(uint32_t number)
 {
@@ -20,9 +21,9 @@ static uint32_t sockets_of(const uint16_t *given, enum release release)
         or_one(given[CONF_CORES_PER_SOCKET]) * or_one(given[CONF_THREADS_PER_CORE]);
     if (given[CONF_SOCKETS_PER_BOARD])
         return or_one(boards) * given[CONF_SOCKETS_PER_BOARD];
-    if (release >= R20_11 && sockets)
+    if (release >= SOCKETS_ARE_TOTAL_SINCE && sockets)
         return sockets;
-    if (release >= R20_11)
+    if (release >= SOCKETS_ARE_TOTAL_SINCE)
         return cpus && cpus % per_socket == 0 ? cpus / per_socket : or_one(boards);
 
     if (boards)
@@ -30,7 +31,7 @@ static uint32_t sockets_of(const uint16_t *given, enum release release)
     if (!sockets)
         return or_one(cpus / per_socket);
     const bool has_only_sockets = !given[CONF_CORES_PER_SOCKET] && !given[CONF_THREADS_PER_CORE];
-    return release <= R19_05 && cpus && has_only_sockets ? cpus : sockets;
+    return release <= CPUS_OVERRIDE_SOCKETS_THROUGH && cpus && has_only_sockets ? cpus : sockets;
 }
 
 uint32_t hardware_cores(const struct conf_hardware *hardware, enum release release)

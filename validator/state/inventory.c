@@ -2,6 +2,7 @@
 #include "validator/state/inventory.h"
 
 #include "lib/cleanup.h"
+#include "validator/layouts/fields.h"
 #include "validator/state/record_reader.h"
 
 enum {
@@ -14,23 +15,23 @@ enum {
 };
 
 static const struct binding node_bindings[] = {
-    BIND_SAME(struct saved_node, name),
-    BIND_SAME(struct saved_node, gres),
-    BIND_SAME(struct saved_node, node_state),
-    BIND_SAME(struct saved_node, cpus),
-    BIND_SAME(struct saved_node, boards),
-    BIND_SAME(struct saved_node, sockets),
-    BIND_SAME(struct saved_node, cores_per_socket),
-    BIND_SAME(struct saved_node, threads_per_core),
+    BIND(struct saved_node, name, FIELD(node, name)),
+    BIND(struct saved_node, gres, FIELD(node, gres)),
+    BIND(struct saved_node, node_state, FIELD(node, node_state)),
+    BIND(struct saved_node, cpus, FIELD(node, cpus)),
+    BIND(struct saved_node, boards, FIELD(node, boards)),
+    BIND(struct saved_node, sockets, FIELD(node, sockets)),
+    BIND(struct saved_node, cores_per_socket, FIELD(node, cores_per_socket)),
+    BIND(struct saved_node, threads_per_core, FIELD(node, threads_per_core)),
     BIND_END,
 };
 const struct view saved_node_view = {sizeof(struct saved_node), node_bindings};
 
 static const struct binding partition_bindings[] = {
-    BIND_SAME(struct saved_partition, name),
-    BIND_SAME(struct saved_partition, nodes),
-    BIND_SAME(struct saved_partition, flags),
-    BIND_SAME(struct saved_partition, state_up),
+    BIND(struct saved_partition, name, FIELD(partition, name)),
+    BIND(struct saved_partition, nodes, FIELD(partition, nodes)),
+    BIND(struct saved_partition, flags, FIELD(partition, flags)),
+    BIND(struct saved_partition, state_up, FIELD(partition, state_up)),
     BIND_END,
 };
 const struct view saved_partition_view = {sizeof(struct saved_partition), partition_bindings};

@@ -3,6 +3,9 @@
 
 #include <inttypes.h>
 
+#include "validator/layouts/facts.h"
+#include "validator/layouts/job_flags.h"
+
 enum {
     LONGEST_TASK_LIST = 64,
     MOST_STEPS_NAMED = 8
@@ -81,52 +84,23 @@ const char *job_base_state_name(uint32_t job_state)
     return base < JOB_BASE_STATE_COUNT ? names[base] : "INVALID";
 }
 
-// In the order in which squeue prefers them. It never shows the last few.
-static const struct flag {
-    const char *name;
-    unsigned bit;
-    bool is_shown;
-    enum release since;
-    enum release through;
-} flags[] = {
-    {"COMPLETING", 15, true, RELEASE_OLDEST, RELEASE_NEWEST},
-    {"STAGE_OUT", 23, true, RELEASE_OLDEST, RELEASE_NEWEST},
-    {"CONFIGURING", 14, true, RELEASE_OLDEST, RELEASE_NEWEST},
-    {"EXPEDITING", 24, true, R25_11, RELEASE_NEWEST},
-    {"RESIZING", 13, true, RELEASE_OLDEST, RELEASE_NEWEST},
-    {"REQUEUED", 10, true, RELEASE_OLDEST, RELEASE_NEWEST},
-    {"REQUEUE_FED", 20, true, RELEASE_OLDEST, RELEASE_NEWEST},
-    {"REQUEUE_HOLD", 11, true, RELEASE_OLDEST, RELEASE_NEWEST},
-    {"SPECIAL_EXIT", 12, true, RELEASE_OLDEST, RELEASE_NEWEST},
-    {"STOPPED", 16, true, RELEASE_OLDEST, RELEASE_NEWEST},
-    {"REVOKED", 19, true, RELEASE_OLDEST, RELEASE_NEWEST},
-    {"RESV_DEL_HOLD", 21, true, RELEASE_OLDEST, RELEASE_NEWEST},
-    {"SIGNALING", 22, true, RELEASE_OLDEST, RELEASE_NEWEST},
-    {"LAUNCH_FAILED", 8, false, RELEASE_OLDEST, RELEASE_NEWEST},
-    {"UPDATE_DB", 9, false, RELEASE_OLDEST, R24_05},
-    {"GETENV_FAILED", 9, false, R24_11, RELEASE_NEWEST},
-    {"RECONFIG_FAIL", 17, false, RELEASE_OLDEST, RELEASE_NEWEST},
-    {"POWER_UP_NODE", 18, false, RELEASE_OLDEST, RELEASE_NEWEST},
-    {"REQUEUE_CRON", 24, false, R20_11, R20_11},
-};
-
-static bool flag_is_set(const struct flag *flag, uint32_t job_state, enum release release)
+static bool flag_is_set(const struct job_flag *flag, uint32_t job_state, enum release release)
 {
     return (job_state >> flag->bit & 1) && release >= flag->since && release <= flag->through;
 }
 
 const char *job_state_name(uint32_t job_state, enum release release)
 {
-    for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
-        if (flags[i].is_shown && flag_is_set(&flags[i], job_state, release))
-            return flags[i].name;
+    for (size_t i = 0; job_flags[i].name; i++)
+        if (job_flags[i].is_shown && flag_is_set(&job_flags[i], job_state, release))
+            return job_flags[i].name;
     return job_base_state_name(job_state);
 }
 
 const char *job_next_flag_name(uint32_t job_state, enum release release, size_t *cursor)
 {
-    while (*cursor < ARRAY_SIZE(flags)) {
-        const struct flag *flag = &flags[(*cursor)++];
+    while (job_flags[*cursor].name) {
+        const struct job_flag *flag = &job_flags[(*cursor)++];
         if (flag_is_set(flag, job_state, release))
             return flag->name;
     }
@@ -153,7 +127,7 @@ struct step_name step_name(const struct step *step, enum release release)
     struct step_name name;
     if (kind != STEP_ORDINARY)
         snprintf(name.text, sizeof name.text, "%s", special[kind]);
-    else if (release >= R20_11 && step->step_het_comp != NO_VAL)
+    else if (release >= STEP_IDS_HAVE_PARTS_SINCE && step->step_het_comp != NO_VAL)
         snprintf(name.text, sizeof name.text, "%" PRIu32 "+%" PRIu32, step->step_number,
                  step->step_het_comp);
     else

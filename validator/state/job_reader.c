@@ -5,6 +5,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "validator/layouts/facts.h"
+#include "validator/layouts/fields.h"
+
 // In a federation, the bits above these name the cluster.
 enum {
     LOCAL_JOB_ID_MASK = 0x03ffffff
@@ -20,8 +23,8 @@ void job_reader_open_headless(struct job_reader *reader, struct state_file *file
 
 int job_reader_open(struct job_reader *reader, struct state_file *file, struct error *error)
 {
-    static const struct binding sequence[] = {{"job_id_sequence", 0, sizeof(uint32_t), NULL},
-                                              BIND_END};
+    static const struct binding sequence[] = {
+        BIND_VALUE(uint32_t, FIELD(job_header, job_id_sequence)), BIND_END};
     static const struct view sequence_view = {sizeof(uint32_t), sequence};
     job_reader_open_headless(reader, file);
     reader->next = file->records_start;
@@ -114,7 +117,7 @@ int job_reader_reread(struct job_reader *reader, uint64_t offset, struct error *
 uint32_t job_reader_next_id(const struct job_reader *reader)
 {
     // The sequence is the last id given out through 20.11, and the next one from 21.08.
-    return reader->job_id_sequence + (reader->file->release <= R20_11);
+    return reader->job_id_sequence + (reader->file->release <= SEQUENCE_IS_LAST_ID_THROUGH);
 }
 
 bool job_reader_had_issued(const struct job_reader *reader, uint32_t job_id)

@@ -51,8 +51,8 @@ static bool is_plausible(const struct job *job, enum release release)
     const bool has_ids = job->job_id && job->job_id != INFINITE32 && job->user_id < NO_VAL;
     const bool fits_array = job->array.present ? job->array_job_id == job->job_id
                                                : job->array_job_id || job->array_task_id == NO_VAL;
-    const bool has_protocol =
-        (job->start_protocol_ver & 0xff) == 0 && started_by >= R14_03 && started_by <= release;
+    const bool has_protocol = (job->start_protocol_ver & 0xff) == 0 &&
+                              started_by >= RELEASE_FIRST_NAMED && started_by <= release;
     return has_ids && fits_array && has_protocol && oddities <= 1;
 }
 

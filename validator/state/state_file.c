@@ -6,6 +6,7 @@
 #include "lib/cleanup.h"
 #include "lib/file.h"
 #include "lib/timestamp.h"
+#include "validator/layouts/fields.h"
 
 enum {
     SAVE_GAP_MS = 2000,
@@ -69,7 +70,7 @@ static enum open_result read_preamble(struct state_file *file, struct error *err
                       "the file ends inside it", error);
 
     const uint64_t protocol = wire_integer(bytes + offset, sizeof(uint16_t));
-    if (release_from_protocol(protocol) < R14_03 || protocol >= NO_VAL16)
+    if (release_from_protocol(protocol) < RELEASE_FIRST_NAMED || protocol >= NO_VAL16)
         return refuse(file, offset, "protocol_version", "it is not the number of any release",
                       error);
     file->release = release_from_protocol(protocol);
@@ -109,7 +110,7 @@ int state_file_header(struct state_file *file, const struct view *view, void *ta
 enum open_result state_file_open(struct state_file *file, int directory, const char *name,
                                  const struct state_kind *kind, struct error *error)
 {
-    static const struct binding date[] = {{"saved", 0, sizeof file->saved, NULL}, BIND_END};
+    static const struct binding date[] = {BIND_VALUE(int64_t, FIELD(date_header, saved)), BIND_END};
     static const struct view date_view = {sizeof file->saved, date};
 
     *file = (struct state_file){.kind = kind, .name = name};

@@ -4,16 +4,18 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "validator/layouts/fields.h"
+
 enum {
     SLUID_DIGITS = 13,
     BITS_PER_DIGIT = 5,
 };
 
 static const struct binding trigger_bindings[] = {
-    BIND_SAME(struct trigger, id),
-    BIND_SAME(struct trigger, resource_type),
-    BIND_SAME(struct trigger, progress),
-    BIND_SAME(struct trigger, resource),
+    BIND(struct trigger, id, FIELD(trigger, id)),
+    BIND(struct trigger, resource_type, FIELD(trigger, resource_type)),
+    BIND(struct trigger, progress, FIELD(trigger, progress)),
+    BIND(struct trigger, resource, FIELD(trigger, resource)),
     BIND_END,
 };
 const struct view trigger_view = {sizeof(struct trigger), trigger_bindings};

@@ -7,6 +7,8 @@
 
 #include "lib/file.h"
 #include "lib/hostlist.h"
+#include "validator/layouts/facts.h"
+#include "validator/layouts/plugin_releases.h"
 
 static const char cluster_name_file[] = "clustername";
 
@@ -32,7 +34,7 @@ static bool read_saved_name(struct check *check, char *name, size_t size)
     char *newline = strchr(name, '\n');
     if (newline)
         newline[1] = '\0';
-    if (check->target.release >= R24_11)
+    if (check->target.release >= CLUSTER_ID_SINCE)
         name[strcspn(name, "|")] = '\0';
     return true;
 }
@@ -68,19 +70,12 @@ static void check_required_keys(struct check *check, const struct conf *conf)
 
 static void check_select_plugin(struct check *check, const struct conf *conf)
 {
-    static const struct {
-        const char *name;
-        enum release first, last;
-    } lifetimes[] = {
-        {"cons_tres", R19_05, RELEASE_NEWEST}, {"cons_res", RELEASE_OLDEST, R23_02},
-        {"serial", RELEASE_OLDEST, R18_08},    {"cray", RELEASE_OLDEST, R18_08},
-        {"cray_aries", R19_05, R23_11},
-    };
     const enum release release = check->target.release;
     const struct conf_setting *setting = conf_setting(conf, "SelectType");
-    for (size_t i = 0; setting && i < ARRAY_SIZE(lifetimes); i++)
-        if (!strcmp(conf_select_plugin(conf, release), lifetimes[i].name) &&
-            (release < lifetimes[i].first || release > lifetimes[i].last))
+    for (const struct plugin_lifetime *plugin = select_plugin_lifetimes; setting && plugin->name;
+         plugin++)
+        if (!strcmp(conf_select_plugin(conf, release), plugin->name) &&
+            (release < plugin->first || release > plugin->last))
             check_report(check, FINDING_CONF_REFUSED, 0, setting->place.file, NO_OFFSET,
                          "%s:%u: Slurm %s has no %s.", setting->place.file, setting->place.line,
                          release_name(release), setting->value);
@@ -104,7 +99,9 @@ static void check_repeats(struct check *check, const struct conf *conf)
         report_repeat(check, "Node", node->name, &node[-1].hardware->place, &node->hardware->place);
         break;
     }
-    for (size_t i = 1; check->target.release >= R20_02 && i < conf->partitions.count; i++) {
+    for (size_t i = 1;
+         check->target.release >= REFUSES_REPEATED_PARTITION_SINCE && i < conf->partitions.count;
+         i++) {
         const struct conf_group *group = &conf->partitions.items[i];
         if (strcmp(group[-1].name, group->name) != 0)
             continue;

@@ -3,14 +3,16 @@
 #include <inttypes.h>
 
 #include "validator/checks/config/config.h"
+#include "validator/layouts/facts.h"
 
 // A record is admitted as one job. Only then do the other waiting tasks of its array count.
 bool config_admit(struct config_pass *pass, const struct job *job)
 {
     const struct target *target = &pass->check->target;
     const uint32_t limit = pass->cluster.conf->max_job_count;
-    const bool is_one_lower = target->first < SLURM_VERSION(R25_05, 3);
-    if (target->release >= R24_05 && pass->loaded_jobs + 1 + is_one_lower > limit) {
+    const bool is_one_lower = target->first < LOADS_FULL_MAX_JOB_COUNT_SINCE;
+    if (target->release >= ENFORCES_MAX_JOB_COUNT_SINCE &&
+        pass->loaded_jobs + 1 + is_one_lower > limit) {
         check_report_job(pass->check, FINDING_JOB_OVER_LIMIT, 0, job,
                          "MaxJobCount is %" PRIu32 ", and %" PRIu64
                          " jobs and waiting array tasks are loaded before this one.",

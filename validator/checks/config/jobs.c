@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "validator/checks/config/config.h"
+#include "validator/layouts/facts.h"
 #include "validator/site/hardware.h"
 
 void config_pass_begin(struct config_pass *pass, struct check *check)
@@ -64,7 +65,8 @@ static void check_select(struct config_pass *pass, const struct job *job)
 // plugin slurmctld cannot pass over another's data, and with one it does not know the id of none.
 static void check_switch(struct config_pass *pass, const struct job *job)
 {
-    for (size_t i = 0; !pass->saw_other_switch && job->release <= R24_05 && i < job->steps.count;
+    for (size_t i = 0; !pass->saw_other_switch && job->release <= UNSIZED_SWITCH_DATA_THROUGH &&
+                       i < job->steps.count;
          i++) {
         const uint32_t saved = job->steps.items[i].switch_plugin;
         if (!saved || (saved != SWITCH_NONE) == pass->has_switch)
@@ -100,7 +102,7 @@ static bool check_partitions(struct config_pass *pass, const struct job *job)
                      "The job %s partition %s, which %s does not define.",
                      job_is_active(job) && !can_go_on ? "is in" : "asks for", strbuf_text(&missing),
                      cluster->conf->path);
-    return !can_go_on || cluster->release <= R25_05;
+    return !can_go_on || cluster->release <= ENDS_JOB_WITH_LOST_PARTITION_THROUGH;
 }
 
 // Returns whether the target ends the job.

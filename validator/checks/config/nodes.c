@@ -7,6 +7,7 @@
 #include "lib/hostlist.h"
 #include "lib/timestamp.h"
 #include "validator/checks/config/config.h"
+#include "validator/layouts/facts.h"
 #include "validator/site/hardware.h"
 
 enum {
@@ -53,7 +54,8 @@ bool config_misses_node(struct config_pass *pass, const char *list)
     const struct target *target = &pass->check->target;
     const struct list_search search = search_list(pass, list);
     // These versions overlook a missing node unless it is the last of its list.
-    if (target->release >= R24_11 && target->last <= SLURM_VERSION(R25_05, 3))
+    if (target->release >= SEES_ONLY_LAST_MISSING_NODE_SINCE &&
+        target->last <= SEES_ONLY_LAST_MISSING_NODE_THROUGH)
         return search.misses_last;
     return search.misses_any;
 }
@@ -208,9 +210,9 @@ static bool check_devices(struct config_pass *pass, const struct job *job, unsig
         return false;
     // The bitmaps of these have a bit for each GPU that they share.
     const bool is_shared = !strcmp(name, "mps") || !strcmp(name, "shard");
-    struct expectation expected = {.gres = is_shared ? "gpu" : name,
-                                   .type =
-                                       pass->cluster.release >= R23_11 ? gres->type_name : NULL};
+    struct expectation expected = {
+        .gres = is_shared ? "gpu" : name,
+        .type = pass->cluster.release >= COMPARES_GRES_TYPE_SINCE ? gres->type_name : NULL};
     for (size_t i = 0; i < MIN(gres->devices.count, allocation->nodes.count); i++) {
         expected.count = gres->devices.items[i].size;
         if (!gres->devices.items[i].hex || is_met(allocation, i, &expected))
@@ -241,7 +243,7 @@ bool check_job_nodes(struct config_pass *pass, const struct job *job, unsigned c
 
     if (pass->compares_cores && check_cores(pass, job, circumstances, &allocation))
         return true;
-    if (!job_is_active(job) || pass->cluster.release < R19_05)
+    if (!job_is_active(job) || pass->cluster.release < COMPARES_JOB_GRES_SINCE)
         return false;
     for (size_t i = 0; i < job->gres_allocated.count; i++)
         if (check_devices(pass, job, circumstances, &allocation, &job->gres_allocated.items[i]))

@@ -8,6 +8,7 @@
 
 #include "lib/text.h"
 #include "lib/timestamp.h"
+#include "validator/layouts/facts.h"
 
 // Says of NAME.new and NAME.old, as far as they exist, whether they could take the file's place.
 static void describe_spares(struct strbuf *out, const struct check *check,
@@ -147,7 +148,8 @@ static void check_file(const struct files_pass *pass, const struct state_kind *k
     if (result == OPEN_NOT_A_FILE && S_ISFIFO(file.status.st_mode) &&
         files_circumstances(pass, kind) & WITH_FILE_READ)
         check_report(check, FINDING_STATE_FILE_BLOCKS, 0, name, NO_OFFSET, "%s.", error.text);
-    else if (result == OPEN_EMPTY && kind == &kind_last_decay && check->target.release == R18_08)
+    else if (result == OPEN_EMPTY && kind == &kind_last_decay &&
+             check->target.release <= READS_EMPTY_LAST_DECAY_THROUGH)
         report_damage(pass, &file, NULL, &error); // the one loader that reads an empty file
     else if (open_result_is_absent(result))
         check_absent(pass, &file, &error);

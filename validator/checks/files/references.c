@@ -5,6 +5,8 @@
 
 #include "lib/hostlist.h"
 #include "validator/checks/files/files.h"
+#include "validator/layouts/facts.h"
+#include "validator/layouts/fields.h"
 #include "validator/state/trigger.h"
 
 enum {
@@ -24,11 +26,11 @@ struct reservation {
 };
 
 static const struct binding reservation_bindings[] = {
-    BIND_SAME(struct reservation, flags),
-    BIND_SAME(struct reservation, name),
-    BIND_SAME(struct reservation, nodes),
-    BIND_SAME(struct reservation, partition),
-    BIND(struct reservation, nodes_of_cores, "cores.nodes"),
+    BIND(struct reservation, flags, FIELD(reservation, flags)),
+    BIND(struct reservation, name, FIELD(reservation, name)),
+    BIND(struct reservation, nodes, FIELD(reservation, nodes)),
+    BIND(struct reservation, partition, FIELD(reservation, partition)),
+    BIND(struct reservation, nodes_of_cores, FIELD(reservation, cores_nodes)),
     BIND_END,
 };
 static const struct view reservation_view = {sizeof(struct reservation), reservation_bindings};
@@ -84,9 +86,10 @@ static void check_node_triggers(const struct files_pass *pass)
 // What keeps a trigger from being tied to its job again, or null.
 static const char *fault_of_watched_job(struct job_pass *pass, const struct trigger *trigger)
 {
-    const bool is_strict = pass->check->target.release <= R20_11;
+    const bool is_strict = pass->check->target.release <= STRICT_JOB_TRIGGERS_THROUGH;
     const bool is_spent = trigger->progress == TRIGGER_COMPLETED;
-    if (pass->check->target.release >= R26_05 && job_pass_has_sluid(pass, trigger_sluid(trigger)))
+    if (pass->check->target.release >= TRIGGERS_FIND_SLUID_SINCE &&
+        job_pass_has_sluid(pass, trigger_sluid(trigger)))
         return NULL;
     const struct job_entry *entry =
         job_index_find(&pass->index, (uint32_t)strtoul(trigger->resource, NULL, 10));
@@ -136,7 +139,7 @@ static char *reason_to_drop(const struct files_pass *pass, const struct reservat
     if (reservation->flags & (RESERVATION_OF_PARTITION | RESERVATION_OF_ALL_NODES))
         return NULL;
     const struct census nodes = take_census(pass, reservation->nodes);
-    const bool needs_every_node = pass->check->target.first < SLURM_VERSION(R18_08, 4);
+    const bool needs_every_node = pass->check->target.first < RESERVATION_OUTLIVES_NODE_SINCE;
     return nodes.unknown && (!nodes.known || needs_every_node)
                ? xasprintf("node %s", nodes.first_unknown)
                : NULL;

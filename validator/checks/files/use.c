@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Which files a given start of slurmctld reads.
 #include "validator/checks/files/files.h"
+#include "validator/layouts/facts.h"
+#include "validator/layouts/fields.h"
 #include "validator/site/cluster.h"
 
 enum open_result files_open(const struct check *check, const struct state_kind *kind,
@@ -21,8 +23,8 @@ bool files_use_slurmdbd(const struct check *check)
         return strcmp(conf_plugin(check->subject->conf, "AccountingStorageType", ""), "slurmdbd") ==
                0;
 
-    static const struct binding bindings[] = {{"accounting_storage_type", 0, sizeof(char *), NULL},
-                                              BIND_END};
+    static const struct binding bindings[] = {
+        BIND_VALUE(char *, FIELD(last_config, accounting_storage_type)), BIND_END};
     static const struct view view = {sizeof(char *), bindings};
     const char *type;
     AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
@@ -40,7 +42,8 @@ bool files_keep_saved_partitions(const struct check *check)
 static bool decays_usage(const struct check *check)
 {
     const struct conf *conf = check->subject->conf;
-    const char *usual = check->target.release >= R23_11 ? "multifactor" : "basic";
+    const char *usual =
+        check->target.release >= DEFAULT_MULTIFACTOR_SINCE ? "multifactor" : "basic";
     return !conf || strcmp(conf_plugin(conf, "PriorityType", usual), "multifactor") == 0;
 }
 
@@ -53,13 +56,14 @@ static unsigned read_if(bool is_read)
 static bool runs_on_cache(const struct files_pass *pass)
 {
     const enum release release = pass->check->target.release;
-    return !pass->uses_slurmdbd && (release == R23_11 || release == R24_05);
+    return !pass->uses_slurmdbd && release >= NO_ACCOUNTING_USES_CACHE_SINCE &&
+           release <= NO_ACCOUNTING_USES_CACHE_THROUGH;
 }
 
 // last_tres and assoc_mgr_state stand in for slurmdbd.
 static unsigned use_of_cache(const struct files_pass *pass, const struct state_kind *kind)
 {
-    if (kind == &kind_last_tres && pass->check->target.release <= R19_05)
+    if (kind == &kind_last_tres && pass->check->target.release <= ALWAYS_READS_LAST_TRES_THROUGH)
         return WITH_FILE_READ;
     if (pass->uses_slurmdbd)
         return WITH_FILE_READ_OFFLINE;
@@ -97,8 +101,8 @@ static bool is_required_with_slurmdbd(const struct state_kind *kind)
 // From 24.11 clustername ends with the id that slurmdbd gave the cluster.
 static bool has_cluster_id(const struct check *check)
 {
-    static const struct binding bindings[] = {{"name", 0, sizeof(struct wire_array), NULL},
-                                              BIND_END};
+    static const struct binding bindings[] = {
+        BIND_VALUE(struct wire_array, FIELD(cluster_name, name)), BIND_END};
     static const struct view view = {sizeof(struct wire_array), bindings};
     struct wire_array name;
     AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
@@ -110,11 +114,11 @@ static bool is_required(const struct files_pass *pass, const struct state_kind *
 {
     const struct check *check = pass->check;
     if (pass->uses_slurmdbd)
-        return check->target.release >= R25_05 && is_required_with_slurmdbd(kind) &&
-               has_cluster_id(check);
+        return check->target.release >= REQUIRES_STATE_FILES_SINCE &&
+               is_required_with_slurmdbd(kind) && has_cluster_id(check);
     // These look for the TRES in assoc_mgr_state instead, and give up at what they find there.
     AUTO(state_file_close) struct state_file cache = STATE_FILE_INIT;
-    return kind == &kind_last_tres && check->target.release <= R19_05 &&
+    return kind == &kind_last_tres && check->target.release <= ALWAYS_READS_LAST_TRES_THROUGH &&
            files_open(check, &kind_assoc_mgr_state, &cache) == OPEN_OK;
 }
 

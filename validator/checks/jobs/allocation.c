@@ -6,6 +6,7 @@
 #include "lib/text.h"
 #include "validator/checks/jobs/circumstances.h"
 #include "validator/checks/jobs/jobs.h"
+#include "validator/layouts/facts.h"
 
 static unsigned circumstances_of(const struct job *job)
 {
@@ -38,8 +39,9 @@ static void check_missing_resources(struct check *check, const struct job *job)
     // In a federation, a job that another cluster runs has no allocation here.
     const bool holds_nodes =
         (job_is_active(job) || job_is_completing(job)) && !(job->job_state & JOB_FLAG_REVOKED);
-    const unsigned gang =
-        job->het_job_id && check->target.release >= R20_11 ? WITH_NO_TIME_SLICE : 0U;
+    const unsigned gang = job->het_job_id && check->target.release >= GANG_SKIPS_HET_JOBS_SINCE
+                              ? WITH_NO_TIME_SLICE
+                              : 0U;
     if (holds_nodes || has_started_step(job))
         check_report_job(check, FINDING_JOB_RESOURCES_MISSING, circumstances_of(job) | gang, job,
                          "The job %s and has %zu step%s, but its record has no job_resources.",
@@ -168,7 +170,7 @@ static void check_side_lists(struct check *check, const struct job *job)
         return;
     // A pending batch job that slurmctld ends for this, it then requeues.
     if (job_is_active(job) || !job->batch_flag || !job->details.requeue ||
-        check->target.release < R22_05)
+        check->target.release < REQUEUES_AT_LOAD_SINCE)
         require_host_list(check, job, WITH_SIDE_LIST, "nodes_completing", job->nodes_completing);
     require_host_list(check, job, WITH_SIDE_LIST, "nodes_in_prolog", job->nodes_in_prolog);
     require_host_list(check, job, WITH_SIDE_LIST, "nodes_resizing", job->nodes_resizing);

@@ -5,6 +5,7 @@
 #include "lib/hostset.h"
 #include "validator/checks/jobs/circumstances.h"
 #include "validator/checks/jobs/jobs.h"
+#include "validator/layouts/facts.h"
 #include "validator/state/job_names.h"
 
 enum {
@@ -31,19 +32,20 @@ static void check_ranges(struct check *check, const struct job *job)
         check_report_job(check, FINDING_JOB_FIELD_INVALID, 0, job, "Field partition is empty.");
     require_at_most(check, job, "job_state", job_base_state(job), JOB_BASE_STATE_COUNT - 1);
     require_at_most(check, job, "kill_on_node_fail", job->kill_on_node_fail, 1);
-    if (target <= R22_05)
+    if (target <= CHECKS_BATCH_FLAG_THROUGH)
         require_at_most(check, job, "batch_flag", job->batch_flag, MOST_BATCH_FLAG);
     require_at_most(check, job, "details.contiguous", job->details.contiguous, 1);
     require_at_most(check, job, "details.requeue", job->details.requeue, 1);
     require_at_most(check, job, "details.overcommit", job->details.overcommit, 1);
     require_at_most(check, job, "details.prolog_running", job->details.prolog_running,
                     MOST_PROLOGS_RUNNING);
-    if (job->steps.count && target >= R24_05) // earlier loaders set it after the steps
+    if (job->steps.count &&
+        target >= CHECKS_NEXT_STEP_ID_SINCE) // earlier loaders set it after the steps
         require_at_most(check, job, "next_step_id", job->next_step_id, FIRST_SPECIAL_STEP - 1);
     for (size_t i = 0; i < job->steps.count; i++) {
-        if (target <= R20_02)
+        if (target <= CHECKS_STEP_NO_KILL_THROUGH)
             require_at_most(check, job, "steps.no_kill", job->steps.items[i].no_kill, 1);
-        if (target <= R25_11)
+        if (target <= CHECKS_CYCLIC_ALLOC_THROUGH)
             require_at_most(check, job, "steps.cyclic_alloc", job->steps.items[i].cyclic_alloc, 1);
     }
 }
@@ -63,15 +65,16 @@ static void check_identity(struct check *check, const struct job *job)
 // With --distribution=arbitrary, the required nodes are listed once for each task.
 static void check_arbitrary_distribution(struct check *check, const struct job *job)
 {
-    if (check->target.release < R23_11 ||
+    if (check->target.release < CHECKS_ARBITRARY_NODES_SINCE ||
         (job->details.task_dist & DISTRIBUTION_MASK) != DISTRIBUTION_ARBITRARY)
         return;
     AUTO(hostset_free) struct hostset nodes = {0};
     if (hostset_parse(&nodes, job->details.req_nodes, NULL) < 0)
         return;
-    const bool tasks_differ = check->target.release >= R25_11 &&
-                              release_from_protocol(job->start_protocol_ver) >= R25_11 &&
-                              nodes.mentions != job->details.num_tasks;
+    const bool tasks_differ =
+        check->target.release >= CHECKS_ARBITRARY_TASKS_SINCE &&
+        release_from_protocol(job->start_protocol_ver) >= CHECKS_ARBITRARY_TASKS_SINCE &&
+        nodes.mentions != job->details.num_tasks;
     if (MAX(nodes.count, 1) != job->details.min_nodes || tasks_differ)
         check_report_job(
             check, FINDING_JOB_FIELD_INVALID, 0, job,
@@ -177,8 +180,8 @@ static void check_trusted(struct check *check, const struct job *job)
     if (job->details.present && !job->details.orig_cpus_per_task)
         check_report_job(check, FINDING_JOB_CPUS_PER_TASK_ZERO, with_pending(job), job,
                          "Field details.orig_cpus_per_task is 0.");
-    if (job->release >= R20_11 && (job->bit_flags & JOB_BIT_CRON) && !job_is_finished(job) &&
-        !job->details.cron.present)
+    if (job->release >= CRON_JOBS_SINCE && (job->bit_flags & JOB_BIT_CRON) &&
+        !job_is_finished(job) && !job->details.cron.present)
         check_report_job(check, FINDING_JOB_CRON_ENTRY_MISSING, 0, job,
                          "Field bit_flags marks a scrontab job, but details.cron is absent.");
     if (job_is_active(job) && (job->job_state & JOB_FLAG_REQUEUE))

@@ -2,6 +2,7 @@
 // Checks of the GRES of jobs and steps. The loader takes each array's length from the file and then
 // forgets it: from there on, slurmctld goes by the counts of nodes and of devices.
 #include "validator/checks/jobs/jobs.h"
+#include "validator/layouts/facts.h"
 #include "validator/state/job_names.h"
 
 static bool covers_devices(const struct wire_array *counts, const struct wire_bitmap *devices)
@@ -36,7 +37,7 @@ static void check_entry(struct check *check, const struct job *job, const struct
     check_node_count(check, job, gres);
     const char *field = find_short_array(gres);
     if (!field && is_allocation && gres->devices.count && !gres->node_counts.count &&
-        check->target.release >= R20_02)
+        check->target.release >= NEEDS_GRES_NODE_COUNTS_SINCE)
         field = "node_counts";
     if (field)
         check_report_job(check, FINDING_JOB_GRES_SHORT, 0, job,
@@ -64,7 +65,7 @@ static bool has_step_with_gres(const struct job *job)
 // No loader works the shares out for a job from before 23.11.
 static void check_shares(struct check *check, const struct job *job)
 {
-    if (check->target.release < R23_11 ||
+    if (check->target.release < GRES_SHARES_SINCE ||
         job->release < release_oldest_loaded(check->target.release) ||
         !(job_is_active(job) || (job_is_completing(job) && has_step_with_gres(job))))
         return;
@@ -74,8 +75,9 @@ static void check_shares(struct check *check, const struct job *job)
             check_report_job(check, FINDING_JOB_GRES_SHARES_MISSING, 0, job,
                              "The job holds gres/%s, and %s how much of each device.",
                              gres->plugin_id == GRES_MPS ? "mps" : "shard",
-                             job->release < R23_11 ? "state from before 23.11 does not say"
-                                                   : "its record does not say");
+                             job->release < GRES_SHARES_SINCE
+                                 ? "state from before 23.11 does not say"
+                                 : "its record does not say");
             return;
         }
     }
@@ -86,7 +88,7 @@ void check_job_gres(struct check *check, const struct job *job)
     check_shares(check, job);
     for (size_t i = 0; i < job->gres_allocated.count; i++)
         check_entry(check, job, &job->gres_allocated.items[i], true);
-    for (size_t i = 0; job->release >= R21_08 && i < job->gres_requested.count; i++)
+    for (size_t i = 0; job->release > ONE_GRES_LIST_THROUGH && i < job->gres_requested.count; i++)
         check_entry(check, job, &job->gres_requested.items[i], false);
 }
 
@@ -148,7 +150,7 @@ void check_step_gres(struct check *check, const struct job *job, const struct st
         const struct gres *gres = &step->gres_allocated.items[i];
         check_node_count(check, job, gres);
         field = find_short_array(gres);
-        if (!field && job->release >= R21_08 && !job_has_ended(job))
+        if (!field && job->release > ONE_GRES_LIST_THROUGH && !job_has_ended(job))
             field = find_missing_in_job(job, gres);
     }
     if (field)

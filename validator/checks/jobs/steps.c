@@ -5,6 +5,7 @@
 #include "lib/hostset.h"
 #include "validator/checks/jobs/circumstances.h"
 #include "validator/checks/jobs/jobs.h"
+#include "validator/layouts/facts.h"
 #include "validator/state/job_names.h"
 
 static int compare_keys(const void *left, const void *right)
@@ -85,8 +86,9 @@ static bool has_cpus_for_each_node(const struct check *check, const struct job *
 {
     // Through 24.11, the CPUs of a step from before 23.11 are worked out without the arrays.
     const bool is_exempt =
-        release_from_protocol(step->start_protocol_ver) < R23_11 && check->target.release <= R24_11;
-    if (job->release < R23_11 || is_exempt || !step_is_charged(step, job->release))
+        release_from_protocol(step->start_protocol_ver) < STEP_CPU_COUNTS_SINCE &&
+        check->target.release <= DERIVES_OLD_STEP_CPUS_THROUGH;
+    if (job->release < STEP_CPU_COUNTS_SINCE || is_exempt || !step_is_charged(step, job->release))
         return true;
     return wire_array_sum(&step->cpu_alloc_reps) >= step->layout.node_cnt &&
            !wire_array_has_zero(&step->cpu_alloc_reps);
@@ -131,10 +133,11 @@ static void check_started(struct check *check, const struct job *job, const stru
 {
     if (step->layout.present)
         check_nodes(check, job, step, job_nodes);
-    else if (job->release >= R20_02 || step_kind(step, job->release) == STEP_ORDINARY)
+    else if (job->release >= SPECIAL_STEPS_HAVE_LAYOUT_SINCE ||
+             step_kind(step, job->release) == STEP_ORDINARY)
         check_report_job(check, FINDING_STEP_LAYOUT_MISSING, WITH_NO_LAYOUT, job,
                          "Step %s has no layout.", step_name(step, job->release).text);
-    if (job->release >= R20_11 && step->step_number == NO_VAL)
+    if (job->release >= STEP_IDS_HAVE_PARTS_SINCE && step->step_number == NO_VAL)
         check_report_job(check, FINDING_STEP_ID_DUPLICATE, WITH_WILDCARD, job,
                          "A step has the number that stands for any step.");
     if (job_has_ended(job) && job_base_state(job) < JOB_BASE_STATE_COUNT && step->layout.present)
@@ -145,7 +148,8 @@ static void check_started(struct check *check, const struct job *job, const stru
 // From 26.05 a step has its number while it waits.
 static bool is_wrongly_pending(const struct step *step, enum release release)
 {
-    return step_kind(step, release) != STEP_PENDING && (step->layout.present || release < R26_05);
+    return step_kind(step, release) != STEP_PENDING &&
+           (step->layout.present || release < WAITING_STEPS_HAVE_NUMBERS_SINCE);
 }
 
 void check_job_steps(struct check *check, const struct job *job)

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // What a job needs, and a later release no longer has: a plugin, or an old protocol.
 #include "validator/checks/jobs/jobs.h"
-
-struct removed_plugin {
-    uint32_t id;
-    const char *name;
-    slurm_version unreadable_from;
-};
+#include "validator/layouts/facts.h"
+#include "validator/layouts/plugin_releases.h"
 
 // In the file of a release that lacks the plugin, its id is damage, which repair may treat.
 static enum finding_id plugin_finding(const struct job *job, slurm_version unreadable_from)
@@ -31,22 +27,15 @@ static bool require_plugin(struct check *check, const struct job *job, uint32_t 
 
 static bool require_select(struct check *check, const struct job *job, uint32_t id)
 {
-    static const struct removed_plugin selects[] = {
-        {SELECT_ALPS, "select/alps", SLURM_VERSION(R19_05, 0)},
-        {SELECT_SERIAL, "select/serial", SLURM_VERSION(R19_05, 0)},
-        {SELECT_CRAY_CONS_RES, "select/cray_aries", SLURM_VERSION(R24_05, 0)},
-        {SELECT_CRAY_LINEAR, "select/cray_aries", SLURM_VERSION(R24_05, 0)},
-        {SELECT_CRAY_CONS_TRES, "select/cray_aries", SLURM_VERSION(R24_05, 0)},
-        {0},
-    };
     if (id != SELECT_CONS_RES)
-        return require_plugin(check, job, id, selects);
+        return require_plugin(check, job, id, removed_select_plugins);
     // Later versions take cons_res's id for cons_tres's, but only in the files of older releases.
-    const bool is_converted =
-        job->release < R23_11 && check->target.first != SLURM_VERSION(R23_11, 0);
-    if (is_converted || check->target.release < R23_11 || check->target.release > R24_11)
+    const bool is_converted = job->release < CONS_RES_REMOVED_SINCE &&
+                              check->target.first != SLURM_VERSION(CONS_RES_REMOVED_SINCE, 0);
+    if (is_converted || check->target.release < CONS_RES_REMOVED_SINCE ||
+        check->target.release > READS_SELECT_ID_THROUGH)
         return true;
-    check_report_job(check, plugin_finding(job, SLURM_VERSION(R23_11, 0)), 0, job,
+    check_report_job(check, plugin_finding(job, SLURM_VERSION(CONS_RES_REMOVED_SINCE, 0)), 0, job,
                      "The record holds data of select/cons_res, which Slurm reads from 23.11.1, "
                      "and only in state from before 23.11.");
     return false;
@@ -54,16 +43,11 @@ static bool require_select(struct check *check, const struct job *job, uint32_t 
 
 static void check_plugins(struct check *check, const struct job *job)
 {
-    static const struct removed_plugin switches[] = {
-        {SWITCH_NRT, "switch/nrt", SLURM_VERSION(R19_05, 0)},
-        {SWITCH_GENERIC, "switch/generic", SLURM_VERSION(R20_11, 0)},
-        {SWITCH_CRAY, "switch/cray_aries", SLURM_VERSION(R24_05, 0)},
-        {0},
-    };
     bool is_readable = require_select(check, job, job->select_plugin);
     for (size_t i = 0; is_readable && i < job->steps.count; i++)
-        is_readable = require_select(check, job, job->steps.items[i].select_plugin) &&
-                      require_plugin(check, job, job->steps.items[i].switch_plugin, switches);
+        is_readable =
+            require_select(check, job, job->steps.items[i].select_plugin) &&
+            require_plugin(check, job, job->steps.items[i].switch_plugin, removed_switch_plugins);
 }
 
 // A job speaks the protocol of the release that submitted it, or of its oldest slurmd.
@@ -73,7 +57,7 @@ static void check_start_protocol(struct check *check, const struct job *job)
     if (job_has_ended(job) || job->release < oldest)
         return; // a file that is too old has a finding of its own
     // From 23.11.5 the loader renews the job's own protocol, but not those of its steps.
-    enum release started_by = check->target.first >= SLURM_VERSION(R23_11, 5)
+    enum release started_by = check->target.first >= RENEWS_JOB_PROTOCOL_SINCE
                                   ? check->target.release
                                   : release_from_protocol(job->start_protocol_ver);
     for (size_t i = 0; i < job->steps.count; i++)

@@ -10,6 +10,7 @@
 #include "validator/checks/files/history.h"
 #include "validator/checks/jobs/circumstances.h"
 #include "validator/checks/jobs/jobs.h"
+#include "validator/layouts/facts.h"
 #include "validator/state/job_directories.h"
 
 static const char old_name[] = "job_state.old";
@@ -172,7 +173,7 @@ static void check_without_job_state(struct check *check, const char *name, enum 
     describe_other_copies(check, &detail);
     check_report(check, FINDING_JOB_STATE_MISSING, has_old ? WITH_FALLBACK : 0, name, NO_OFFSET,
                  "%s.%s", absence->text, strbuf_text(&detail));
-    if (has_old && check->target.release <= R24_11)
+    if (has_old && check->target.release <= READS_OLD_COPY_THROUGH)
         check_opened(check, &old, old_result, &error);
 }
 
