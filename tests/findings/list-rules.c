@@ -2,7 +2,7 @@
 // Prints each rule of the catalog: code, effect, first and last version, and outcome.
 #include <stdio.h>
 
-#include "validator/checks/catalog.h"
+#include "validator/findings/catalog.h"
 
 static void print_version(slurm_version version, const char *if_unbounded)
 {
