@@ -68,6 +68,18 @@ on_terminal() {
     assert_equal "$(slurm-statecheck --verbose "$STATE" | grep -c Fault:)" 2048
 }
 
+@test "jobs with the same fault share one entry, and --verbose shows each" {
+    use_state 22.05
+    sed -i 's/^PartitionName=batch/PartitionName=renamed/' "$STATE/../slurm.conf"
+    local check=(slurm-statecheck --conf "$STATE/../slurm.conf" "$STATE") faults jobs
+    faults=$("${check[@]}" --json | jq '[.findings[] | select(.job_id) | [.code, .outcome, .message]] | unique | length')
+    jobs=$("${check[@]}" --json | jq '[.findings[] | select(.job_id)] | length')
+    ((jobs >= 9 && faults < jobs / 2))
+    run "${check[@]}"
+    assert_equal "$(grep -cE '^  Jobs?: ' <<<"$output")" "$faults"
+    assert_equal "$("${check[@]}" --verbose | grep -c '^  Job: ')" "$jobs"
+}
+
 @test "--ignore takes a finding out of the verdict, but not out of sight" {
     use_state 18.08 completing-no-resources
     run slurm-statecheck --json --ignore job-resources-missing "$STATE"
@@ -120,6 +132,19 @@ on_terminal() {
     assert_status 1
     assert_json '[.changes[] | [.change, .job_id]]' "[[\"changed\",$gpu],[\"new\",256],[\"gone\",$held]]"
     assert_json '.changes[0].fields' '[{"field":"steps[0].srun_pid","from":0,"to":7}]'
+}
+
+@test "diff hides an array that only grew by zeros" {
+    local path=resources.memory_used values
+    use_state 22.05
+    values=$(record_of "$(job_named gpu)" ".$path | join(\",\")")
+    mutant 22.05 gpu "$path" "array=$values,0,0"
+    run slurm-statecheck diff "$CORPUS/22.05/basic/state" "$STATE"
+    assert_status 0
+    mutant 22.05 gpu "$path" "array=$values,0,7"
+    run slurm-statecheck diff "$CORPUS/22.05/basic/state" "$STATE"
+    assert_status 1
+    assert_output_has "$path"
 }
 
 @test "explain gives the effect in each range of versions" {

@@ -44,13 +44,30 @@ static json_object *in_brief(json_object *value, const char *path)
     return ids;
 }
 
+// Arrays with a place for each TRES grow when the site, or a new release, adds one.
+static bool differs_only_by_zeros(json_object *from, json_object *to)
+{
+    if (!json_object_is_type(from, json_type_array) || !json_object_is_type(to, json_type_array))
+        return false;
+    for (size_t i = 0; i < MAX(json_object_array_length(from), json_object_array_length(to)); i++) {
+        json_object *before = json_object_array_get_idx(from, i);
+        json_object *after = json_object_array_get_idx(to, i);
+        json_object *only = before ? before : after;
+        if (before && after
+                ? !json_object_equal(before, after)
+                : !json_object_is_type(only, json_type_int) || json_object_get_int64(only))
+            return false;
+    }
+    return true;
+}
+
 static void compare(json_object *fields, struct strbuf *path, json_object *from, json_object *to)
 {
     if (json_object_is_type(from, json_type_object) && json_object_is_type(to, json_type_object)) {
         compare_members(fields, path, from, to);
         return;
     }
-    if (json_object_equal(from, to))
+    if (json_object_equal(from, to) || differs_only_by_zeros(from, to))
         return;
     AUTO_JSON json_object *before = in_brief(from, path->data);
     AUTO_JSON json_object *after = in_brief(to, path->data);

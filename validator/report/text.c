@@ -7,6 +7,7 @@
 #include "lib/timestamp.h"
 #include "validator/report/report.h"
 #include "validator/report/tally.h"
+#include "validator/state/job_directories.h"
 
 enum {
     MOST_SHOWN_IN_A_GROUP = 10,
@@ -103,26 +104,77 @@ static void print_instance(FILE *out, const struct finding *finding)
     term_paragraph(out, "  Fault:   ", finding->message);
 }
 
-// Names the jobs of the findings that are not shown, with runs of ids folded.
-static void print_folded(FILE *out, const struct finding *rest, size_t count)
+// Appends "1-5,7", and "..." in place of what would make a long list.
+static void append_job_ids(struct strbuf *out, job_ids *ids)
 {
-    AUTO_STRBUF struct strbuf ids = {0};
-    for (size_t first = 0, last; first < count && rest[first].job.job_id; first = last + 1) {
-        strbuf_separate(&ids, ",");
-        if (ids.length > LONGEST_ID_LIST) {
-            strbuf_puts(&ids, "...");
-            break;
+    job_ids_sort(ids);
+    const size_t start = out->length;
+    for (size_t first = 0, last; first < ids->count; first = last + 1) {
+        strbuf_puts(out, first ? "," : "");
+        if (out->length - start > LONGEST_ID_LIST) {
+            strbuf_puts(out, "...");
+            return;
         }
         last = first;
-        while (last + 1 < count && rest[last + 1].job.job_id == rest[last].job.job_id + 1)
+        while (last + 1 < ids->count && ids->items[last + 1] - ids->items[last] <= 1)
             last++;
-        strbuf_printf(&ids, "%" PRIu32, rest[first].job.job_id);
-        if (last > first)
-            strbuf_printf(&ids, "-%" PRIu32, rest[last].job.job_id);
+        strbuf_printf(out, "%" PRIu32, ids->items[first]);
+        if (ids->items[last] > ids->items[first])
+            strbuf_printf(out, "-%" PRIu32, ids->items[last]);
     }
-    AUTO_FREE char *line = xasprintf("%zu more%s%s; --verbose and --json show each", count,
-                                     ids.length ? ", in jobs " : "", strbuf_text(&ids));
-    term_paragraph(out, "  And:     ", line);
+}
+
+// Prints group[first] together with every later job that has the same fault, and marks them.
+static void print_shared_fault(FILE *out, const struct finding *group, size_t count, size_t first,
+                               bool *is_shown)
+{
+    AUTO(job_ids_free) job_ids ids = {0};
+    is_shown[first] = true;
+    for (size_t i = first; group[first].job.job_id && i < count; i++) {
+        if (group[i].job.job_id && strcmp(group[i].message, group[first].message) == 0) {
+            VECTOR_PUSH(&ids, group[i].job.job_id);
+            is_shown[i] = true;
+        }
+    }
+    if (ids.count <= 1) {
+        print_instance(out, &group[first]);
+        return;
+    }
+    AUTO_STRBUF struct strbuf line = {0};
+    append_job_ids(&line, &ids);
+    term_paragraph(out, "  Jobs:    ", strbuf_text(&line));
+    term_paragraph(out, "  Fault:   ", group[first].message);
+}
+
+static void print_remainder(FILE *out, const struct finding *group, size_t count,
+                            const bool *is_shown)
+{
+    AUTO(job_ids_free) job_ids ids = {0};
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++) {
+        left += !is_shown[i];
+        if (!is_shown[i] && group[i].job.job_id)
+            VECTOR_PUSH(&ids, group[i].job.job_id);
+    }
+    if (!left)
+        return;
+    AUTO_STRBUF struct strbuf line = {0};
+    strbuf_printf(&line, "%zu more%s", left, ids.count ? ", in jobs " : "");
+    append_job_ids(&line, &ids);
+    strbuf_puts(&line, ". Use --verbose or --json to see each one.");
+    term_paragraph(out, "  And:     ", strbuf_text(&line));
+}
+
+static void print_briefly(FILE *out, const struct finding *group, size_t count)
+{
+    AUTO_FREE bool *is_shown = xcalloc(count, sizeof *is_shown);
+    for (size_t i = 0, faults = 0; i < count && faults < MOST_SHOWN_IN_A_GROUP; i++) {
+        if (!is_shown[i]) {
+            print_shared_fault(out, group, count, i, is_shown);
+            faults++;
+        }
+    }
+    print_remainder(out, group, count, is_shown);
 }
 
 // Findings with one code and one outcome share an entry.
@@ -139,11 +191,10 @@ static void print_group(FILE *out, const struct check *check, const struct findi
     if (group->is_ignored && !in_full)
         return;
 
-    const size_t shown = in_full ? count : MIN(count, MOST_SHOWN_IN_A_GROUP);
-    for (size_t i = 0; i < shown; i++)
+    for (size_t i = 0; in_full && i < count; i++)
         print_instance(out, &group[i]);
-    if (shown < count)
-        print_folded(out, group + shown, count - shown);
+    if (!in_full)
+        print_briefly(out, group, count);
     if (!check->target.release)
         return; // nothing could be opened, and the message says why
 
