@@ -55,8 +55,8 @@ assert_found() {
 
 @test "a jump that is too far names the releases to pass through" {
     run slurm-statecheck --json --target 26.05 "$CORPUS/18.08/basic/state"
-    assert_output_has "Slurm 26.05 reads state back to 24.11, but 18.08 saved job_state, node_state"
-    assert_output_has "Pass through 20.02, then 21.08, then 23.02, then 24.11."
+    assert_output_has "Slurm 26.05 reads only state from 24.11 or later, but 18.08 saved job_state, node_state"
+    assert_output_has "Upgrade through 20.02, then 21.08, then 23.02, then 24.11 first."
 }
 
 @test "the last_config_lite of a failed upgrade stops the old release, and -i loses no job" {

@@ -106,7 +106,7 @@ count_snapshots() {
     echo precious >"$MEMORY"
     watch
     assert_status 2
-    assert_output_has "is some other file"
+    assert_output_has "is not the health check's memory file"
     assert_output_has "Changed"
     assert_equal "$(<"$MEMORY")" precious
 }

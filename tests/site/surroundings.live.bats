@@ -126,7 +126,7 @@ assert_saves() {
 
 @test "a save from the future is clock skew" {
     touch -d '+10 minutes' "$STATE/job_state"
-    [[ $(findings clock-skew message) == "The file system dates"* ]]
+    [[ $(findings clock-skew message) == "The time of the file job_state is"* ]]
     set_save_time 3600
     [[ $(findings clock-skew message) == *"whose clock"* ]]
 }

@@ -100,7 +100,7 @@ static struct options parse(const struct command *command, int argc, char **argv
     }
     options.request.path = command_operands(command, argc, argv, 0, 1);
     if (options.as_json && options.for_monitoring)
-        command_usage_error(command, "--json and --monitoring exclude each other");
+        command_usage_error(command, "--json and --monitoring cannot be used together");
     if (!options.timeout)
         options.timeout = options.gate              ? GATE_TIMEOUT
                           : options.for_monitoring  ? MONITORING_TIMEOUT

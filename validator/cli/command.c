@@ -50,8 +50,8 @@ static void ignore_codes(const struct command *command, const char *list,
                 "--ignore: there is no finding \"%s\"; `slurm-statecheck explain` lists them",
                 code);
         if (kind == &catalog[FINDING_CHECK_FAILED])
-            command_usage_error(
-                command, "--ignore: a check that failed cannot pass for one that found nothing");
+            command_usage_error(command, "--ignore: this finding cannot be ignored, because it "
+                                         "means that the check itself failed");
         request->ignored[kind - catalog] = true;
     }
 }

@@ -125,7 +125,8 @@ static inline const uint8_t *read_string(struct walk *walk, const uint8_t *at, u
     if (!has(walk, at, *length))
         return NULL;
     if (at[*length - 1])
-        return refuse(walk, "its %" PRIu64 " bytes do not end as a string does", *length);
+        return refuse(walk, "its %" PRIu64 " bytes do not end with a NUL, as a string must",
+                      *length);
     return at + *length;
 }
 
@@ -191,7 +192,8 @@ static const uint8_t *read_group(struct walk *walk, const struct op *op, const u
     if (!after_lead)
         return NULL;
     if (field->allowed.count && !value_set_has(&field->allowed, lead))
-        return refuse(walk, "%" PRIu64 " says neither that it is there nor that it is not", lead);
+        return refuse(walk, "%" PRIu64 " is not a valid mark for whether this part is present",
+                      lead);
     *present = field->framing == FRAME_MARKER     ? lead == field->marker
                : field->framing == FRAME_SENTINEL ? lead != NO_VAL
                                                   : lead != 0;

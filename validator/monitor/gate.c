@@ -79,7 +79,7 @@ static void declare_fresh_start(FILE *out, const struct subject *subject)
         mkdir(subject->path, 0755);
     AUTO_FREE char *path = xasprintf("%s/" FRESH_START_FILE, subject->path);
     if (file_replace(AT_FDCWD, path, note, strlen(note), 0644, true, &error) < 0)
-        term_paragraph(out, "Gate: The fresh start could not be noted: ", error.text);
+        term_paragraph(out, "Gate: The fresh start could not be recorded: ", error.text);
 }
 
 static void name_repair(FILE *out, const struct subject *subject)

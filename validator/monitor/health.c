@@ -38,7 +38,7 @@ static void speak(const struct run *run, const struct check *check, const struct
     const enum verdict verdict = check_verdict(check);
     AUTO_STRBUF struct strbuf headline = {0};
     if (verdict == VERDICT_OK)
-        strbuf_printf(&headline, "Recovered: the saved state is ok again, and had been %s since %s",
+        strbuf_printf(&headline, "Recovered: the saved state is ok again. It had been %s since %s",
                       verdict_name(before->verdict), timestamp_format(before->since).text);
     else if (is_reminder)
         strbuf_printf(&headline, "Reminder: the saved state is still %s, as it has been since %s",
@@ -142,7 +142,7 @@ enum verdict health_run(const struct health_options *options)
     const enum memory_lock lock = fd < 0 ? MEMORY_LOCKED : memory_lock(fd);
     if (lock == MEMORY_BUSY) {
         if (isatty(STDERR_FILENO))
-            term_complain("another health check is under way");
+            term_complain("another health check is running");
         return VERDICT_UNKNOWN;
     }
 

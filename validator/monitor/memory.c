@@ -30,7 +30,8 @@ int memory_open(const char *path, struct error *error)
     char first = '{';
     if (!S_ISREG(status.st_mode) || status.st_size > MEMORY_SIZE || pread(fd, &first, 1, 0) < 0 ||
         (first != '{' && first != '\0'))
-        return error_set(error, "%s is some other file, and is left as it is", path);
+        return error_set(error, "%s is not the health check's memory file, so it is left as it is",
+                         path);
     return TAKE(fd, -1);
 }
 
@@ -89,6 +90,6 @@ int memory_write(int fd, const struct memory *memory, struct error *error)
     json_set_bool(document, "last_save_fails", memory->last_save_fails);
     AUTO_FREE char *text = xasprintf("%-*s\n", MEMORY_SIZE - 1, json_text(document));
     if (lseek(fd, 0, SEEK_SET) < 0 || file_write_all(fd, text, MEMORY_SIZE) < 0)
-        return error_sys(error, "cannot remember this run");
+        return error_sys(error, "cannot save the result of this run");
     return 0;
 }

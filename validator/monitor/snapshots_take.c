@@ -43,8 +43,8 @@ static int require_room(int directory, uint64_t size, struct error *error)
     const uint64_t needed = size * (1 + COPIES_LEFT_FREE) + BYTES_LEFT_FREE;
     if (available >= needed)
         return 0;
-    return error_set(error, "%s is free, and %s must be", number_format_size(available).text,
-                     number_format_size(needed).text);
+    return error_set(error, "the disk has %s free, but a snapshot needs %s",
+                     number_format_size(available).text, number_format_size(needed).text);
 }
 
 static int copy_bytes(struct state_file *file, int draft, struct error *error)

@@ -74,7 +74,8 @@ static void print_subject(FILE *out, const struct check *check)
                       text_plural(check->step_count));
     term_paragraph(out, "State: ", strbuf_text(&line));
     if (check->target.first != check->target.last && check_verdict(check) == VERDICT_CRITICAL)
-        fprintf(out, "The worst patch level of %s is assumed; --target names the real one.\n",
+        fprintf(out,
+                "This assumes the worst patch level of %s. Name the real version with --target.\n",
                 release_name(check->target.release));
 }
 

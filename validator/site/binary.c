@@ -73,11 +73,12 @@ static int check_trusted(const char *path, struct error *error)
         const bool sticky = S_ISDIR(status.st_mode) && (status.st_mode & S_ISVTX);
         if ((status.st_uid != 0 && status.st_uid != geteuid()) ||
             ((status.st_mode & (S_IWGRP | S_IWOTH)) && !sticky))
-            return error_set(error, "%s was not run, as another user can change %s", path, prefix);
+            return error_set(error, "%s was not run, because another user can change %s", path,
+                             prefix);
     }
     // Somebody's link could lead to any of root's programs.
     if (!strstr(strrchr(path, '/'), "slurmctld"))
-        return error_set(error, "%s was not run, as it is not named slurmctld", path);
+        return error_set(error, "%s was not run, because it is not named slurmctld", path);
     return 0;
 }
 

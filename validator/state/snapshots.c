@@ -52,8 +52,8 @@ int snapshots_list(const char *path, state_snapshots *list, struct error *error)
         return errno == ENOENT ? 0 : error_sys(error, "cannot list the snapshots in %s", path);
     // A forged record would run a job as any user.
     if (status.st_mode & S_IWOTH)
-        return error_set(error, "every user may write to %s, so it is no place for snapshots",
-                         path);
+        return error_set(
+            error, "every user may write to %s, so it is not a safe place for snapshots", path);
     int64_t saved;
     for (const struct dirent *entry; (entry = readdir(entries));)
         if (parse_name(entry->d_name, &saved) &&

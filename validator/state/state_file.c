@@ -193,8 +193,8 @@ const struct state_kind *state_file_identify(const char *path, struct error *err
     }
     if (!best)
         error_set(error,
-                  "%s is not a Slurm state file: at offset 0 it has no header of any kind, and its "
-                  "name does not say which it should be",
+                  "%s is not a Slurm state file: it has no known header at offset 0, and its name "
+                  "does not contain the name of a state file",
                   path);
     return best;
 }

@@ -54,7 +54,7 @@ static char *describe_active_controller(const struct subject *subject, bool is_u
     const int index = controller_index(conf);
     if (index <= 0 && subject->controller.running &&
         (has_run_past_first_save(&subject->controller) || (is_unused && stays_unused(subject))))
-        return xstrdup("slurmctld is running on this host, and would have written there.");
+        return xstrdup("slurmctld is running on this host, so it should have written files there.");
     for (int i = 0; is_unused && i < index; i++)
         if (controller_port_probe(conf, &conf->controllers.items[i], NULL) == PORT_ANSWERED &&
             stays_unused(subject))

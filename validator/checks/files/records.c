@@ -36,7 +36,7 @@ static const struct rejection *judge_trigger(const union judged_record *record)
     static const struct rejection no_job = {
         {.field = "resource", .reason = "a trigger on a job names no job"}, WITH_FAULT_CRASHING};
     static const struct rejection no_list = {
-        .fault = {.field = "resource", .reason = "the trigger's nodes are no host list"}};
+        .fault = {.field = "resource", .reason = "the trigger's nodes are not a valid host list"}};
     const struct trigger *trigger = &record->trigger;
     size_t count;
     if (trigger->resource_type == TRIGGER_ON_JOB && !trigger->resource)

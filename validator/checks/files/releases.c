@@ -47,11 +47,11 @@ static void report_too_old(struct check *check, const struct misfits *old)
     const enum release target = check->target.release;
     AUTO_STRBUF struct strbuf route = {0};
     append_route(&route, old->farthest, target);
-    check_report(check, FINDING_STATE_TOO_OLD, old->circumstances, old->first_name,
-                 old->first_offset,
-                 "Slurm %s reads state back to %s, but %s saved %s. Pass through %s.",
-                 release_name(target), release_name(release_oldest_loaded(target)),
-                 release_name(old->farthest), strbuf_text(&old->names), strbuf_text(&route));
+    check_report(
+        check, FINDING_STATE_TOO_OLD, old->circumstances, old->first_name, old->first_offset,
+        "Slurm %s reads only state from %s or later, but %s saved %s. Upgrade through %s first.",
+        release_name(target), release_name(release_oldest_loaded(target)),
+        release_name(old->farthest), strbuf_text(&old->names), strbuf_text(&route));
 }
 
 static void report_too_new(struct check *check, const struct misfits *new)

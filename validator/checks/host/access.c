@@ -187,6 +187,6 @@ void check_access(struct check *check, const struct account *slurm_user)
     if (account_is_within_reach(slurm_user))
         check_as_user(check, slurm_user);
     else
-        check_skip(check, "SlurmUser's access to the state, which only %s or root can try",
+        check_skip(check, "SlurmUser's access to the state, because only %s or root can test it",
                    slurm_user->name);
 }

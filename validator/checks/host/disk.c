@@ -47,8 +47,8 @@ static void check_room(struct check *check, const struct account *slurm_user)
                      number_format_size(needed).text);
     if (disk.f_files && disk.f_favail < INODES_NEEDED)
         check_report(check, FINDING_STATE_FILESYSTEM_FULL, 0, subject->path, NO_OFFSET,
-                     "The file system of %s has %" PRIu64 " inodes left. A save takes one, and a "
-                     "batch job three.",
+                     "The file system of %s has %" PRIu64
+                     " inodes left. A save needs one inode, and each batch job needs three.",
                      subject->path, (uint64_t)disk.f_favail);
 }
 
@@ -88,7 +88,7 @@ static void check_lasting(struct check *check)
     const uint32_t type = fstatfs(subject->directory, &disk) < 0 ? 0 : (uint32_t)disk.f_type;
     if (type == TMPFS_MAGIC || type == RAMFS_MAGIC)
         check_report(check, FINDING_STATE_FILESYSTEM_VOLATILE, 0, subject->path, NO_OFFSET,
-                     "%s is on %s, which lives in memory.", subject->path,
+                     "%s is on %s, which is kept in memory only.", subject->path,
                      type == TMPFS_MAGIC ? "tmpfs" : "ramfs");
     else
         check_temporary(check);

@@ -46,11 +46,12 @@ static void check_clocks(struct check *check, int64_t now)
         check->subject->controller.running && now - check->saved < SAVE_INTERVAL;
     if (status.st_mtime > now + SKEW_ALLOWED)
         check_report(check, FINDING_CLOCK_SKEW, 0, "job_state", NO_OFFSET,
-                     "The file system dates job_state %s ahead of this host's clock.",
+                     "The time of the file job_state is %s ahead of this host's clock.",
                      timestamp_duration(status.st_mtime - now).text);
     else if (is_just_saved && status.st_mtime < check->saved - SKEW_ALLOWED)
         check_report(check, FINDING_CLOCK_SKEW, 0, "job_state", NO_OFFSET,
-                     "The file system dates job_state %s before slurmctld saved it.",
+                     "The time of the file job_state is %s earlier than the time that slurmctld "
+                     "wrote in it.",
                      timestamp_duration(check->saved - status.st_mtime).text);
 }
 
@@ -69,7 +70,8 @@ static void check_versions(struct check *check)
         return;
     AUTO_FREE char *running = controller_version(&subject->controller);
     if (!running)
-        check_skip(check, "the running slurmctld's version, which only root on its host can read");
+        check_skip(check,
+                   "the running slurmctld's version, because only root on its host can read it");
     else if (strcmp(running, startup->version) != 0)
         check_report(check, FINDING_RUNNING_VERSION_DIFFERS, 0, NULL, NO_OFFSET,
                      "The running slurmctld is %s, but %s is %s.", running, startup->binary,

@@ -105,7 +105,7 @@ static void check_waiting_tasks(struct check *check, const struct job *job)
     const struct wire_bitmap waiting = job_waiting_tasks(job);
     if (!wire_bitmap_is_valid(&waiting) || !wire_bitmap_count(&waiting))
         check_report_job(check, FINDING_ARRAY_TASKS_MISSING, 0, job,
-                         "Field array.task_ids is empty, or is no bitmap.");
+                         "Field array.task_ids is empty, or is not a valid bitmap.");
 }
 
 // Of a job's lists of strings, only this one has each entry read without a test for null.

@@ -139,10 +139,10 @@ static void check_started(struct check *check, const struct job *job, const stru
                          "Step %s has no layout.", step_name(step, job->release).text);
     if (job->release >= STEP_IDS_HAVE_PARTS_SINCE && step->step_number == NO_VAL)
         check_report_job(check, FINDING_STEP_ID_DUPLICATE, WITH_WILDCARD, job,
-                         "A step has the number that stands for any step.");
+                         "A step has the reserved number that means any step.");
     if (job_has_ended(job) && job_base_state(job) < JOB_BASE_STATE_COUNT && step->layout.present)
         check_report_job(check, FINDING_STEP_OUTLIVES_JOB, ending_of(job), job,
-                         "Step %s is still there.", step_name(step, job->release).text);
+                         "The record still has step %s.", step_name(step, job->release).text);
 }
 
 // From 26.05 a step has its number while it waits.

@@ -35,9 +35,10 @@ static bool require_select(struct check *check, const struct job *job, uint32_t 
     if (is_converted || check->target.release < CONS_RES_REMOVED_SINCE ||
         check->target.release > READS_SELECT_ID_THROUGH)
         return true;
-    check_report_job(check, plugin_finding(job, SLURM_VERSION(CONS_RES_REMOVED_SINCE, 0)), 0, job,
-                     "The record holds data of select/cons_res, which Slurm reads from 23.11.1, "
-                     "and only in state from before 23.11.");
+    check_report_job(
+        check, plugin_finding(job, SLURM_VERSION(CONS_RES_REMOVED_SINCE, 0)), 0, job,
+        "The record holds data of select/cons_res, which was removed in 23.11. Slurm 23.11.1 and "
+        "later convert such data, but only in state that an older release saved.");
     return false;
 }
 
@@ -65,10 +66,11 @@ static void check_start_protocol(struct check *check, const struct job *job)
             started_by =
                 MIN(started_by, release_from_protocol(job->steps.items[i].start_protocol_ver));
     if (started_by < oldest)
-        check_report_job(
-            check, FINDING_JOB_PROTOCOL_TOO_OLD, 0, job,
-            "The job speaks the protocol of Slurm %s; Slurm %s speaks those back to %s.",
-            release_name(started_by), release_name(check->target.release), release_name(oldest));
+        check_report_job(check, FINDING_JOB_PROTOCOL_TOO_OLD, 0, job,
+                         "The job uses the protocol of Slurm %s. Slurm %s supports only the "
+                         "protocols of %s and later.",
+                         release_name(started_by), release_name(check->target.release),
+                         release_name(oldest));
 }
 
 void check_job_upgrade(struct check *check, const struct job *job)

@@ -71,7 +71,7 @@ static void check_job(struct job_pass *pass, struct config_pass *config, const s
     struct check *check = pass->check;
     if (job_is_unlinked(job)) {
         check_report_job(check, FINDING_JOB_UNLINKED, 0, job,
-                         "The record is of a job that was being purged.");
+                         "The record belongs to a job that slurmctld was purging.");
         return;
     }
     check->job_count++;
@@ -97,7 +97,7 @@ static int read_jobs(struct job_pass *pass, struct config_pass *config, struct e
             report_gap(pass, gaps == 1);
     }
     if (gaps > MOST_GAPS_REPORTED)
-        check_skip(pass->check, "%zu more unreadable stretches of job_state",
+        check_skip(pass->check, "%zu more unreadable parts of job_state",
                    gaps - MOST_GAPS_REPORTED);
     pass->has_gaps = gaps > 0;
     return 0;

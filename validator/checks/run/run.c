@@ -78,7 +78,9 @@ static void run_once(struct check *check, const struct subject *subject)
         check_files(check);
     check_repair_marks(check); // last, so that the gate's answer is as fresh as it can be
     if (!subject->conf)
-        check_skip(check, "nodes, partitions and limits, for want of a slurm.conf (see --conf)");
+        check_skip(
+            check,
+            "nodes, partitions and limits, because there is no slurm.conf (name one with --conf)");
 }
 
 void check_run(struct check *check, const struct subject *subject)
