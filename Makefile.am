@@ -3,9 +3,12 @@
 AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(JSON_C_CFLAGS:-I%=-isystem %) \
 	-DSYSCONFDIR='"$(sysconfdir)"' -DLOCALSTATEDIR='"$(localstatedir)"' \
 	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DSLURM_PREFIX='"$(CONFIGURED_SLURM)"'
-# Position-independent and hidden throughout, since parts of lib/ are linked into the plugin.
 AM_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden $(STRICT_CFLAGS) $(SANITIZER_FLAGS)
 AM_LDFLAGS = -pthread -Wl,--as-needed $(SANITIZER_FLAGS)
+# For all that goes into crashlog.so. AddressSanitizer cannot be loaded into a program that was built
+# without it, as Slurm's are.
+PLUGIN_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden $(STRICT_CFLAGS) \
+	$(SANITIZER_FLAGS:%address,undefined=%undefined)
 ARFLAGS = cr
 
 bin_PROGRAMS =
@@ -30,9 +33,6 @@ SUBSTITUTE = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) \
 include lib/local.mk
 include lib/debug/local.mk
 include spank/local.mk
-include spank/record/local.mk
-include spank/analyze/local.mk
-include spank/cli/local.mk
 include validator/local.mk
 include etc/local.mk
 include tests/local.mk

@@ -25,3 +25,8 @@ lib_libtriage_a_SOURCES = \
 	lib/xalloc.c lib/xalloc.h
 
 TRIAGE_LIBS = lib/libtriage.a $(JSON_C_LIBS)
+
+# The part that never exits, and so may be loaded into a Slurm daemon.
+noinst_LIBRARIES += lib/libplugin.a
+lib_libplugin_a_SOURCES = lib/error.c lib/number.c lib/timestamp.c
+lib_libplugin_a_CFLAGS = $(PLUGIN_CFLAGS)

@@ -6,7 +6,7 @@
 #include "lib/debug/machine.h"
 #include "lib/debug/object_file.h"
 #include "spank/analyze/core-keep.h"
-#include "spank/capture/batch.h"
+#include "spank/protocol/batch.h"
 #include "spank/record/record.h"
 
 // What a batch's crashes share.

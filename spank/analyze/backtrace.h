@@ -3,11 +3,11 @@
 #pragma once
 
 #include "lib/debug/unwind.h"
-#include "spank/capture/batch.h"
+#include "spank/protocol/batch.h"
 #include "spank/record/record.h"
 
-void backtrace_describe(struct record *record, const struct unwound *stack, struct object_cache *objects,
-                        const struct batch_crash *crash);
+void backtrace_describe(struct record *record, const struct unwound *stack,
+                        struct object_cache *objects, const struct batch_crash *crash);
 
 // The record's entry for a file, added if need be, or null if there is no room. `object` may be
 // null.

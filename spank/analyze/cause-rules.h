@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/debug/unwind.h"
-#include "spank/capture/batch.h"
+#include "spank/protocol/batch.h"
 #include "spank/record/record.h"
 
 // Nothing is mapped below this, so an address there is a null pointer plus an offset.

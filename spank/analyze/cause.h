@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/debug/unwind.h"
-#include "spank/capture/batch.h"
+#include "spank/protocol/batch.h"
 #include "spank/record/record.h"
 
 // Whether RLIMIT_AS refused the process memory shortly before its end. On a kernel that does not

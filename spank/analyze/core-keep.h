@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/debug/object_file.h"
-#include "spank/capture/batch.h"
+#include "spank/protocol/batch.h"
 #include "spank/record/record.h"
 
 // What is left of the caps. Copying uses it up.

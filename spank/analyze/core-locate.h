@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/debug/core_pattern.h"
-#include "spank/capture/batch.h"
+#include "spank/protocol/batch.h"
 #include "spank/record/record.h"
 
 // Fills in *core. Returns an O_PATH descriptor of the file, for the caller to close, if the core is

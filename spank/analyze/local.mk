@@ -16,7 +16,7 @@ spank_analyze_libanalyze_a_SOURCES = \
 	spank/analyze/runtime.c spank/analyze/runtime.h \
 	spank/analyze/signature.c spank/analyze/signature.h
 
-ANALYZE_LIBS = spank/analyze/libanalyze.a spank/capture/libbatch.a $(DEBUG_LIBS) $(RECORD_LIBS)
+ANALYZE_LIBS = spank/analyze/libanalyze.a $(DEBUG_LIBS) $(RECORD_LIBS)
 
 pkglibexec_PROGRAMS += crashlog-analyze
 crashlog_analyze_SOURCES = spank/analyze/main.c

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "spank/capture/batch.h"
+#include "spank/protocol/batch.h"
 
 // Whether the file was overwritten in place, so that the kernel erased the process's copy of its
 // data. What it holds now says nothing about the code that ran.

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "lib/text.h"
-#include "spank/capture/rank.h"
+#include "spank/protocol/rank.h"
 
 // Steps through a list of strings that each end with a NUL. One that was cut short is left out.
 static const char *next_string(const struct byte_span *list, const char *previous)

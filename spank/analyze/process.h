@@ -2,7 +2,7 @@
 // What a process's arguments and environment say about it.
 #pragma once
 
-#include "spank/capture/batch.h"
+#include "spank/protocol/batch.h"
 #include "spank/record/record.h"
 
 // Sets the record's script and allow-listed variables, and its rank if an MPI launcher gave one.

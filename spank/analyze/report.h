@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/strbuf.h"
-#include "spank/capture/snapshot.h"
+#include "spank/protocol/event.h"
 #include "spank/record/record.h"
 
 // Appends whole, escaped lines, or nothing if this node should leave the telling to others.

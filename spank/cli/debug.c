@@ -10,12 +10,12 @@
 #include "lib/file.h"
 #include "lib/term.h"
 #include "lib/text.h"
-#include "spank/cli/absence.h"
 #include "spank/cli/commands.h"
-#include "spank/cli/present.h"
+#include "spank/cli/no-record.h"
+#include "spank/cli/output.h"
 #include "spank/record/describe.h"
 #include "spank/record/group.h"
-#include "spank/record/layout.h"
+#include "spank/store/filename.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 

@@ -2,8 +2,8 @@
 // slurm-crashlog doctor: the verdict in one line, then each check.
 #include "lib/term.h"
 #include "lib/text.h"
-#include "spank/cli/checkup.h"
 #include "spank/cli/commands.h"
+#include "spank/cli/node-check.h"
 
 static const struct {
     const char *name;

@@ -5,9 +5,9 @@
 #include "lib/term.h"
 #include "lib/text.h"
 #include "lib/timestamp.h"
-#include "spank/cli/present.h"
+#include "spank/cli/output.h"
 #include "spank/record/describe.h"
-#include "spank/record/layout.h"
+#include "spank/store/filename.h"
 
 #define LABEL_FORMAT "  %-11s"
 

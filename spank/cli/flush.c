@@ -3,8 +3,8 @@
 #include "lib/term.h"
 #include "lib/text.h"
 #include "spank/cli/commands.h"
-#include "spank/cli/present.h"
-#include "spank/record/spool.h"
+#include "spank/cli/output.h"
+#include "spank/store/spool.h"
 
 enum {
     TURN_WAIT_MS = 10000

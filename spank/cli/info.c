@@ -5,10 +5,10 @@
 #include "lib/term.h"
 #include "lib/text.h"
 #include "lib/user.h"
-#include "spank/cli/absence.h"
 #include "spank/cli/commands.h"
 #include "spank/cli/entry.h"
-#include "spank/cli/present.h"
+#include "spank/cli/no-record.h"
+#include "spank/cli/output.h"
 #include "spank/cli/tree.h"
 #include "spank/record/describe.h"
 

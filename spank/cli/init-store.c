@@ -9,9 +9,9 @@
 #include "lib/term.h"
 #include "lib/user.h"
 #include "spank/cli/commands.h"
-#include "spank/cli/helpers.h"
-#include "spank/cli/present.h"
-#include "spank/record/store.h"
+#include "spank/cli/output.h"
+#include "spank/cli/site/programs.h"
+#include "spank/store/store.h"
 
 enum {
     GROUPADD_TIMEOUT_MS = 30000

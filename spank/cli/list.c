@@ -6,9 +6,9 @@
 #include "lib/timestamp.h"
 #include "spank/cli/columns.h"
 #include "spank/cli/commands.h"
-#include "spank/cli/present.h"
+#include "spank/cli/output.h"
+#include "spank/cli/query/source.h"
 #include "spank/cli/runs.h"
-#include "spank/cli/source.h"
 
 struct listing {
     const struct options *options;

@@ -8,7 +8,7 @@
 #include "lib/term.h"
 #include "lib/text.h"
 #include "spank/cli/commands.h"
-#include "spank/cli/present.h"
+#include "spank/cli/output.h"
 
 enum {
     MONITORING_TIMEOUT_SECONDS = 10

@@ -6,7 +6,7 @@
 
 #include "lib/number.h"
 #include "lib/strbuf.h"
-#include "spank/cli/timespec.h"
+#include "spank/cli/query/timespec.h"
 
 enum value_kind {
     VALUE_NONE,

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "lib/table.h"
-#include "spank/cli/filter.h"
-#include "spank/cli/plugstack.h"
-#include "spank/record/settings.h"
+#include "spank/cli/query/filter.h"
+#include "spank/cli/site/plugstack.h"
+#include "spank/store/settings.h"
 
 // The families of options that a command takes.
 enum option_family {

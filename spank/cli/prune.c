@@ -10,8 +10,8 @@
 #include "lib/term.h"
 #include "lib/text.h"
 #include "spank/cli/commands.h"
-#include "spank/cli/present.h"
-#include "spank/cli/source.h"
+#include "spank/cli/output.h"
+#include "spank/cli/query/source.h"
 
 struct pruning {
     const struct options *options;

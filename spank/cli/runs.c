@@ -5,8 +5,8 @@
 
 #include "lib/term.h"
 #include "lib/text.h"
-#include "spank/cli/keymap.h"
-#include "spank/cli/source.h"
+#include "spank/cli/query/keymap.h"
+#include "spank/cli/query/source.h"
 
 enum {
     LAUNCH_SECONDS = 600, // a wide step starts this much later on its last node, at the worst

@@ -7,9 +7,9 @@
 #include "lib/timestamp.h"
 #include "spank/cli/commands.h"
 #include "spank/cli/metrics.h"
-#include "spank/cli/present.h"
+#include "spank/cli/output.h"
 #include "spank/record/describe.h"
-#include "spank/record/layout.h"
+#include "spank/store/filename.h"
 
 enum {
     METRICS_DAYS = 1

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "spank/cli/source.h"
+#include "spank/cli/query/source.h"
 #include "spank/record/core.h"
 #include "spank/record/describe.h"
 

@@ -2,8 +2,8 @@
 // Crashes counted by bug and by node.
 #pragma once
 
-#include "spank/cli/keymap.h"
 #include "spank/cli/options.h"
+#include "spank/cli/query/keymap.h"
 
 // The crashes that share a signature.
 struct bug {

@@ -15,8 +15,8 @@ SPANK_PLUGIN(crashlog, 1)
 
 #include "lib/cleanup.h"
 #include "spank/plugin/identity.h"
-#include "spank/plugin/options.h"
 #include "spank/plugin/session.h"
+#include "spank/protocol/options.h"
 
 #define NODE_START_SECONDS 20
 #define STEP_START_SECONDS 10 // enough to load the BPF programs, if slurmd holds none

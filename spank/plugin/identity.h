@@ -4,7 +4,7 @@
 
 #include <slurm/spank.h>
 
-#include "spank/capture/channel.h"
+#include "spank/protocol/channel.h"
 
 // Fills in everything but the report and the cores to keep, which are the user's choice.
 void identity_describe_step(spank_t spank, struct message_step *description);

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 #include "lib/error.h"
-#include "spank/capture/channel.h"
+#include "spank/protocol/channel.h"
 
 struct session {
     int channel;

@@ -9,7 +9,7 @@
 #include "lib/number.h"
 #include "lib/text.h"
 #include "spank/record/facts.h"
-#include "spank/record/layout.h"
+#include "spank/store/filename.h"
 
 static int64_t id_if_any(uint32_t id)
 {

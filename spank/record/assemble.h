@@ -3,7 +3,7 @@
 // did.
 #pragma once
 
-#include "spank/capture/batch.h"
+#include "spank/protocol/batch.h"
 #include "spank/record/record.h"
 
 struct assembly {

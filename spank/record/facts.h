@@ -2,7 +2,7 @@
 // What a snapshot says outright, put into a record. Opens no file.
 #pragma once
 
-#include "spank/capture/batch.h"
+#include "spank/protocol/batch.h"
 #include "spank/record/record.h"
 
 // Fills in the process's names, its signal, the sender, its limits and what was dropped.

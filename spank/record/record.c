@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "spank/record/fields.h"
-#include "spank/record/layout.h"
+#include "spank/store/filename.h"
 
 struct record record_init(void)
 {

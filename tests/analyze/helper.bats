@@ -6,9 +6,9 @@ load ../harness/common
 setup() {
     skip_unless "crashlog-analyze was not built" test -e "$BUILD_DIR/crashlog-analyze"
     cd "$BATS_TEST_TMPDIR" || return
-    cc -O2 -g -fomit-frame-pointer -I"$SOURCE_DIR" -o program "$BATS_TEST_DIRNAME/samples/self-snapshot.c"
+    cc -O2 -g -fomit-frame-pointer -I"$SOURCE_DIR" -o program "$BATS_TEST_DIRNAME/samples/self-capture.c"
     ./program >snapshots
-    line=$(grep -n 'FAULT$' "$BATS_TEST_DIRNAME/samples/self-snapshot.c" | cut -d: -f1)
+    line=$(grep -n 'FAULT$' "$BATS_TEST_DIRNAME/samples/self-capture.c" | cut -d: -f1)
 }
 
 analyze() {

@@ -7,7 +7,7 @@
 #include "lib/number.h"
 #include "lib/term.h"
 #include "lib/user.h"
-#include "spank/record/store.h"
+#include "spank/store/store.h"
 
 enum {
     BUGS = 1000,

@@ -16,7 +16,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "spank/capture/probes.h"
+#include "spank/layers/bpf/probes.h"
 
 enum {
     WARM_UP_FORKS = 150, // until tasks are released, a grace period late, as fast as they are made

@@ -2,10 +2,10 @@
 #include <signal.h>
 #include <string.h>
 
-#include "spank/capture/batch.h"
-#include "spank/capture/quota.h"
-#include "spank/capture/rank.h"
-#include "spank/capture/verdict.h"
+#include "spank/protocol/batch.h"
+#include "spank/protocol/rank.h"
+#include "spank/watcher/quota.h"
+#include "spank/watcher/verdict.h"
 #include "tests/harness/unit.h"
 
 #define NOW 100000

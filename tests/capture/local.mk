@@ -10,13 +10,12 @@ tests_capture_victim_so_CFLAGS = $(tests_capture_victim_CFLAGS) -fPIC
 tests_capture_victim_so_LDFLAGS = -shared
 
 check_PROGRAMS += tests/capture/step
-tests_capture_step_SOURCES = tests/capture/step.c spank/plugin/session.c
-tests_capture_step_LDADD = spank/capture/libwatch.a lib/libtriage.a
+tests_capture_step_LDADD = spank/plugin/libsession.a $(WATCHER_LIBS)
 
 if HAVE_CHECK
 check_PROGRAMS += tests/capture/capture-test
 TESTS += tests/capture/capture-test
-tests_capture_capture_test_LDADD = spank/capture/libwatch.a spank/capture/libbatch.a $(UNIT_LIBS)
+tests_capture_capture_test_LDADD = $(WATCHER_LIBS) $(UNIT_LIBS)
 endif
 
 CAPTURE_TESTS = tests/capture/exit-layer.live.bats tests/capture/bpf-layer.live.bats \

@@ -8,7 +8,7 @@ EXTRA_DIST += $(CRASHLOG_BATS) tests/crashlog/live.bash tests/crashlog/records.b
 if HAVE_CHECK
 check_PROGRAMS += tests/crashlog/record-test tests/crashlog/timespec-test
 TESTS += tests/crashlog/record-test tests/crashlog/timespec-test
-tests_crashlog_record_test_LDADD = $(RECORD_LIBS) $(UNIT_LIBS)
+tests_crashlog_record_test_LDADD = $(STORE_LIBS) $(UNIT_LIBS)
 tests_crashlog_timespec_test_LDADD = $(CRASHLOG_CLI_LIBS) $(UNIT_LIBS)
 endif
 
@@ -17,10 +17,10 @@ check_PROGRAMS += tests/crashlog/faulty tests/crashlog/put-records
 tests_crashlog_faulty_CFLAGS = -fPIE
 tests_crashlog_faulty_LDFLAGS =
 tests/crashlog/faulty-faulty.$(OBJEXT): override CFLAGS = -O0 -g
-tests_crashlog_put_records_LDADD = $(RECORD_LIBS)
+tests_crashlog_put_records_LDADD = $(STORE_LIBS)
 
 EXTRA_PROGRAMS += tests/bench/crashlog-fill
-tests_bench_crashlog_fill_LDADD = $(RECORD_LIBS)
+tests_bench_crashlog_fill_LDADD = $(STORE_LIBS)
 EXTRA_DIST += tests/bench/crashlog-store
 CLEANFILES += tests/bench/crashlog-fill
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/term.h"
-#include "spank/record/spool.h"
+#include "spank/store/spool.h"
 
 int main(int argc, char **argv)
 {

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "spank/record/assemble.h"
-#include "spank/record/logline.h"
+#include "spank/store/logline.h"
 #include "tests/harness/unit.h"
 
 static struct record example(void)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "lib/timestamp.h"
-#include "spank/cli/timespec.h"
+#include "spank/cli/query/timespec.h"
 #include "tests/harness/unit.h"
 
 static const time_t NOW = 1710498030; // 2024-03-15T10:20:30 UTC

@@ -1,4 +1,4 @@
-# make fuzz [FUZZ_SECONDS=600] [FUZZ_TARGETS='snapshot ...']; needs clang.
+# make fuzz [FUZZ_SECONDS=600] [FUZZ_TARGETS='batch ...']; needs clang.
 FUZZ_SECONDS = 600
 FUZZ_TARGETS = $(notdir $(FUZZERS))
 FUZZERS =
@@ -15,13 +15,13 @@ clean-fuzz:
 	rm -rf fuzz
 
 if HAVE_LIBDW
-FUZZERS += tests/fuzz/core-file tests/fuzz/core-pattern tests/fuzz/snapshot
+FUZZERS += tests/fuzz/core-file tests/fuzz/core-pattern tests/fuzz/batch
 tests_fuzz_core_file_LDADD = $(ANALYZE_LIBS)
 tests_fuzz_core_file_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 tests_fuzz_core_pattern_LDADD = $(ANALYZE_LIBS)
 tests_fuzz_core_pattern_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
-tests_fuzz_snapshot_LDADD = $(ANALYZE_LIBS)
-tests_fuzz_snapshot_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+tests_fuzz_batch_LDADD = $(ANALYZE_LIBS)
+tests_fuzz_batch_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 endif
 
 FUZZERS += tests/fuzz/record-reader

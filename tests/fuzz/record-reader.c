@@ -5,8 +5,8 @@
 #include "spank/cli/columns.h"
 #include "spank/cli/entry.h"
 #include "spank/cli/tree.h"
-#include "spank/record/layout.h"
-#include "spank/record/logline.h"
+#include "spank/store/filename.h"
+#include "spank/store/logline.h"
 #include "tests/fuzz/fuzz.h"
 
 static void show(const struct record *records, size_t count)

@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/layers/bpf/pages.h"
+
+#include <string.h>
+#include <sys/sysmacros.h>
+#include <time.h>
+
+#include "lib/number.h"
+#include "spank/layers/bpf/probes.h"
+#include "spank/watcher/environment.h"
+
+#define KERNEL_MINOR_BITS 20
+
+// A file whose items are still coming.
+struct decoder {
+    struct crash *crash;
+    struct pins *pins;
+    struct pin_place place;
+    bool has_file;
+    struct probe_file file;
+    struct strbuf names; // the path so far, which grows at its front
+    char *path, *inner_path;
+    size_t previous_pin;
+};
+
+static uint64_t page_bytes(uint64_t pages)
+{
+    return pages * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+static size_t pin_file(struct decoder *decoder)
+{
+    const struct probe_file *file = &decoder->file;
+    if (file->is_repeat)
+        return decoder->previous_pin;
+    if (!decoder->path)
+        return PIN_NONE;
+    return pins_add(decoder->pins,
+                    (struct pin){.path = TAKE(decoder->path, NULL),
+                                 .inner_path = TAKE(decoder->inner_path, NULL),
+                                 .device = makedev(file->device >> KERNEL_MINOR_BITS,
+                                                   file->device % (1U << KERNEL_MINOR_BITS)),
+                                 .inode = file->inode,
+                                 .is_deleted = file->is_deleted,
+                                 .place = decoder->place});
+}
+
+static void finish_file(struct decoder *decoder)
+{
+    const struct probe_file *file = &decoder->file;
+    strbuf_free(&decoder->names);
+    if (!TAKE(decoder->has_file, false))
+        return;
+    if (file->reason == PROBE_REASON_SPARE && !pins_have_spare_room(decoder->pins)) {
+        free(TAKE(decoder->path, NULL));
+        free(TAKE(decoder->inner_path, NULL));
+        return;
+    }
+    const size_t pin = pin_file(decoder);
+    if (file->role == SNAPSHOT_CHUNK_EXECUTABLE) {
+        decoder->crash->executable = pin;
+    } else if (file->role == SNAPSHOT_CHUNK_DIRECTORY) {
+        decoder->crash->directory = pin;
+    } else {
+        const struct snapshot_mapping range = {.start = file->start,
+                                               .end = file->end,
+                                               .offset = page_bytes(file->page_offset),
+                                               .access = file->access,
+                                               .is_vdso = file->is_vdso,
+                                               .has_lost_relocations =
+                                                   file->reason == PROBE_REASON_LOST_RELOCATIONS};
+        VECTOR_PUSH(&decoder->crash->mappings, (struct crash_mapping){range, pin});
+        decoder->previous_pin = pin;
+    }
+}
+
+static void decode_item(struct decoder *decoder, const struct probe_item *item, const char *body)
+{
+    if (item->type == PROBE_ITEM_FILE) {
+        finish_file(decoder);
+        memcpy(&decoder->file, body, MIN(item->length, sizeof decoder->file));
+        decoder->has_file = true;
+    } else if (item->type == PROBE_ITEM_NAME) {
+        AUTO_FREE char *below = strbuf_take(&decoder->names);
+        strbuf_printf(&decoder->names, "/%.*s%s", (int)item->length, body, below);
+    } else {
+        char **path = item->type == PROBE_ITEM_PATH_END ? &decoder->path : &decoder->inner_path;
+        if (!decoder->names.length)
+            strbuf_putc(&decoder->names, '/');
+        free(*path);
+        *path = strbuf_take(&decoder->names);
+    }
+}
+
+static void decode_items(struct decoder *decoder, const char *items, size_t length)
+{
+    struct probe_item item;
+    for (size_t at = 0; at + sizeof item <= length;
+         at += item.length + SNAPSHOT_PADDING(item.length)) {
+        memcpy(&item, items + at, sizeof item);
+        at += sizeof item;
+        if (item.length > length - at)
+            return;
+        decode_item(decoder, &item, items + at);
+    }
+}
+
+static void decode_pages(struct decoder *decoder, int map, uint64_t key, uint32_t count)
+{
+    AUTO_STRBUF struct strbuf arguments = {0};
+    AUTO_STRBUF struct strbuf environment = {0};
+    struct probe_page page = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        if (probes_lookup(map, &(struct probe_page_key){key, i}, &page) < 0)
+            break;
+        const size_t length = MIN(page.chunk.length, sizeof page.data);
+        if (page.chunk.type == PROBE_PAGE_ITEMS)
+            decode_items(decoder, page.data, length);
+        else if (page.chunk.type == SNAPSHOT_CHUNK_ARGUMENTS)
+            strbuf_append(&arguments, page.data, length);
+        else if (page.chunk.type == SNAPSHOT_CHUNK_ENVIRONMENT)
+            strbuf_append(&environment, page.data, length);
+        else
+            crash_add_chunk(decoder->crash, page.chunk.type, page.chunk.address, page.data, length);
+    }
+    finish_file(decoder);
+    uint64_t rank = 0;
+    if (number_parse(environment_get(&environment, "SLURM_PROCID"), INT32_MAX, &rank))
+        decoder->crash->snapshot.rank = (uint32_t)rank;
+    crash_add_chunk(decoder->crash, SNAPSHOT_CHUNK_ARGUMENTS, 0, strbuf_text(&arguments),
+                    arguments.length);
+    crash_add_chunk(decoder->crash, SNAPSHOT_CHUNK_ENVIRONMENT, 0, strbuf_text(&environment),
+                    environment.length);
+}
+
+// aarch64 saves its registers in DWARF's order already.
+static void order_registers(struct thread_state *signal)
+{
+#ifdef __x86_64__
+    static const uint8_t place_in_pt_regs[] = {10, 12, 11, 5, 13, 14, 4, 19, 9,
+                                               8,  7,  6,  3, 2,  1,  0, 16};
+    uint64_t ordered[THREAD_REGISTERS] = {0};
+    for (size_t i = 0; i < ARRAY_SIZE(place_in_pt_regs); i++)
+        ordered[i] = signal->registers[place_in_pt_regs[i]];
+    memcpy(signal->registers, ordered, sizeof ordered);
+#else
+    (void)signal;
+#endif
+}
+
+static int64_t clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * 1000000000L + now.tv_nsec;
+}
+
+// Measured once, so that the step's crashes stay in their true order.
+static int64_t epoch_offset_ns(void)
+{
+    static int64_t offset;
+    if (!offset)
+        offset = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
+    return offset;
+}
+
+struct crash *pages_decode(int map, uint64_t key, const struct probe_crash *raw, struct pins *pins)
+{
+    struct crash *crash = crash_new(SNAPSHOT_LAYER_BPF, raw->snapshot.pid);
+    struct snapshot *snapshot = &crash->snapshot;
+    crash->task_pid = raw->task_pid;
+    *snapshot = raw->snapshot;
+    snapshot->layer = SNAPSHOT_LAYER_BPF;
+    snapshot->rank = SNAPSHOT_NONE;
+    snapshot->time_ns += epoch_offset_ns();
+    snapshot->start_ns += epoch_offset_ns();
+    snapshot->peak_resident = page_bytes(snapshot->peak_resident);
+    snapshot->peak_virtual = page_bytes(snapshot->peak_virtual);
+    snapshot->virtual_size = page_bytes(snapshot->virtual_size);
+    order_registers(&snapshot->fatal);
+    order_registers(&snapshot->fault);
+
+    struct decoder decoder = {
+        .crash = crash,
+        .pins = pins,
+        .place = {raw->mount_namespace, snapshot->pid, snapshot->parent_pid, raw->root_inode},
+        .previous_pin = PIN_NONE};
+    if (raw->mount_namespace)
+        crash->root = pins_add(
+            pins,
+            (struct pin){.path = xstrdup("/"), .inode = raw->root_inode, .place = decoder.place});
+    decode_pages(&decoder, map, key, raw->page_count);
+    return crash;
+}
+
+void pages_note_end(struct crash *crash, const struct probe_crash *raw)
+{
+    crash->snapshot.kind = raw->snapshot.kind;
+    crash->snapshot.peak_resident = page_bytes(raw->snapshot.peak_resident);
+    crash_set_status(crash, raw->snapshot.wait_status);
+}
+
+void pages_delete(int map, uint64_t key, const struct probe_crash *raw)
+{
+    for (uint32_t i = 0; i < raw->page_count; i++)
+        probes_delete(map, &(struct probe_page_key){key, i});
+}

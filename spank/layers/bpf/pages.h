@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Turns what the BPF programs left in their maps into a crash.
+#pragma once
+
+#include "spank/layers/bpf/programs/shared.h"
+#include "spank/watcher/crash.h"
+
+// Reads the crash's pages from their map. Its files are added to `pins`.
+struct crash *pages_decode(int map, uint64_t key, const struct probe_crash *raw, struct pins *pins);
+
+// Takes what is known only once the process has ended.
+void pages_note_end(struct crash *crash, const struct probe_crash *raw);
+
+void pages_delete(int map, uint64_t key, const struct probe_crash *raw);

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Copies out the description and the path of a process's file. Interrupts may be off, so every walk
+// is bounded; and no lock is held, so every pointer is only ever read through a checked copy.
+#pragma once
+
+#include "spank/layers/bpf/programs/maps.h"
+
+#define MOST_PATH_STEPS 64
+
+GLOBAL int add_name(uint64_t key, uint64_t dentry)
+{
+    return add_item(key, PROBE_ITEM_NAME, BPF_CORE_READ((struct dentry *)dentry, d_name.name), 0);
+}
+
+GLOBAL int end_path(uint64_t key, uint32_t is_inner)
+{
+    return add_item(key, is_inner ? PROBE_ITEM_INNER_PATH_END : PROBE_ITEM_PATH_END, 0, 0);
+}
+
+// Climbs to the process's root; or, given no mount, to the top of the file system.
+GLOBAL int add_path(uint64_t key, uint64_t dentry_address, uint64_t vfsmount)
+{
+    struct fs_struct *fs = BPF_CORE_READ(current_task(), fs);
+    const uint64_t mount_offset = FIELD_OFFSET(struct mount, mnt);
+    const struct dentry *root = BPF_CORE_READ(fs, root.dentry);
+    const uint64_t root_mount = (uint64_t)BPF_CORE_READ(fs, root.mnt) - mount_offset;
+    struct dentry *dentry = (void *)dentry_address;
+    struct mount *mount = (void *)(vfsmount - mount_offset);
+
+    for (int i = 0; i < MOST_PATH_STEPS; i++) {
+        struct dentry *parent = BPF_CORE_READ(dentry, d_parent);
+        if (dentry == root && (uint64_t)mount == root_mount)
+            return end_path(key, !vfsmount);
+        if (dentry == BPF_CORE_READ(mount, mnt.mnt_root)) {
+            struct mount *outer = BPF_CORE_READ(mount, mnt_parent);
+            if (outer == mount)
+                return end_path(key, !vfsmount);
+            dentry = BPF_CORE_READ(mount, mnt_mountpoint);
+            mount = outer;
+            continue;
+        }
+        if (parent == dentry)
+            return end_path(key, !vfsmount);
+        if (add_name(key, (uint64_t)dentry) != 0)
+            return -1;
+        dentry = parent;
+    }
+    return -1;
+}
+
+INLINE void describe_area(struct probe_file *file, struct vm_area_struct *area)
+{
+    file->start = BPF_CORE_READ(area, vm_start);
+    file->end = BPF_CORE_READ(area, vm_end);
+    file->page_offset = BPF_CORE_READ(area, vm_pgoff);
+    file->access = BPF_CORE_READ(area, vm_flags) & MAPPING_ANY_ACCESS;
+    file->is_vdso = file->start == (uint64_t)BPF_CORE_READ(area, vm_mm, context.vdso);
+}
+
+enum paths_wanted {
+    NO_PATH,
+    OWN_PATH,
+    BOTH_PATHS
+};
+
+GLOBAL int add_file_item(uint64_t key, uint32_t role, uint64_t path_address, uint64_t area,
+                         uint32_t reason)
+{
+    struct probe_crash *crash = find_crash(key);
+    if (!crash)
+        return NO_PATH;
+    const struct path *path = (void *)path_address;
+    const struct dentry *dentry = BPF_CORE_READ(path, dentry);
+    const struct inode *inode = BPF_CORE_READ(dentry, d_inode);
+    struct probe_file file = {.role = role, .reason = reason};
+    file.inode = BPF_CORE_READ(inode, i_ino);
+    file.device = BPF_CORE_READ(inode, i_sb, s_dev);
+    file.is_deleted = inode && BPF_CORE_READ(inode, i_nlink) == 0;
+    if (area) {
+        describe_area(&file, (void *)area);
+        // The watcher may discard a spare mapping, so no other kind may rely on its path.
+        const uint64_t identity = (uint64_t)dentry + reason;
+        file.is_repeat = inode && identity == crash->cursor.previous_file;
+        crash->cursor.previous_file = identity;
+    }
+    if (add_item(key, PROBE_ITEM_FILE, &file, sizeof file) != 0 || !inode || file.is_repeat)
+        return NO_PATH;
+    return crash->mount_namespace ? BOTH_PATHS : OWN_PATH;
+}
+
+// `path_address` is of a struct path and `area` of a vm_area_struct; either may be 0.
+// `reason` is an enum probe_reason.
+GLOBAL int add_file(uint64_t key, uint32_t role, uint64_t path_address, uint64_t area,
+                    uint32_t reason)
+{
+    const enum paths_wanted wanted = add_file_item(key, role, path_address, area, reason);
+    const struct path *path = (void *)path_address;
+    const uint64_t dentry = (uint64_t)BPF_CORE_READ(path, dentry);
+    if (wanted != NO_PATH && add_path(key, dentry, (uint64_t)BPF_CORE_READ(path, mnt)) == 0 &&
+        wanted == BOTH_PATHS)
+        add_path(key, dentry, 0);
+    return 0;
+}
+
+INLINE uint64_t path_of(const struct file *file)
+{
+    return file ? (uint64_t)file + FIELD_OFFSET(struct file, f_path) : 0;
+}

@@ -1,0 +1,14 @@
+# Needs none of Slurm's headers, so that the tests can stand in for slurmstepd.
+noinst_LIBRARIES += spank/plugin/libsession.a
+spank_plugin_libsession_a_SOURCES = spank/plugin/session.c spank/plugin/session.h
+spank_plugin_libsession_a_CFLAGS = $(PLUGIN_CFLAGS)
+
+if HAVE_SLURM
+pluginexecdir = $(libdir)/slurm
+pluginexec_PROGRAMS = crashlog.so
+crashlog_so_SOURCES = spank/plugin/crashlog.c spank/plugin/identity.c spank/plugin/identity.h
+crashlog_so_CPPFLAGS = $(AM_CPPFLAGS) $(SLURM_CPPFLAGS)
+crashlog_so_CFLAGS = $(PLUGIN_CFLAGS)
+crashlog_so_LDFLAGS = -shared -Wl,--as-needed
+crashlog_so_LDADD = spank/plugin/libsession.a spank/protocol/libplugin.a lib/libplugin.a -ldl
+endif

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Opens the files of a crashed process at once, before the job can delete them. The paths are the
+// user's and may hang, so a child opens them, as the user, and sends back O_PATH descriptors.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "lib/vector.h"
+#include "spank/watcher/helper.h"
+
+// How to reach the root directory of a contained process.
+struct pin_place {
+    uint32_t mount_namespace; // its inode number; 0 if the process is not contained
+    uint32_t pid, parent_pid;
+    uint64_t root_inode;
+};
+
+struct pin {
+    char *path;       // as the process saw it
+    char *inner_path; // from the top of its file system; may be null
+    dev_t device;     // 0 if not known, and likewise the inode
+    uint64_t inode;
+    bool is_deleted;
+    bool is_command; // to be looked up as the launch would
+    struct pin_place place;
+    int fd;
+};
+
+// What the tasks were launched with.
+struct launch {
+    struct strbuf directory, arguments, environment;
+    int root; // or -1
+    uint32_t mount_namespace;
+};
+
+struct pins {
+    const struct account *account;
+    const struct launch *launch;
+    VECTOR(struct pin) table;
+    size_t requested; // the pins before this one have been given to a child
+    int replies;      // to poll, or -1
+    int64_t deadline;
+};
+
+#define PIN_NONE SIZE_MAX
+
+// Returns the index of an equal pin, or of a new one, or PIN_NONE. Takes over the paths.
+size_t pins_add(struct pins *pins, struct pin pin);
+
+// Whether there is room for files that no backtrace needs.
+bool pins_have_spare_room(const struct pins *pins);
+
+// Takes in replies and sends new requests. Returns true if none is outstanding.
+bool pins_advance(struct pins *pins);
+
+// Closes and forgets them all.
+void pins_clear(struct pins *pins);

@@ -1,0 +1,23 @@
+noinst_LIBRARIES += spank/watcher/libwatcher.a
+spank_watcher_libwatcher_a_SOURCES = \
+	spank/watcher/admission.c spank/watcher/admission.h \
+	spank/watcher/cgroup.c spank/watcher/cgroup.h \
+	spank/watcher/crash.c spank/watcher/crash.h \
+	spank/watcher/crash-files.c spank/watcher/crash-files.h \
+	spank/watcher/environment.h \
+	spank/watcher/fingerprint.c spank/watcher/fingerprint.h \
+	spank/watcher/helper.c spank/watcher/helper.h \
+	spank/watcher/log.c spank/watcher/log.h \
+	spank/watcher/mounts.c spank/watcher/mounts.h \
+	spank/watcher/pipeline.c spank/watcher/pipeline.h \
+	spank/watcher/quota.c spank/watcher/quota.h \
+	spank/watcher/step-state.c spank/watcher/step-state.h \
+	spank/watcher/verdict.c spank/watcher/verdict.h
+
+WATCHER_LIBS = spank/watcher/libwatcher.a spank/protocol/libprotocol.a lib/libtriage.a
+
+if HAVE_SLURM
+pkglibexec_PROGRAMS += crashlog-watch
+crashlog_watch_SOURCES = spank/watcher/main.c
+crashlog_watch_LDADD = spank/layers/liblayers.a $(WATCHER_LIBS)
+endif

@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// crashlog-watch: the plugin's other half, one process for each step. It does as root all that is
+// unsafe inside slurmstepd, and ends when the plugin has gone and its last helper has.
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#include "lib/timestamp.h"
+#include "spank/watcher/cgroup.h"
+#include "spank/watcher/log.h"
+#include "spank/watcher/pipeline.h"
+
+#define IDLE_TICK_MS 2000  // how soon the off switch releases a quiet step
+#define BUSY_TICK_MS 250   // for the helpers' time limits
+#define AWAITED_TICK_MS 20 // for a free helper slot, and the step's time limit
+#define PREPARE_STORE_SECONDS 2
+#define STUCK_HELPER_TICK_MS 1000
+
+static const struct layer *const layers[] = {
+    [SNAPSHOT_LAYER_EXIT] = NULL,
+    [SNAPSHOT_LAYER_CONNECTOR] = &connector_layer,
+    [SNAPSHOT_LAYER_BPF] = &bpf_layer,
+};
+
+struct watcher {
+    struct watch watch;
+    struct pipeline pipeline;
+    const struct layer *layer;
+    int layer_fd;
+    bool is_connected; // to the plugin
+    bool is_off;
+    uint32_t question; // MESSAGE_SETTLE or MESSAGE_END while the plugin waits for an answer
+    int64_t answer_by; // shared by both questions, so that a step waits only once
+};
+
+static void keep_only_variables(const char *run_dir)
+{
+    static const char *const names[] = {"TZ", "SLURM_CONF", "ASAN_OPTIONS", "UBSAN_OPTIONS",
+                                        "PATH"};
+    char *values[ARRAY_SIZE(names)];
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+        values[i] = xstrdup(getenv(names[i]));
+    clearenv();
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+        if (values[i])
+            setenv(names[i], values[i], 1);
+        free(values[i]);
+    }
+    setenv("CRASHLOG_RUN_DIR", run_dir, 1);
+}
+
+// Sheds all that came from slurmstepd: above all its descriptors, on which others wait for EOF.
+static void detach(void)
+{
+    const pid_t pid = fork();
+    if (pid != 0)
+        _exit(pid < 0);
+    setsid();
+    const int nothing = open("/dev/null", O_RDWR); // NOLINT(android-cloexec-open): it may become 0
+    for (int fd = 0; fd < CHANNEL_FD; fd++)
+        dup2(nothing, fd);
+    helper_close_from(CHANNEL_FD + 1);
+    fcntl(CHANNEL_FD, F_SETFL, O_NONBLOCK);
+    if (chdir("/") < 0)
+        _exit(EXIT_FAILURE);
+    umask(022);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGCHLD, SIG_DFL);
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+}
+
+static void begin_node(struct watcher *watcher)
+{
+    const struct capture_options *options = &watcher->watch.options;
+    uint32_t chosen = options->layer;
+    struct error error;
+    for (; layers[chosen] && layers[chosen]->prepare(options, &error) < 0; chosen--)
+        log_info("cannot use capture=%s: %s", capture_layer_name(chosen), error.text);
+    log_info("using capture=%s", capture_layer_name(chosen));
+
+    pipeline_run_recorder(&watcher->pipeline, "--start", -1, PREPARE_STORE_SECONDS);
+    const int64_t deadline = watcher->pipeline.helper.deadline + BUSY_TICK_MS;
+    while (helper_reap() && timestamp_monotonic_ms() < deadline)
+        timestamp_sleep_ms(2);
+    cleanup_close(&watcher->pipeline.helper.output.fd);
+    channel_send(CHANNEL_FD, MESSAGE_DONE, NULL, 0);
+}
+
+static void begin_step(struct watcher *watcher, const struct message *message)
+{
+    struct watch *watch = &watcher->watch;
+    struct snapshot_step *step = &watch->description.step;
+    memcpy(&watch->description, message->body, MIN(message->length, sizeof watch->description));
+    if (!step->node[0])
+        gethostname(step->node, sizeof step->node - 1);
+    watch->account.uid = watcher->pipeline.admission.quota.uid = step->uid;
+    watch->account.gid = step->gid;
+    cgroup_leave_job();
+
+    uint32_t chosen = watch->options.layer;
+    struct error error;
+    for (; layers[chosen] && (watcher->layer_fd = layers[chosen]->open(watch, &error)) < 0;
+         chosen--)
+        log_debug("cannot use capture=%s: %s", capture_layer_name(chosen), error.text);
+    log_debug("using capture=%s", capture_layer_name(chosen));
+    watcher->layer = layers[chosen];
+    channel_send(CHANNEL_FD, MESSAGE_DONE, NULL, 0);
+}
+
+static void close_layer(struct watcher *watcher)
+{
+    if (watcher->layer)
+        watcher->layer->close();
+    watcher->layer = NULL;
+    watcher->layer_fd = -1;
+}
+
+static void drain_layer(struct watcher *watcher)
+{
+    if (!watcher->is_off && capture_is_switched_off(&watcher->watch.options)) {
+        watcher->is_off = true;
+        watcher->pipeline.is_closing = true;
+        close_layer(watcher);
+    }
+    if (watcher->layer)
+        watcher->layer->drain(&watcher->watch);
+}
+
+static void set_groups(struct account *account, const struct message *message)
+{
+    account->group_count = message->length / sizeof(gid_t);
+    account->groups = xcalloc(account->group_count + 1, sizeof(gid_t));
+    memcpy(account->groups, message->body, message->length);
+}
+
+static void set_root(struct launch *launch, const struct message *message)
+{
+    struct stat status;
+    if (message->fd_count != 2)
+        return;
+    launch->root = message->fds[0];
+    if (fstat(message->fds[1], &status) == 0)
+        launch->mount_namespace = (uint32_t)status.st_ino;
+    close(message->fds[1]);
+}
+
+static void take_question(struct watcher *watcher, uint32_t type)
+{
+    const struct watch *watch = &watcher->watch;
+    const uint64_t seconds =
+        capture_wait_seconds(&watch->options, watch->description.step.keep_cores);
+    if (!watcher->answer_by)
+        watcher->answer_by = timestamp_monotonic_ms() + (int64_t)seconds * 1000;
+    watcher->question = type;
+    watcher->pipeline.is_closing = true;
+}
+
+static void handle(struct watcher *watcher, const struct message *message)
+{
+    struct watch *watch = &watcher->watch;
+    const struct message_task *task = message->body;
+    switch (message->type) {
+    case MESSAGE_BEGIN_NODE:
+        begin_node(watcher);
+        break;
+    case MESSAGE_BEGIN_STEP:
+        begin_step(watcher, message);
+        break;
+    case MESSAGE_GROUPS:
+        set_groups(&watch->account, message);
+        break;
+    case MESSAGE_DIRECTORY:
+        strbuf_append(&watch->launch.directory, message->body, message->length);
+        break;
+    case MESSAGE_ARGUMENTS:
+        strbuf_append(&watch->launch.arguments, message->body, message->length);
+        break;
+    case MESSAGE_ENVIRONMENT:
+        strbuf_append(&watch->launch.environment, message->body, message->length);
+        break;
+    case MESSAGE_ROOT:
+        set_root(&watch->launch, message);
+        break;
+    case MESSAGE_TASK_STARTED:
+        VECTOR_PUSH(&watch->tasks, (struct task){.pid = task->pid, .rank = task->rank});
+        break;
+    case MESSAGE_TASK_ENDED:
+        drain_layer(watcher);
+        if (!watcher->is_off)
+            watch_task_ended(watch, task);
+        break;
+    case MESSAGE_SETTLE:
+    case MESSAGE_END:
+        take_question(watcher, message->type);
+        break;
+    default:
+        break;
+    }
+}
+
+// Records that could not reach the store go with a later step.
+static void start_flush(struct watcher *watcher)
+{
+    const struct capture_options *options = &watcher->watch.options;
+    AUTO_FREE char *flag = xasprintf("%s/undelivered", options->run_dir);
+    if (!watcher->watch.description.stepd_pid || pipeline_count_crashes(&watcher->pipeline) ||
+        watcher->is_off || access(flag, F_OK) < 0)
+        return;
+    const int slot = quota_take_sole_slot(options, "flush");
+    if (slot >= 0)
+        pipeline_run_recorder(&watcher->pipeline, "--flush", slot, options->timeout_seconds);
+}
+
+static void read_messages(struct watcher *watcher)
+{
+    static uint64_t body[CHANNEL_MOST_BYTES / sizeof(uint64_t)];
+    struct message message;
+    int received = 0;
+    while (watcher->is_connected &&
+           (received = channel_receive(CHANNEL_FD, &message, body, sizeof body)) > 0)
+        handle(watcher, &message);
+    drain_layer(watcher);
+    if (received < 0 || watcher->question == MESSAGE_END) {
+        close_layer(watcher);
+        cleanup_close(&watcher->watch.launch.root);
+        watcher->is_connected = false;
+        watcher->pipeline.is_closing = true;
+    }
+}
+
+static void answer(struct watcher *watcher, bool is_recorded)
+{
+    const bool is_late = timestamp_monotonic_ms() >= watcher->answer_by;
+    const bool is_reported =
+        watcher->question == MESSAGE_END || pipeline_report(&watcher->pipeline, is_late);
+    if (!is_late && !(is_recorded && is_reported))
+        return;
+    channel_send(CHANNEL_FD, MESSAGE_DONE, NULL, 0);
+    watcher->question = 0;
+}
+
+static void sleep_until_needed(const struct watcher *watcher, bool is_busy)
+{
+    struct pollfd sources[] = {
+        {.fd = watcher->is_connected ? CHANNEL_FD : -1, .events = POLLIN},
+        {.fd = watcher->layer_fd, .events = POLLIN},
+        {.fd = watcher->watch.pins.replies, .events = POLLIN},
+        {.fd = watcher->pipeline.helper.output.fd, .events = POLLIN},
+        {.fd = watcher->pipeline.reporter.output.fd, .events = POLLIN},
+    };
+    const bool is_awaited = watcher->question || watcher->pipeline.stage == STAGE_QUEUED;
+    const int tick = is_busy ? BUSY_TICK_MS : IDLE_TICK_MS;
+    poll(sources, ARRAY_SIZE(sources), is_awaited ? AWAITED_TICK_MS : tick);
+}
+
+static void serve(struct watcher *watcher)
+{
+    for (;;) {
+        read_messages(watcher);
+        const bool is_recorded = pipeline_advance(&watcher->pipeline);
+        const size_t children = helper_reap();
+        if (watcher->question)
+            answer(watcher, is_recorded);
+        if (!watcher->is_connected && is_recorded)
+            return;
+        sleep_until_needed(watcher, !is_recorded || children);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    int type = 0;
+    if (getsockopt(CHANNEL_FD, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) < 0) {
+        fputs("crashlog-watch: only crashlog.so runs this program\n", stderr);
+        return EXIT_FAILURE;
+    }
+    detach();
+    static struct watcher watcher = {.layer_fd = -1, .is_connected = true};
+    struct watch *watch = &watcher.watch;
+    watch->options = capture_options_parse(argc - 1, argv + 1);
+    watch->launch.root = -1;
+    watch->pins =
+        (struct pins){.account = &watch->account, .launch = &watch->launch, .replies = -1};
+    keep_only_variables(watch->options.run_dir);
+    pipeline_init(&watcher.pipeline, watch, argc - 1, argv + 1);
+
+    serve(&watcher);
+    start_flush(&watcher);
+    // A helper that is stuck in the kernel keeps its slot for as long as this process waits for it.
+    for (int64_t pause = 1; helper_reap(); pause = MIN(pause * 2, STUCK_HELPER_TICK_MS))
+        timestamp_sleep_ms(pause);
+    return EXIT_SUCCESS;
+}

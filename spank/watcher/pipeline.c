@@ -1,0 +1,326 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/watcher/pipeline.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include "lib/file.h"
+#include "lib/number.h"
+#include "lib/timestamp.h"
+#include "spank/watcher/log.h"
+
+#define MOST_REPORT_BYTES ((size_t)16 * 1024)
+#define BARE_RECORD_BYTES 1024 // about what a record takes beyond its analysis
+#define BARE_REPORT_NODES 8
+#define MOST_RECORDER_BYTES 32
+
+void pipeline_init(struct pipeline *pipeline, struct watch *watch, int count, char **words)
+{
+    *pipeline = (struct pipeline){.watch = watch,
+                                  .admission.quota = {.options = &watch->options},
+                                  .analyzer = helper_find("crashlog-analyze"),
+                                  .recorder = helper_find("crashlog-record"),
+                                  .helper = HELPER_IDLE,
+                                  .reporter = HELPER_IDLE,
+                                  .batch = -1};
+    struct capture_options ignored;
+    VECTOR_PUSH(&pipeline->store_words, NULL);
+    for (int i = 0; i < count; i++)
+        if (capture_options_apply(&ignored, words[i], NULL) == 0)
+            VECTOR_PUSH(&pipeline->store_words, words[i]);
+    VECTOR_PUSH(&pipeline->store_words, NULL);
+}
+
+// Sealed, since the user's helper is given the same file that root's reads afterwards.
+static int sealed_file(const struct strbuf *content)
+{
+    AUTO_CLOSE int fd = memfd_create("crashlog", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (fd >= 0 && file_write_all(fd, strbuf_text(content), content->length) == 0 &&
+        fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK | F_SEAL_SEAL) == 0 &&
+        lseek(fd, 0, SEEK_SET) == 0)
+        return TAKE(fd, -1);
+    log_info("cannot hold a batch of crashes: %s", strerror(errno));
+    return -1;
+}
+
+static struct usage take_quota(struct pipeline *pipeline, struct usage wanted)
+{
+    return quota_take(&pipeline->admission.quota, wanted, timestamp_monotonic_ms() / 1000);
+}
+
+uint32_t pipeline_count_crashes(const struct pipeline *pipeline)
+{
+    return (uint32_t)pipeline->admission.described.count + pipeline->admission.repeats +
+           pipeline->omitted + pipeline->watch->omitted;
+}
+
+static struct snapshot_step describe_batch(const struct pipeline *pipeline, size_t count)
+{
+    struct snapshot_step step = pipeline->watch->description.step;
+    step.count = (uint32_t)count;
+    step.crashes = pipeline_count_crashes(pipeline);
+    step.omitted = pipeline->watch->omitted;
+    step.keep_cores -= MIN(step.keep_cores, pipeline->cores_offered);
+    return step;
+}
+
+// Returns how many of them dumped a core.
+static uint32_t add_admitted(struct pipeline *pipeline, struct strbuf *snapshots)
+{
+    struct watch *watch = pipeline->watch;
+    size_t kept = 0;
+    uint32_t cores = 0;
+    VECTOR_FOREACH(crash, &watch->pending) {
+        if (!(*crash)->is_admitted) {
+            watch->pending.items[kept++] = *crash;
+            continue;
+        }
+        crash_serialize(*crash, &watch->pins, snapshots);
+        cores += WCOREDUMP((*crash)->snapshot.wait_status) != 0;
+        pipeline->batch_count++;
+        crash_free(*crash);
+    }
+    watch->pending.count = kept;
+    return cores;
+}
+
+// Counts become records only at the end of the step, and only while the caps allow such records.
+static void add_counts(struct pipeline *pipeline, struct strbuf *snapshots)
+{
+    struct watch *watch = pipeline->watch;
+    VECTOR_FOREACH(set, &pipeline->admission.sets) {
+        struct snapshot counted = set->counted;
+        counted.repeats -= TAKE(set->recorded, set->counted.repeats);
+        if (!counted.repeats)
+            continue;
+        if (take_quota(pipeline, (struct usage){.tallies = 1}).tallies) {
+            strbuf_append(snapshots, &counted, sizeof counted);
+            pipeline->batch_count++;
+            pipeline->has_repeats = true;
+        } else {
+            log_info("%" PRIu64 " repeats of a crash met a cap and are counted only here",
+                     counted.repeats);
+        }
+    }
+    if (watch->omitted && !take_quota(pipeline, (struct usage){.tallies = 1}).tallies) {
+        log_info("%u crashes met a cap and are counted only here", watch->omitted);
+        pipeline->omitted += TAKE(watch->omitted, 0);
+    }
+}
+
+// A helper that was killed may have left half a line.
+static void keep_whole_lines(struct strbuf *text)
+{
+    const char *last = memrchr(strbuf_text(text), '\n', text->length);
+    strbuf_truncate(text, last ? (size_t)(last + 1 - text->data) : 0);
+}
+
+static void start_recorder(struct pipeline *pipeline)
+{
+    struct strbuf *output = &pipeline->helper.output.text;
+    // The directory for cores may be what hung, and it must not hold up the next batch too.
+    if (pipeline->stage == STAGE_ANALYZING && timestamp_monotonic_ms() >= pipeline->helper.deadline)
+        pipeline->cores_offered = pipeline->watch->description.step.keep_cores;
+    if (pipeline->stage != STAGE_ANALYZING)
+        strbuf_free(output);
+    keep_whole_lines(output);
+    strbuf_append(&pipeline->analyses, strbuf_text(output), output->length);
+    take_quota(pipeline,
+               (struct usage){.bytes = output->length + pipeline->batch_count * BARE_RECORD_BYTES});
+
+    AUTO_CLOSE int analyses = sealed_file(pipeline->has_repeats ? &pipeline->analyses : output);
+    AUTO_CLOSE int batch = TAKE(pipeline->batch, -1);
+    helper_start(&pipeline->helper,
+                 &(struct helper_plan){.program = &pipeline->recorder,
+                                       .arguments = pipeline->store_words.items + 1,
+                                       .input = batch,
+                                       .analyses = analyses,
+                                       .slot = -1,
+                                       .seconds = pipeline->watch->options.timeout_seconds,
+                                       .most_output = MOST_RECORDER_BYTES});
+    pipeline->stage = STAGE_RECORDING;
+}
+
+// Once the records are in the spool, the recorder says how many more milliseconds it is worth
+// waiting for it. It may then hang on the store, and is left to its time limit.
+static bool is_recorder_done(struct pipeline *pipeline)
+{
+    struct helper *recorder = &pipeline->helper;
+    if (helper_collect(recorder))
+        return true;
+    const char *text = strbuf_text(&recorder->output.text);
+    uint64_t patience_ms = 0;
+    if (number_scan(&text, INT32_MAX, &patience_ms)) {
+        recorder->deadline =
+            MIN(recorder->deadline, timestamp_monotonic_ms() + (int64_t)patience_ms);
+        strbuf_free(&recorder->output.text);
+    }
+    return false;
+}
+
+static void make_batch(struct pipeline *pipeline)
+{
+    struct watch *watch = pipeline->watch;
+    AUTO_STRBUF struct strbuf snapshots = {0};
+    pipeline->batch_count = 0;
+    pipeline->has_repeats = false;
+    const uint32_t cores = add_admitted(pipeline, &snapshots);
+    const bool needs_analysis = pipeline->batch_count;
+    if (!needs_analysis && pipeline->is_closing)
+        add_counts(pipeline, &snapshots);
+    if (!pipeline->batch_count && !(pipeline->is_closing && watch->omitted))
+        return;
+
+    const struct snapshot_step step = describe_batch(pipeline, pipeline->batch_count);
+    pipeline->omitted += TAKE(watch->omitted, 0);
+    pipeline->cores_offered += cores;
+    AUTO_STRBUF struct strbuf batch = {0};
+    strbuf_append(&batch, &step, sizeof step);
+    strbuf_append(&batch, strbuf_text(&snapshots), snapshots.length);
+    pipeline->batch = sealed_file(&batch);
+    pipeline->queued_until =
+        timestamp_monotonic_ms() + (int64_t)watch->options.timeout_seconds * 1000;
+    pipeline->stage = STAGE_QUEUED;
+    if (!needs_analysis)
+        start_recorder(pipeline);
+}
+
+static void start_analyzer(struct pipeline *pipeline)
+{
+    const struct watch *watch = pipeline->watch;
+    const int slot = quota_take_helper_slot(&pipeline->admission.quota);
+    if (slot < 0) {
+        if (timestamp_monotonic_ms() >= pipeline->queued_until)
+            start_recorder(pipeline);
+        return;
+    }
+    VECTOR(int) pinned = {0};
+    VECTOR_FOREACH(pin, &watch->pins.table)
+        if (pin->fd >= 0)
+            VECTOR_PUSH(&pinned, pin->fd);
+    const uint64_t most = watch->options.step.bytes;
+    helper_start(&pipeline->helper,
+                 &(struct helper_plan){.program = &pipeline->analyzer,
+                                       .account = &watch->account,
+                                       .input = pipeline->batch,
+                                       .analyses = -1,
+                                       .inherited = pinned.items,
+                                       .inherited_count = pinned.count,
+                                       .slot = slot,
+                                       .seconds = watch->options.timeout_seconds,
+                                       .most_output = most - MIN(most, pipeline->analyses.length)});
+    VECTOR_FREE(&pinned);
+    pipeline->stage = STAGE_ANALYZING;
+}
+
+bool pipeline_advance(struct pipeline *pipeline)
+{
+    struct watch *watch = pipeline->watch;
+    admission_judge(&pipeline->admission, watch, pipeline->is_closing);
+    for (;;) {
+        const bool is_pinned = pins_advance(&watch->pins);
+        const enum pipeline_stage stage = pipeline->stage;
+        if (stage == STAGE_IDLE && is_pinned)
+            make_batch(pipeline);
+        else if (stage == STAGE_QUEUED)
+            start_analyzer(pipeline);
+        else if (stage == STAGE_ANALYZING && helper_collect(&pipeline->helper))
+            start_recorder(pipeline);
+        else if (stage == STAGE_RECORDING && is_recorder_done(pipeline))
+            pipeline->stage = STAGE_IDLE;
+        // Soon, since on NFS an open file keeps its directory from being removed.
+        if (!watch->pending.count && pipeline->stage != STAGE_QUEUED)
+            pins_clear(&watch->pins);
+        if (pipeline->stage == stage)
+            return stage == STAGE_IDLE && !watch->pending.count;
+    }
+}
+
+static void start_reporter(struct pipeline *pipeline, int slot)
+{
+    const struct watch *watch = pipeline->watch;
+    AUTO_STRBUF struct strbuf snapshots = {0};
+    VECTOR_FOREACH(snapshot, &pipeline->admission.described)
+        strbuf_append(&snapshots, snapshot, sizeof *snapshot);
+    VECTOR_FOREACH(set, &pipeline->admission.sets)
+        if (set->counted.repeats)
+            strbuf_append(&snapshots, &set->counted, sizeof set->counted);
+    const struct snapshot_step step =
+        describe_batch(pipeline, snapshots.length / sizeof(struct snapshot));
+    AUTO_STRBUF struct strbuf headers = {0};
+    strbuf_append(&headers, &step, sizeof step);
+    strbuf_append(&headers, strbuf_text(&snapshots), snapshots.length);
+    AUTO_CLOSE int batch = sealed_file(&headers);
+    AUTO_CLOSE int analyses = sealed_file(&pipeline->analyses);
+
+    const char *arguments[] = {"--report", NULL, NULL};
+    for (const char **word = pipeline->store_words.items + 1; *word; word++)
+        if (strncmp(*word, "dir=", strlen("dir=")) == 0)
+            arguments[1] = *word;
+    helper_start(&pipeline->reporter,
+                 &(struct helper_plan){.program = &pipeline->analyzer,
+                                       .arguments = arguments,
+                                       .account = &watch->account,
+                                       .input = batch,
+                                       .analyses = analyses,
+                                       .slot = slot,
+                                       .seconds = watch->options.timeout_seconds,
+                                       .most_output = MOST_REPORT_BYTES});
+    pipeline->has_reporter = true;
+}
+
+// Only the first few nodes say it, as there may be thousands.
+static void send_bare_report(const struct pipeline *pipeline)
+{
+    const struct watch *watch = pipeline->watch;
+    const struct snapshot_step *step = &watch->description.step;
+    const size_t count = pipeline_count_crashes(pipeline);
+    if (!count || step->node_index >= BARE_REPORT_NODES)
+        return;
+    AUTO_FREE char *text =
+        xasprintf("crashlog: %zu %s crashed on %s. For details: slurm-crashlog info %u\n", count,
+                  count == 1 ? "process" : "processes", step->node, step->job_id);
+    channel_send(CHANNEL_FD, MESSAGE_REPORT, text, strlen(text));
+}
+
+bool pipeline_report(struct pipeline *pipeline, bool is_late)
+{
+    const struct watch *watch = pipeline->watch;
+    const bool is_analyzed = !watch->pending.count && pipeline->stage != STAGE_QUEUED &&
+                             pipeline->stage != STAGE_ANALYZING;
+    if (pipeline->has_reported || watch->description.step.report == SNAPSHOT_REPORT_OFF ||
+        (is_analyzed && !pipeline_count_crashes(pipeline)))
+        return true;
+    if (is_analyzed && !pipeline->has_reporter && pipeline->analyzer.fd >= 0) {
+        const int slot = quota_take_helper_slot(&pipeline->admission.quota);
+        if (slot >= 0)
+            start_reporter(pipeline, slot);
+    }
+    const bool is_over = pipeline->has_reporter ? helper_collect(&pipeline->reporter)
+                                                : is_analyzed && pipeline->analyzer.fd < 0;
+    if (!is_over && !is_late)
+        return false;
+    // After a good analysis, an empty report means that there is nothing for this node to say.
+    const struct strbuf *text = &pipeline->reporter.output.text;
+    keep_whole_lines(&pipeline->reporter.output.text);
+    if (is_over && (text->length || pipeline->analyses.length))
+        channel_send(CHANNEL_FD, MESSAGE_REPORT, text->data, text->length);
+    else
+        send_bare_report(pipeline);
+    cleanup_close(&pipeline->reporter.output.fd);
+    pipeline->has_reported = true;
+    return true;
+}
+
+void pipeline_run_recorder(struct pipeline *pipeline, const char *mode, int slot, uint64_t seconds)
+{
+    pipeline->store_words.items[0] = mode;
+    helper_start(&pipeline->helper, &(struct helper_plan){.program = &pipeline->recorder,
+                                                          .arguments = pipeline->store_words.items,
+                                                          .input = -1,
+                                                          .analyses = -1,
+                                                          .slot = slot,
+                                                          .seconds = seconds});
+}
