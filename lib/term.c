@@ -68,7 +68,7 @@ void term_paragraph(FILE *out, const char *label, const char *text)
     fputc('\n', out);
 }
 
-void term_complain(const char *format, ...)
+void term_message(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -84,6 +84,6 @@ bool term_finish_output(void)
     errno = 0;
     if (fflush(stdout) == 0 && !ferror(stdout))
         return true;
-    term_complain("cannot write the output: %s", strerror(errno ? errno : EIO));
+    term_message("cannot write the output: %s", strerror(errno ? errno : EIO));
     return false;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// What a command needs of its terminal: colour, wrapped paragraphs, complaints.
+// What a command needs of its terminal: colour, wrapped paragraphs, messages on stderr.
 #pragma once
 
 #include <stdbool.h>
@@ -24,7 +24,7 @@ const char *term_style(FILE *out, enum term_style style);
 void term_paragraph(FILE *out, const char *label, const char *text);
 
 // Writes "PROGRAM: message" to stderr, escaped.
-void term_complain(const char *format, ...) PRINTF_LIKE(1);
+void term_message(const char *format, ...) PRINTF_LIKE(1);
 
-// Flushes stdout. Complains and returns false if any write to it has failed.
+// Flushes stdout. If any write to it has failed, says so and returns false.
 bool term_finish_output(void);

@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+#define MICROSECONDS INT64_C(1000000) // in a second
+#define DAY_SECONDS INT64_C(86400)
+
 struct time_text {
     char text[32];
 };

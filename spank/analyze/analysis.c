@@ -16,7 +16,7 @@ enum {
     LONGEST_MESSAGE = 1024
 };
 
-struct analysis analysis_begin(const struct snapshot_step *step)
+struct analysis analysis_begin(const struct event_step *step)
 {
     AUTO_FCLOSE FILE *cpuinfo = fopen("/proc/cpuinfo", "re");
     return (struct analysis){
@@ -46,61 +46,60 @@ static char *last_words(const struct byte_span *message)
 static struct batch_crash add_core(const struct batch_crash *crash, const struct loaded_core *core)
 {
     struct batch_crash merged = *crash;
-    struct snapshot *snapshot = &merged.snapshot;
+    struct event *event = &merged.event;
     merged.image = core->image;
     merged.image.root = crash->image.root;
     if (*core->executable.path)
         merged.executable = core->executable;
-    snapshot->own_pid = snapshot->pid;
-    snapshot->own_tid = core->tid;
-    snapshot->stack_start = core->stack_start;
-    snapshot->fatal = core->thread;
-    snapshot->fatal.number = crash->snapshot.fatal.number;
+    event->own_pid = event->pid;
+    event->own_tid = core->tid;
+    event->stack_start = core->stack_start;
+    event->fatal = core->thread;
+    event->fatal.number = crash->event.fatal.number;
     if (core->is_sent)
-        snapshot->sender = (struct snapshot_sender){
-            .origin = core->sender_pid == snapshot->pid ? SNAPSHOT_FROM_SELF : SNAPSHOT_FROM_OUTSIDE,
+        event->sender = (struct event_sender){
+            .origin = core->sender_pid == event->pid ? EVENT_FROM_SELF : EVENT_FROM_OUTSIDE,
             .pid = core->sender_pid,
             .uid = core->sender_uid,
         };
     return merged;
 }
 
-static struct thread_end end_of(const struct snapshot *snapshot)
+static struct thread_end end_of(const struct event *event)
 {
     return (struct thread_end){
-        .fatal = snapshot->fatal,
-        .is_self_sent = snapshot->sender.origin == SNAPSHOT_FROM_SELF,
-        .fault = snapshot->fault,
-        .fault_role = snapshot->kind == SNAPSHOT_HANDLED_FAULT ? FAULT_IS_CAUSE
-                      : snapshot->kind == SNAPSHOT_OOM_KILLED  ? FAULT_IS_UNRELATED
-                                                               : FAULT_MAY_BE_CAUSE,
+        .fatal = event->fatal,
+        .is_self_sent = event->sender.origin == EVENT_FROM_SELF,
+        .fault = event->fault,
+        .fault_role = event->kind == EVENT_HANDLED_FAULT ? FAULT_IS_CAUSE
+                      : event->kind == EVENT_OOM_KILLED  ? FAULT_IS_UNRELATED
+                                                         : FAULT_MAY_BE_CAUSE,
     };
 }
 
 bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash,
                       struct record *record)
 {
-    if (crash->snapshot.kind == SNAPSHOT_ADDRESS_LIMIT &&
-        !cause_is_at_address_limit(&crash->snapshot))
+    if (crash->event.kind == EVENT_ADDRESS_LIMIT && !cause_is_at_address_limit(&crash->event))
         return false;
     AUTO_CLOSE int core = core_locate(&record->core, analysis->step, crash, &analysis->pattern);
     AUTO(core_load_free) struct loaded_core loaded = {0};
     struct batch_crash merged;
-    if (core >= 0 && crash->snapshot.layer != SNAPSHOT_LAYER_BPF &&
+    if (core >= 0 && crash->event.layer != EVENT_LAYER_BPF &&
         core_load(&loaded, core, analysis->machine)) {
- merged = add_core(crash, &loaded);
- crash = &merged;
-}
+        merged = add_core(crash, &loaded);
+        crash = &merged;
+    }
 
-    facts_from_snapshot(record, crash);
+    facts_from_event(record, crash);
     process_describe(record, crash);
     record->cpu_model = xstrdup(analysis->cpu_model);
     record->message = last_words(&crash->abort_message);
 
     struct unwound stack;
-    const struct thread_end end = end_of(&crash->snapshot);
+    const struct thread_end end = end_of(&crash->event);
     unwind(&stack, analysis->machine, &analysis->objects, &crash->image, &end);
-    facts_set_signal(record, &crash->snapshot, &stack.origin);
+    facts_set_signal(record, &crash->event, &stack.origin);
     backtrace_describe(record, &stack, &analysis->objects, crash);
     cause_explain(record, crash, &stack, &analysis->objects);
     signature_assign(record);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Turns the snapshots of one batch into explained crashes.
+// Turns the events of one batch into explained crashes.
 #pragma once
 
 #include "lib/debug/core_pattern.h"
@@ -11,7 +11,7 @@
 
 // What a batch's crashes share.
 struct analysis {
-    const struct snapshot_step *step;
+    const struct event_step *step;
     const struct machine *machine;
     struct core_pattern pattern;
     char *cpu_model;
@@ -20,7 +20,7 @@ struct analysis {
 };
 
 // Reads this host's settings. `step` must outlive the result.
-struct analysis analysis_begin(const struct snapshot_step *step);
+struct analysis analysis_begin(const struct event_step *step);
 void analysis_end(struct analysis *analysis);
 
 // Fills in what happened, in a record fresh from record_init(). Returns false if it was no crash.

@@ -22,9 +22,9 @@ static bool has_registers(const struct inquiry *inquiry)
     return inquiry->origin->flags & THREAD_HAS_REGISTERS;
 }
 
-static bool is_main_thread(const struct snapshot *snapshot)
+static bool is_main_thread(const struct event *event)
 {
-    return snapshot->own_tid == snapshot->own_pid;
+    return event->own_tid == event->own_pid;
 }
 
 static bool overflowed_stack(const struct inquiry *inquiry, uint64_t address)
@@ -37,20 +37,21 @@ static bool overflowed_stack(const struct inquiry *inquiry, uint64_t address)
     if (address <= sp)
         return sp - address <= NEAR_STACK_POINTER;
     // A large frame takes the stack pointer far past the end before any of it is touched.
-    if (!process_image_allows(&crash->image, sp, MAPPING_WRITE) && !process_image_read(&crash->image, sp, &byte, 1))
-        return !is_main_thread(inquiry->snapshot) || address < inquiry->snapshot->stack_start ||
+    if (!process_image_allows(&crash->image, sp, MAPPING_WRITE) &&
+        !process_image_read(&crash->image, sp, &byte, 1))
+        return !is_main_thread(inquiry->event) || address < inquiry->event->stack_start ||
                address - sp <= NEAR_STACK_POINTER;
     // It may land in another thread's stack, and then meet its own guard from below.
     const struct mapping *guard = process_image_mapping(&crash->image, address);
-    return !is_main_thread(inquiry->snapshot) && guard && !guard->access && !*guard->file.path &&
+    return !is_main_thread(inquiry->event) && guard && !guard->access && !*guard->file.path &&
            guard->end - guard->start <= LARGEST_GUARD && address - sp <= LARGEST_THREAD_FRAME &&
            inquiry->record->frames.count <= 1;
 }
 
 static bool conclude_overflow(const struct inquiry *inquiry)
 {
-    const uint64_t limit = inquiry->snapshot->limits.stack;
-    if (!is_main_thread(inquiry->snapshot))
+    const uint64_t limit = inquiry->event->limits.stack;
+    if (!is_main_thread(inquiry->event))
         return cause_conclude(inquiry, CAUSE_STACK_OVERFLOW,
                               "Look for endless recursion or large local arrays; OMP_STACKSIZE "
                               "sets the stack size of OpenMP's threads.",
@@ -59,8 +60,7 @@ static bool conclude_overflow(const struct inquiry *inquiry)
                           "Look for endless recursion; for large local arrays, raise `ulimit -s` "
                           "or move them to the heap.",
                           "The main thread ran off the end of its stack, whose limit is %s.",
-                          limit == SNAPSHOT_UNLIMITED ? "unlimited"
-                                                      : number_format_size(limit).text);
+                          limit == EVENT_UNLIMITED ? "unlimited" : number_format_size(limit).text);
 }
 
 static bool conclude_wild_call(const struct inquiry *inquiry, uint64_t address)

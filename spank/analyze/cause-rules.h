@@ -12,7 +12,7 @@
 struct inquiry {
     struct record *record;
     const struct batch_crash *crash;
-    const struct snapshot *snapshot;
+    const struct event *event;
     const struct thread_state *origin;
     const struct unwound *stack;
     struct object_cache *objects;

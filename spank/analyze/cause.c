@@ -52,27 +52,26 @@ bool cause_is_in_allocator(const struct record *record)
     return runtime_was_in(record, names);
 }
 
-bool cause_is_at_address_limit(const struct snapshot *snapshot)
+bool cause_is_at_address_limit(const struct event *event)
 {
-    if (snapshot->flags & SNAPSHOT_SEES_REFUSALS)
-        return snapshot->refused_bytes;
+    if (event->flags & EVENT_SEES_REFUSALS)
+        return event->refused_bytes;
     // The request that failed is not known, so allow room for a fairly large one.
-    const uint64_t limit = snapshot->limits.address_space;
+    const uint64_t limit = event->limits.address_space;
     const uint64_t room = MIN(limit / 4, MAX(limit / 10, LARGE_ALLOCATION));
-    return limit != SNAPSHOT_UNLIMITED && snapshot->virtual_size &&
-           snapshot->virtual_size >= limit - room;
+    return limit != EVENT_UNLIMITED && event->virtual_size && event->virtual_size >= limit - room;
 }
 
 static bool rule_oom_killer(const struct inquiry *inquiry)
 {
-    const struct snapshot *snapshot = inquiry->snapshot;
-    if (snapshot->kind != SNAPSHOT_OOM_KILLED)
+    const struct event *event = inquiry->event;
+    if (event->kind != EVENT_OOM_KILLED)
         return false;
-    AUTO_FREE char *peak = snapshot->peak_resident
-                               ? xasprintf(" at a peak of %s", SIZE(snapshot->peak_resident))
+    AUTO_FREE char *peak = event->peak_resident
+                               ? xasprintf(" at a peak of %s", SIZE(event->peak_resident))
                                : xstrdup("");
-    const uint64_t limit = snapshot->cgroup_limit;
-    if (limit && (!snapshot->cgroup_peak || snapshot->cgroup_peak >= limit - limit / 10))
+    const uint64_t limit = event->cgroup_limit;
+    if (limit && (!event->cgroup_peak || event->cgroup_peak >= limit - limit / 10))
         return cause_conclude(
             inquiry, CAUSE_OUT_OF_MEMORY,
             "Ask for more with --mem or --mem-per-cpu; if its use never stops growing, look for a "
@@ -109,51 +108,52 @@ static bool rule_kernel_limit(const struct inquiry *inquiry)
 
 static bool rule_sent_by_another(const struct inquiry *inquiry)
 {
-    const struct snapshot_sender *sender = &inquiry->snapshot->sender;
+    const struct event_sender *sender = &inquiry->event->sender;
     // A process that hangs in its handler gets killed, but its own failure came first.
-    if (sender->origin <= SNAPSHOT_FROM_SELF || thread_state_is_fault(inquiry->origin) ||
-        inquiry->origin->number != inquiry->snapshot->fatal.number)
+    if (sender->origin <= EVENT_FROM_SELF || thread_state_is_fault(inquiry->origin) ||
+        inquiry->origin->number != inquiry->event->fatal.number)
         return false;
 
-    return cause_conclude(
-        inquiry, CAUSE_KILLED,
-        sender->uid != getuid() ? "Ask that process's owner why; the program itself did not fail."
-                                : "Find out why that process sent it; the program did not fail.",
-        "%s was sent by %s (pid %u, uid %u)%s.", inquiry->record->signal,
-        *sender->name ? sender->name : "a process", sender->pid, sender->uid,
-        sender->origin == SNAPSHOT_FROM_STEP ? ", which is of the same step" : "");
+    return cause_conclude(inquiry, CAUSE_KILLED,
+                          sender->uid != getuid()
+                              ? "Ask that process's owner why; the program itself did not fail."
+                              : "Find out why that process sent it; the program did not fail.",
+                          "%s was sent by %s (pid %u, uid %u)%s.", inquiry->record->signal,
+                          *sender->name ? sender->name : "a process", sender->pid, sender->uid,
+                          sender->origin == EVENT_FROM_STEP ? ", which is of the same step" : "");
 }
 
 // A failed allocation shows as an exit, an abort, or the use of the null that was returned.
 static bool rule_address_limit(const struct inquiry *inquiry)
 {
-    const struct snapshot *snapshot = inquiry->snapshot;
+    const struct event *event = inquiry->event;
     const struct record *record = inquiry->record;
     const bool used_null =
         record->fault_address.known && record->fault_address.value < CAUSE_LOWEST_PAGES;
     const bool gave_up = !inquiry->origin->number ||
                          (inquiry->origin->number == SIGABRT && !cause_is_in_allocator(record));
-    if (!cause_is_at_address_limit(snapshot) || !(used_null || gave_up))
+    if (!cause_is_at_address_limit(event) || !(used_null || gave_up))
         return false;
     static const char advice[] =
         "Raise `ulimit -v`, or --mem if your site sets the limit from that. If its memory never "
         "stops growing, look for a leak.";
-    if (snapshot->refused_bytes)
+    if (event->refused_bytes)
         return cause_conclude(inquiry, CAUSE_OUT_OF_MEMORY, advice,
                               "Shortly before it ended, it asked for another %s. Its address space "
                               "limit (RLIMIT_AS) of %s did not allow that.",
-                              SIZE(snapshot->refused_bytes), SIZE(snapshot->limits.address_space));
+                              SIZE(event->refused_bytes), SIZE(event->limits.address_space));
     return cause_conclude(inquiry, CAUSE_OUT_OF_MEMORY, advice,
                           "It was using %s of its address space limit (RLIMIT_AS) of %s, so an "
                           "allocation probably failed.",
-                          SIZE(snapshot->virtual_size), SIZE(snapshot->limits.address_space));
+                          SIZE(event->virtual_size), SIZE(event->limits.address_space));
 }
 
 // The library need not be on the stack: its tables are used by others, and by the loader at exit.
 static bool rule_overwritten_library(const struct inquiry *inquiry)
 {
     const struct batch_crash *crash = inquiry->crash;
-    for (size_t i = 0; thread_state_is_fault(inquiry->origin) && i < crash->image.mapping_count; i++) {
+    for (size_t i = 0; thread_state_is_fault(inquiry->origin) && i < crash->image.mapping_count;
+         i++) {
         const struct process_file *file = &crash->image.mappings[i].file;
         if (!crash->image.mappings[i].has_lost_relocations || !overwritten_is_certain(crash, file))
             continue;
@@ -260,14 +260,14 @@ static bool rule_abort(const struct inquiry *inquiry)
 static bool rule_other_signal(const struct inquiry *inquiry)
 {
     const char *signal = inquiry->record->signal;
-    const enum snapshot_origin from = inquiry->snapshot->sender.origin;
+    const enum event_origin from = inquiry->event->sender.origin;
     if (!signal)
         return cause_conclude(inquiry, CAUSE_UNKNOWN, "Read the end of the job's error output.",
                               "It exited with an error, and no signal is known.");
-    if (from == SNAPSHOT_FROM_SELF)
+    if (from == EVENT_FROM_SELF)
         return cause_conclude(inquiry, CAUSE_KILLED, "Read the end of the job's error output.",
                               "It sent itself %s, and no fault was seen before that.", signal);
-    if (from == SNAPSHOT_FROM_KERNEL)
+    if (from == EVENT_FROM_KERNEL)
         return cause_conclude(inquiry, CAUSE_KILLED,
                               "Check its timers and `ulimit -t`, and the node's kernel log.",
                               "The kernel sent it %s.", signal);
@@ -284,7 +284,7 @@ void cause_explain(struct record *record, const struct batch_crash *crash,
         rule_oom_killer,    rule_sent_by_another, rule_kernel_limit, rule_overwritten_library,
         rule_address_limit, rule_abort,           cause_rule_fault,  rule_other_signal,
     };
-    const struct inquiry inquiry = {record, crash, &crash->snapshot, &stack->origin, stack, objects};
+    const struct inquiry inquiry = {record, crash, &crash->event, &stack->origin, stack, objects};
     for (size_t i = 0; i < ARRAY_SIZE(rules) && !rules[i](&inquiry); i++)
         continue;
 }

@@ -8,7 +8,7 @@
 
 // Whether RLIMIT_AS refused the process memory shortly before its end. On a kernel that does not
 // show that, whether the process ended close to the limit.
-bool cause_is_at_address_limit(const struct snapshot *snapshot);
+bool cause_is_at_address_limit(const struct event *event);
 
 // Sets the record's cause, evidence and advice. The record must already have its signal, message,
 // frames, sender and processor model.

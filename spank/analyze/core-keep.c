@@ -19,7 +19,7 @@ enum {
     BLOCK = 1024 * 1024
 };
 
-struct keep_allowance core_keep_allowance(const struct snapshot_step *step)
+struct keep_allowance core_keep_allowance(const struct event_step *step)
 {
     return (struct keep_allowance){.cores = *step->keep_directory ? step->keep_cores : 0,
                                    .bytes = MOST_BYTES,
@@ -99,11 +99,11 @@ static void keep_libraries(struct record *record, const char *directory,
 }
 
 // Returns its absolute path, or null.
-static char *make_directory(const struct snapshot_step *step, const struct batch_crash *crash,
+static char *make_directory(const struct event_step *step, const struct batch_crash *crash,
                             struct error *error)
 {
     AUTO_FREE char *path = xasprintf("%s/crash-%u-%s-%u", step->keep_directory, step->job_id,
-                                     step->node, crash->snapshot.pid);
+                                     step->node, crash->event.pid);
     if (*path != '/') {
         error_set(error, "the path is not absolute");
         return NULL;
@@ -111,7 +111,7 @@ static char *make_directory(const struct snapshot_step *step, const struct batch
     return file_make_directories(path, S_IRWXU, error) ? NULL : TAKE(path, NULL);
 }
 
-void core_keep(struct record *record, int core, const struct snapshot_step *step,
+void core_keep(struct record *record, int core, const struct event_step *step,
                const struct batch_crash *crash, struct object_cache *objects,
                struct keep_allowance *allowance)
 {

@@ -13,11 +13,11 @@ struct keep_allowance {
     int64_t deadline; // by timestamp_monotonic_ms()
 };
 
-struct keep_allowance core_keep_allowance(const struct snapshot_step *step);
+struct keep_allowance core_keep_allowance(const struct event_step *step);
 
 // Copies the core behind the O_PATH descriptor into a new directory below step->keep_directory, and
 // points the record at the copies. On failure it leaves no part of a file, and the core's advice
 // says why.
-void core_keep(struct record *record, int core, const struct snapshot_step *step,
+void core_keep(struct record *record, int core, const struct event_step *step,
                const struct batch_crash *crash, struct object_cache *objects,
                struct keep_allowance *allowance);

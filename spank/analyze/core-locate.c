@@ -26,26 +26,26 @@ static void explain(struct record_core *core, enum core_status status, char *rea
     core->advice = xstrdup(advice);
 }
 
-static bool has_process(const struct snapshot *snapshot)
+static bool has_process(const struct event *event)
 {
-    return snapshot->flags & SNAPSHOT_HAS_PROCESS;
+    return event->flags & EVENT_HAS_PROCESS;
 }
 
-static int64_t seconds_of(const struct snapshot *snapshot)
+static int64_t seconds_of(const struct event *event)
 {
-    return snapshot->time_ns / 1000000000;
+    return event->time_ns / 1000000000;
 }
 
 // The kernel sets this bit for a truncated core too, and clears it if writing failed.
-static bool was_dumped(const struct snapshot *snapshot)
+static bool was_dumped(const struct event *event)
 {
-    return (snapshot->flags & SNAPSHOT_HAS_STATUS) && WIFSIGNALED(snapshot->wait_status) &&
-           WCOREDUMP(snapshot->wait_status);
+    return (event->flags & EVENT_HAS_STATUS) && WIFSIGNALED(event->wait_status) &&
+           WCOREDUMP(event->wait_status);
 }
 
-static bool limit_is_too_low(const struct snapshot *snapshot)
+static bool limit_is_too_low(const struct event *event)
 {
-    return snapshot->limits.core < (uint64_t)getpagesize();
+    return event->limits.core < (uint64_t)getpagesize();
 }
 
 static bool signal_dumps_core(int number)
@@ -58,30 +58,29 @@ static bool signal_dumps_core(int number)
     return false;
 }
 
-static void explain_limit(struct record_core *core, const struct snapshot *snapshot)
+static void explain_limit(struct record_core *core, const struct event *event)
 {
     explain(core, CORE_NONE,
-            snapshot->limits.core ? xstrdup("the core size limit is less than one page")
-                                  : xstrdup("the core size limit is 0"),
+            event->limits.core ? xstrdup("the core size limit is less than one page")
+                               : xstrdup("the core size limit is 0"),
             RAISE_THE_LIMIT);
 }
 
 // Explains, and returns true, if the process ended in a way that leaves no core on any host.
-static bool ended_without_core(struct record_core *core, const struct snapshot *snapshot)
+static bool ended_without_core(struct record_core *core, const struct event *event)
 {
-    if (snapshot->kind == SNAPSHOT_HANDLED_FAULT)
+    if (event->kind == EVENT_HANDLED_FAULT)
         explain(
             core, CORE_NONE, xstrdup("a signal handler caught the fault and exited"),
             "Turn off the program's handler for this signal, or have it raise the signal again.");
-    else if (snapshot->kind == SNAPSHOT_ADDRESS_LIMIT)
+    else if (event->kind == EVENT_ADDRESS_LIMIT)
         explain(core, CORE_NONE, xstrdup("the process exited by itself"), NULL);
-    else if (!signal_dumps_core(snapshot->fatal.number))
+    else if (!signal_dumps_core(event->fatal.number))
         explain(core, CORE_NONE,
-                xstrdup(snapshot->fault.number
-                            ? "it was killed before its signal handler had finished"
-                            : "this signal never leaves one"),
+                xstrdup(event->fault.number ? "it was killed before its signal handler had finished"
+                                            : "this signal never leaves one"),
                 NULL);
-    else if (has_process(snapshot) && snapshot->dumpable == 0)
+    else if (has_process(event) && event->dumpable == 0)
         explain(core, CORE_NONE, xstrdup("the process is not dumpable"),
                 "Run a copy that is readable, is not set-id, and does not clear PR_SET_DUMPABLE.");
     return core->reason;
@@ -90,7 +89,7 @@ static bool ended_without_core(struct record_core *core, const struct snapshot *
 // Apport keeps a core if the limit allows one, and otherwise only a report of a packaged program.
 static char *apport_command(const struct batch_crash *crash, uint32_t uid, uint32_t pid)
 {
-    if (!limit_is_too_low(&crash->snapshot))
+    if (!limit_is_too_low(&crash->event))
         return xasprintf("cp /var/lib/apport/coredump/core.*.%u.*.%u.* core.%u", uid, pid, pid);
     AUTO_FREE char *name = xstrdup(crash->executable.path);
     for (char *slash = name; (slash = strchr(slash, '/'));)
@@ -106,13 +105,13 @@ static char *apport_command(const struct batch_crash *crash, uint32_t uid, uint3
 static char *retrieval_command(enum core_destination destination, const struct batch_crash *crash,
                                uint32_t uid)
 {
-    const struct snapshot *snapshot = &crash->snapshot;
-    const uint32_t pid = has_process(snapshot) ? snapshot->host_pid : snapshot->pid;
+    const struct event *event = &crash->event;
+    const uint32_t pid = has_process(event) ? event->host_pid : event->pid;
     switch (destination) {
     case CORE_TO_SYSTEMD: // pids come round again, so bound the time; a dump can take long
         return xasprintf("coredumpctl dump %u --since=@%" PRId64 " --until=@%" PRId64
                          " --output=core.%u",
-                         pid, seconds_of(snapshot) - 3600, seconds_of(snapshot) + 3600, pid);
+                         pid, seconds_of(event) - 3600, seconds_of(event) + 3600, pid);
     case CORE_TO_APPORT:
         return apport_command(crash, uid, pid);
     case CORE_TO_ABRT:
@@ -122,26 +121,26 @@ static char *retrieval_command(enum core_destination destination, const struct b
     }
 }
 
-static void locate_piped(struct record_core *core, const struct snapshot_step *step,
+static void locate_piped(struct record_core *core, const struct event_step *step,
                          const struct batch_crash *crash, const struct core_pattern *pattern)
 {
-    const struct snapshot *snapshot = &crash->snapshot;
+    const struct event *event = &crash->event;
     const enum core_destination destination = core_pattern_destination(pattern);
     AUTO_STRBUF struct strbuf where = {0};
     core_pattern_describe(&where, pattern);
 
     // The kernel ignores the limit for a pipe, but systemd-coredump obeys it when it is told it.
     if (destination == CORE_TO_SYSTEMD && core_pattern_has(pattern, 'c') &&
-        limit_is_too_low(snapshot)) {
-        explain_limit(core, snapshot);
-    } else if (snapshot->limits.core == 1 && !was_dumped(snapshot)) {
+        limit_is_too_low(event)) {
+        explain_limit(core, event);
+    } else if (event->limits.core == 1 && !was_dumped(event)) {
         explain(core, CORE_NONE, xstrdup("a core size limit of 1 byte turns off core handlers"),
                 RAISE_THE_LIMIT);
-    } else if ((snapshot->flags & SNAPSHOT_HAS_STATUS) && !was_dumped(snapshot)) {
+    } else if ((event->flags & EVENT_HAS_STATUS) && !was_dumped(event)) {
         explain(core, CORE_NONE, xasprintf("the kernel could not send it %s", where.data),
                 "Ask an administrator to check the node's core handler and core_pipe_limit.");
     } else {
-        const bool doubtful = destination == CORE_TO_APPORT && limit_is_too_low(snapshot);
+        const bool doubtful = destination == CORE_TO_APPORT && limit_is_too_low(event);
         explain(core, CORE_PIPED,
                 xasprintf("it went %s%s", where.data,
                           doubtful ? ", which at this limit keeps only packaged programs'" : ""),
@@ -151,31 +150,30 @@ static void locate_piped(struct record_core *core, const struct snapshot_step *s
     }
 }
 
-static struct core_values values_of(const struct snapshot_step *step,
-                                    const struct batch_crash *crash)
+static struct core_values values_of(const struct event_step *step, const struct batch_crash *crash)
 {
-    const struct snapshot *snapshot = &crash->snapshot;
+    const struct event *event = &crash->event;
     struct core_values values = {
-        .pid = snapshot->pid,
+        .pid = event->pid,
         .tid = -1,
         .host_pid = -1,
         .host_tid = -1,
         .uid = step->uid,
         .gid = step->gid,
-        .signal = snapshot->fatal.number,
+        .signal = event->fatal.number,
         .dump_mode = -1,
-        .limit = snapshot->limits.core,
-        .host = *snapshot->hostname ? snapshot->hostname : NULL,
+        .limit = event->limits.core,
+        .host = *event->hostname ? event->hostname : NULL,
     };
-    if (has_process(snapshot)) {
-        values.pid = snapshot->own_pid;
-        values.tid = snapshot->own_tid;
-        values.host_pid = snapshot->host_pid;
-        values.host_tid = snapshot->host_tid;
-        values.uid = snapshot->uid;
-        values.gid = snapshot->gid;
-        values.dump_mode = snapshot->dumpable;
-        values.thread_name = snapshot->thread_name;
+    if (has_process(event)) {
+        values.pid = event->own_pid;
+        values.tid = event->own_tid;
+        values.host_pid = event->host_pid;
+        values.host_tid = event->host_tid;
+        values.uid = event->uid;
+        values.gid = event->gid;
+        values.dump_mode = event->dumpable;
+        values.thread_name = event->thread_name;
         if (*crash->executable.path && !crash->executable.deleted)
             values.executable = crash->executable.path;
     }
@@ -195,19 +193,19 @@ static bool goes_with_the_job(const char *path, const struct stat *status, uint3
     return on_host.st_dev != status->st_dev || on_host.st_ino != status->st_ino;
 }
 
-static void explain_truncation(struct record_core *core, const struct snapshot *snapshot,
+static void explain_truncation(struct record_core *core, const struct event *event,
                                const struct core_found *found)
 {
     const struct size_text whole = number_format_size(found->file.whole_size);
-    if (snapshot->limits.core < found->file.whole_size)
+    if (event->limits.core < found->file.whole_size)
         explain(core, CORE_TRUNCATED,
                 xasprintf("it needs %s and the core size limit is %s", whole.text,
-                          number_format_size(snapshot->limits.core).text),
+                          number_format_size(event->limits.core).text),
                 RAISE_THE_LIMIT);
-    else if (snapshot->limits.file_size < found->file.whole_size)
+    else if (event->limits.file_size < found->file.whole_size)
         explain(core, CORE_TRUNCATED,
                 xasprintf("it needs %s and the file size limit is %s", whole.text,
-                          number_format_size(snapshot->limits.file_size).text),
+                          number_format_size(event->limits.file_size).text),
                 "Run `ulimit -f unlimited` before the program or srun.");
     else
         explain(core, CORE_TRUNCATED,
@@ -215,8 +213,8 @@ static void explain_truncation(struct record_core *core, const struct snapshot *
                 "Run the job in a directory with room and quota for all of the process's memory.");
 }
 
-static void take_file(struct record_core *core, const struct snapshot_step *step,
-                      const struct snapshot *snapshot, const struct core_found *found)
+static void take_file(struct record_core *core, const struct event_step *step,
+                      const struct event *event, const struct core_found *found)
 {
     core->path = paths_of(found->fd);
     core->node_local = !paths_is_on_network(found->fd);
@@ -233,34 +231,33 @@ static void take_file(struct record_core *core, const struct snapshot_step *step
                 NULL);
     else if (found->match == MATCH_LIKELY ||
              (uint64_t)found->status.st_size < found->file.whole_size)
-        explain_truncation(core, snapshot, found);
+        explain_truncation(core, event, found);
     else
         core->status = CORE_PRESENT;
     if (core->temporary && !core->advice)
         core->advice = xstrdup("Give srun or sbatch --crashlog-cores=DIR to keep a copy.");
 }
 
-static void explain_absence(struct record_core *core, const struct batch_crash *crash,
-                            const struct core_pattern *pattern, const struct core_found *found)
+static void explain_no_record(struct record_core *core, const struct batch_crash *crash,
+                              const struct core_pattern *pattern, const struct core_found *found)
 {
-    const struct snapshot *snapshot = &crash->snapshot;
+    const struct event *event = &crash->event;
     const bool relative = *pattern->text != '/';
     AUTO_FREE char *place = relative && *crash->directory.path
                                 ? xasprintf("%s in %s", pattern->text, crash->directory.path)
                                 : xstrdup(pattern->text);
-    if (was_dumped(snapshot))
+    if (was_dumped(event))
         explain(core, CORE_MISSING,
                 xasprintf("the kernel wrote one, but there is no %s: %s", place,
-                          relative && !has_process(snapshot)
-                              ? "the process may have changed directory"
-                              : "it was moved or deleted"),
+                          relative && !has_process(event) ? "the process may have changed directory"
+                                                          : "it was moved or deleted"),
                 NULL);
     else if (found->obstacle)
         explain(core, CORE_NONE,
                 xasprintf("cannot create %s: %s", place, strerror(found->obstacle)),
                 relative ? "Run the program in a directory that you can write to."
                          : "Create that directory, or ask an administrator to.");
-    else if (has_process(snapshot) && snapshot->dumpable == 2 && relative)
+    else if (has_process(event) && event->dumpable == 2 && relative)
         explain(core, CORE_NONE, xstrdup("a set-id program needs an absolute core_pattern"), NULL);
     else
         explain(core, CORE_NONE, xasprintf("the kernel did not write %s", place),
@@ -283,36 +280,35 @@ static struct core_found search_patiently(int start, const struct core_wanted *w
     }
 }
 
-static int locate_file(struct record_core *core, const struct snapshot_step *step,
+static int locate_file(struct record_core *core, const struct event_step *step,
                        const struct batch_crash *crash, const struct core_pattern *pattern)
 {
-    const struct snapshot *snapshot = &crash->snapshot;
+    const struct event *event = &crash->event;
     const struct core_values values = values_of(step, crash);
     AUTO_FREE char *name = core_pattern_expand(pattern, &values);
-    AUTO_CLOSE int start =
-        *name == '/' ? paths_find(&crash->image, "/") : paths_find_file(&crash->image, &crash->directory);
+    AUTO_CLOSE int start = *name == '/' ? paths_find(&crash->image, "/")
+                                        : paths_find_file(&crash->image, &crash->directory);
     struct core_found found = {.fd = -1, .obstacle = ENOENT};
     if (start >= 0)
-        found =
-            search_patiently(start, &(struct core_wanted){name, values.pid, seconds_of(snapshot)},
-                             was_dumped(snapshot));
+        found = search_patiently(start, &(struct core_wanted){name, values.pid, seconds_of(event)},
+                                 was_dumped(event));
     AUTO_CLOSE int fd = found.fd;
 
     // Another's core took this one's place only if this one could be written, and under that name.
     const bool displaced =
-        !found.obstacle && !strchr(name, '*') && (was_dumped(snapshot) || has_process(snapshot));
+        !found.obstacle && !strchr(name, '*') && (was_dumped(event) || has_process(event));
     if (found.match > MATCH_OTHER || (found.match == MATCH_OTHER && displaced))
-        take_file(core, step, snapshot, &found);
+        take_file(core, step, event, &found);
     else
-        explain_absence(core, crash, pattern, &found);
+        explain_no_record(core, crash, pattern, &found);
     return core->status == CORE_PRESENT || core->status == CORE_TRUNCATED ? TAKE(fd, -1) : -1;
 }
 
-int core_locate(struct record_core *core, const struct snapshot_step *step,
+int core_locate(struct record_core *core, const struct event_step *step,
                 const struct batch_crash *crash, const struct core_pattern *pattern)
 {
     const enum core_destination destination = core_pattern_destination(pattern);
-    if (ended_without_core(core, &crash->snapshot))
+    if (ended_without_core(core, &crash->event))
         return -1;
     if (destination == CORE_TO_NOWHERE)
         explain(core, CORE_NONE, xstrdup("the node's core_pattern discards cores"),
@@ -320,8 +316,8 @@ int core_locate(struct record_core *core, const struct snapshot_step *step,
     else if (destination != CORE_TO_FILE)
         locate_piped(core, step, crash, pattern);
     // The status is the better witness: a task may have raised the limit that it started with.
-    else if (limit_is_too_low(&crash->snapshot) && !was_dumped(&crash->snapshot))
-        explain_limit(core, &crash->snapshot);
+    else if (limit_is_too_low(&crash->event) && !was_dumped(&crash->event))
+        explain_limit(core, &crash->event);
     else
         return locate_file(core, step, crash, pattern);
     return -1;

@@ -8,7 +8,7 @@
 
 // Fills in *core. Returns an O_PATH descriptor of the file, for the caller to close, if the core is
 // present or truncated, and otherwise -1.
-int core_locate(struct record_core *core, const struct snapshot_step *step,
+int core_locate(struct record_core *core, const struct event_step *step,
                 const struct batch_crash *crash, const struct core_pattern *pattern);
 
 // Points *core at a lasting copy of its file.

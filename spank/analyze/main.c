@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// crashlog-analyze: runs as the job's user, with a batch of snapshots on stdin.
+// crashlog-analyze: runs as the job's user, with a batch of events on stdin.
 //
-//   crashlog-analyze                     writes one line of JSON for each snapshot
+//   crashlog-analyze                     writes one line of JSON for each event
 //   crashlog-analyze --report [dir=DIR]  reads such lines from descriptor 3, and writes the text
 //                                        for the job's stderr
 #include <string.h>
@@ -53,9 +53,9 @@ static bool explain(struct analysis *analysis, const struct batch_crash *crash, 
                                        analysis->step->keep_directory);
     }
     if (is_crash)
-        write_record(crash->snapshot.serial, &record);
+        write_record(crash->event.serial, &record);
     else
-        printf("{\"serial\":%u,\"ignore\":true}\n", crash->snapshot.serial);
+        printf("{\"serial\":%u,\"ignore\":true}\n", crash->event.serial);
     // Finished lines count even if the time limit ends this program.
     fflush(stdout);
     return has_core;
@@ -100,11 +100,11 @@ int main(int argc, char **argv)
     struct batch batch;
     struct error error;
     if (argc > 1 && !reporting) {
-        term_complain("this program is run by crashlog.so; see slurm-crashlog(1)");
+        term_message("this program is run by crashlog.so; see slurm-crashlog(1)");
         return EXIT_FAILURE;
     }
     if (batch_read(&batch, STDIN_FILENO, &error)) {
-        term_complain("%s", error.text);
+        term_message("%s", error.text);
         return EXIT_FAILURE;
     }
     if (reporting)

@@ -16,7 +16,7 @@ enum {
 static bool read_times(struct statx *times, const struct batch_crash *crash,
                        const struct process_file *file)
 {
-    AUTO_CLOSE int fd = crash->snapshot.start_ns ? paths_find_file(&crash->image, file) : -1;
+    AUTO_CLOSE int fd = crash->event.start_ns ? paths_find_file(&crash->image, file) : -1;
     return fd >= 0 &&
            statx(fd, "", AT_EMPTY_PATH, STATX_BTIME | STATX_CTIME | STATX_MTIME, times) == 0;
 }
@@ -39,7 +39,7 @@ bool overwritten_is_certain(const struct batch_crash *crash, const struct proces
             !strcmp(mapping->file.path, file->path))
             return read_times(&times, crash, file) &&
                    is_after(&times.stx_ctime,
-                            crash->snapshot.start_ns - CLOCK_ERROR_SECONDS * NANOSECONDS);
+                            crash->event.start_ns - CLOCK_ERROR_SECONDS * NANOSECONDS);
     }
     return false;
 }
@@ -47,7 +47,7 @@ bool overwritten_is_certain(const struct batch_crash *crash, const struct proces
 // A library that the process compiled for itself is younger than the process.
 bool overwritten_is_possible(const struct batch_crash *crash, const struct process_file *file)
 {
-    const int64_t start = crash->snapshot.start_ns;
+    const int64_t start = crash->event.start_ns;
     struct statx times;
     return read_times(&times, crash, file) && times.stx_mask & STATX_BTIME &&
            !is_after(&times.stx_btime, start - CLOCK_ERROR_SECONDS * NANOSECONDS) &&

@@ -28,7 +28,7 @@ const char *process_variable(const struct batch_crash *crash, const char *name)
 static void take_rank(struct record *record, const struct batch_crash *crash)
 {
     const uint32_t rank = rank_from_launcher(crash->environment.bytes, crash->environment.length);
-    if (rank != SNAPSHOT_NONE)
+    if (rank != EVENT_NONE)
         record->rank = rank;
 }
 

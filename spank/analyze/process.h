@@ -8,7 +8,7 @@
 // Sets the record's script and allow-listed variables, and its rank if an MPI launcher gave one.
 void process_describe(struct record *record, const struct batch_crash *crash);
 
-// The value of an environment variable, or null. It points into the snapshot.
+// The value of an environment variable, or null. It points into the event.
 const char *process_variable(const struct batch_crash *crash, const char *name);
 
 // Whether a file is an interpreter, or one of the libraries that make it up.

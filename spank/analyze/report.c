@@ -207,10 +207,10 @@ static void add_command(struct strbuf *line, const struct record *record, const 
     }
 }
 
-static void write_details(struct strbuf *out, const struct snapshot_step *step,
+static void write_details(struct strbuf *out, const struct event_step *step,
                           const struct groups *groups, const char *command)
 {
-    const bool full = step->report == SNAPSHOT_REPORT_FULL;
+    const bool full = step->report == EVENT_REPORT_FULL;
     int64_t untold = step->crashes;
     for (size_t i = 0; i < groups->count && (full || i < BRIEF_GROUPS) && out->length < ROOM / 2;
          i++) {
@@ -224,10 +224,10 @@ static void write_details(struct strbuf *out, const struct snapshot_step *step,
     say(out, "Details: %s", command);
 }
 
-void report_write(struct strbuf *out, const struct snapshot_step *step,
-                  const struct record *records, size_t count, const char *store)
+void report_write(struct strbuf *out, const struct event_step *step, const struct record *records,
+                  size_t count, const char *store)
 {
-    if (!count || step->report == SNAPSHOT_REPORT_OFF)
+    if (!count || step->report == EVENT_REPORT_OFF)
         return;
     AUTO(groups_free) struct groups groups = groups_by_signature(records, count);
     AUTO_STRBUF struct strbuf command = {0};
@@ -235,7 +235,7 @@ void report_write(struct strbuf *out, const struct snapshot_step *step,
     // A bug that hits every node tends to hit most of its tasks. A lone failure must be told.
     const bool lone = (uint64_t)step->crashes * 4 <= step->local_tasks;
 
-    if (step->report == SNAPSHOT_REPORT_FULL || step->node_index < DETAILED_NODES ||
+    if (step->report == EVENT_REPORT_FULL || step->node_index < DETAILED_NODES ||
         (lone && step->node_count <= SPEAKING_NODES)) {
         write_details(out, step, &groups, command.data);
     } else if (lone || step->node_index < SPEAKING_NODES) {

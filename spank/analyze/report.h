@@ -8,5 +8,5 @@
 
 // Appends whole, escaped lines, or nothing if this node should leave the telling to others.
 // `store` is the plugin's dir=, or null.
-void report_write(struct strbuf *out, const struct snapshot_step *step,
-                  const struct record *records, size_t count, const char *store);
+void report_write(struct strbuf *out, const struct event_step *step, const struct record *records,
+                  size_t count, const char *store);

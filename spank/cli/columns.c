@@ -7,7 +7,6 @@
 #include "lib/user.h"
 #include "spank/record/core.h"
 #include "spank/record/describe.h"
-#include "spank/store/filename.h"
 
 #define WRITER(name)                                                  \
     static void name(struct strbuf *out, const struct record *record, \

@@ -10,12 +10,12 @@
 #include "lib/file.h"
 #include "lib/term.h"
 #include "lib/text.h"
+#include "lib/timestamp.h"
 #include "spank/cli/commands.h"
 #include "spank/cli/no-record.h"
 #include "spank/cli/output.h"
 #include "spank/record/describe.h"
 #include "spank/record/group.h"
-#include "spank/store/filename.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
@@ -35,15 +35,15 @@ static int explain_no_core(const struct record *record, enum core_status status)
 {
     AUTO_STRBUF struct strbuf line = {0};
     describe_core(&line, record, status);
-    term_complain("no core to debug here: %s", line.data);
+    term_message("no core to debug here: %s", line.data);
     strbuf_truncate(&line, 0);
-    if (present_fetch_command(&line, record, status))
-        term_complain("fetch it, and then give --core=FILE: %s", line.data);
+    if (output_fetch_command(&line, record, status))
+        term_message("fetch it, and then give --core=FILE: %s", line.data);
     else if (record->core.advice)
-        term_complain("%s", record->core.advice);
+        term_message("%s", record->core.advice);
     if (record->frames.count)
-        term_complain("the stack was recorded all the same; see slurm-crashlog info %" PRId64,
-                      record->job_id);
+        term_message("the stack was recorded all the same; see slurm-crashlog info %" PRId64,
+                     record->job_id);
     return STATUS_NO;
 }
 
@@ -70,7 +70,7 @@ static void warn_if_changed(const struct record *record, const char *path)
 {
     struct stat status;
     if (stat(path, &status) == 0 && status.st_mtime > record->time_us / MICROSECONDS)
-        term_complain("warning: %s has changed since the crash, so gdb may mislead", path);
+        term_message("warning: %s has changed since the crash, so gdb may mislead", path);
 }
 
 static void warn_of_libraries(const struct record *record)
@@ -79,8 +79,8 @@ static void warn_of_libraries(const struct record *record)
         if (!module->path || (record->executable && !strcmp(module->path, record->executable)))
             continue;
         if (module->changed)
-            term_complain("warning: %s changed while the program ran, so gdb may mislead",
-                          module->path);
+            term_message("warning: %s changed while the program ran, so gdb may mislead",
+                         module->path);
         else if (!module->copy)
             warn_if_changed(record, module->path);
     }
@@ -122,7 +122,7 @@ static int start_gdb(const struct options *options, const struct record *record,
     const char *core = options->core ? options->core : record->core.path;
     struct error error;
     if (check_file("core", core, &error) < 0 || check_file("executable", executable, &error) < 0) {
-        term_complain("%s", error.text);
+        term_message("%s", error.text);
         return STATUS_NO;
     }
     if (executable == record->executable)
@@ -151,7 +151,7 @@ static int start_gdb(const struct options *options, const struct record *record,
     }
     VECTOR_PUSH(&argv, NULL);
     execvp("gdb", argv.items);
-    term_complain("cannot run gdb: %s", strerror(errno));
+    term_message("cannot run gdb: %s", strerror(errno));
     return STATUS_NO;
 }
 
@@ -180,10 +180,10 @@ static int start_gdb_as_user(const struct options *options, const struct record 
     const pid_t child = fork();
     if (child < 0) {
         error_sys(&error, "cannot start gdb");
-        return present_failure(options, &error);
+        return output_failure(options, &error);
     }
     if (child == 0)
-        return become((uid_t)record->user_id, &error) < 0 ? present_failure(options, &error)
+        return become((uid_t)record->user_id, &error) < 0 ? output_failure(options, &error)
                                                           : start_gdb(options, record, true);
     // The terminal's signals reach only this process now.
     sigset_t signals;
@@ -201,13 +201,13 @@ static int start_gdb_as_user(const struct options *options, const struct record 
 int debug_main(struct options *options)
 {
     AUTO_RUNS struct runs runs = {0};
-    const int loaded = absence_load_runs(&runs, options);
+    const int loaded = no_record_load_runs(&runs, options);
     if (loaded != STATUS_OK)
         return loaded;
     enum core_status status;
     const struct record *record = choose_record(&runs, &status);
     if (!options->core && status == CORE_TRUNCATED)
-        term_complain("warning: the core is truncated, so gdb may find no stack in it");
+        term_message("warning: the core is truncated, so gdb may find no stack in it");
     else if (!options->core && status != CORE_PRESENT)
         return explain_no_core(record, status);
     if (geteuid() == 0 && record->user_id != 0)

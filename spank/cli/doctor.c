@@ -15,26 +15,26 @@ static const struct {
     [HEALTH_FAILED] = {"failed", TERM_RED, "The recorder on this node is broken: "},
 };
 
-static void print_text(const struct checkup *checkup, const struct checkup_answer *worst)
+static void print_text(const struct node_checks *checks, const struct node_check *worst)
 {
     printf("%s%s%s", term_style(stdout, healths[worst->health].style),
            healths[worst->health].verdict, term_style(stdout, TERM_RESET));
     text_print(stdout, worst->health == HEALTH_OK ? "" : worst->message);
     putchar('\n');
-    VECTOR_FOREACH(answer, checkup) {
+    VECTOR_FOREACH(answer, checks) {
         AUTO_FREE char *label =
             xasprintf("  %-8s %-8s ", healths[answer->health].name, answer->check);
         term_paragraph(stdout, label, answer->message);
     }
 }
 
-static void print_json(const struct checkup *checkup, enum health verdict)
+static void print_json(const struct node_checks *checks, enum health verdict)
 {
     AUTO_JSON json_object *document = json_new_document(OUTPUT_SCHEMA_VERSION);
     json_set_text(document, "verdict", healths[verdict].name);
-    json_object *checks = json_set(document, "checks", json_new_array());
-    VECTOR_FOREACH(answer, checkup) {
-        json_object *check = json_append(checks, json_new_object());
+    json_object *list = json_set(document, "checks", json_new_array());
+    VECTOR_FOREACH(answer, checks) {
+        json_object *check = json_append(list, json_new_object());
         json_set_text(check, "check", answer->check);
         json_set_text(check, "status", healths[answer->health].name);
         json_set_text(check, "message", answer->message);
@@ -44,14 +44,14 @@ static void print_json(const struct checkup *checkup, enum health verdict)
 
 int doctor_main(struct options *options)
 {
-    AUTO(checkup_free) struct checkup checkup = checkup_run(options);
-    const struct checkup_answer *worst = checkup.items;
-    for (size_t i = 1; i < checkup.count; i++)
-        if (checkup.items[i].health > worst->health)
-            worst = &checkup.items[i];
+    AUTO(node_checks_free) struct node_checks checks = node_checks_run(options);
+    const struct node_check *worst = checks.items;
+    for (size_t i = 1; i < checks.count; i++)
+        if (checks.items[i].health > worst->health)
+            worst = &checks.items[i];
     if (options->json)
-        print_json(&checkup, worst->health);
+        print_json(&checks, worst->health);
     else
-        print_text(&checkup, worst);
+        print_text(&checks, worst);
     return worst->health == HEALTH_FAILED ? STATUS_NO : STATUS_OK;
 }

@@ -7,7 +7,6 @@
 #include "lib/timestamp.h"
 #include "spank/cli/output.h"
 #include "spank/record/describe.h"
-#include "spank/store/filename.h"
 
 #define LABEL_FORMAT "  %-11s"
 
@@ -131,7 +130,7 @@ static void print_core(const struct crash_group *group)
     print_sentence("", record->core.advice);
 
     AUTO_STRBUF struct strbuf fetch = {0};
-    const bool must_fetch = present_fetch_command(&fetch, record, status);
+    const bool must_fetch = output_fetch_command(&fetch, record, status);
     print_line("Fetch:", fetch.data);
     if (!must_fetch && status != CORE_PRESENT)
         return;

@@ -17,11 +17,11 @@ int flush_main(struct options *options)
     struct spool_backlog backlog;
     if ((options->adopt && spool_adopt_all(settings, &error) < 0) ||
         spool_inspect(settings, &backlog, &error) < 0)
-        return present_failure(options, &error);
+        return output_failure(options, &error);
     // With nothing to deliver, thousands of timers must leave the store alone.
     const int delivered = backlog.records ? spool_deliver(settings, TURN_WAIT_MS, &error) : 0;
     if (delivered < 0) {
-        term_complain("records still wait in %s: %s", settings->spool, error.text);
+        term_message("records still wait in %s: %s", settings->spool, error.text);
         return STATUS_NO;
     }
     if (delivered || options->verbose)

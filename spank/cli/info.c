@@ -123,14 +123,14 @@ static void print_json(const struct runs *runs)
     json_stream_begin(&stream, stdout, head, "crashes");
     VECTOR_FOREACH(run, &runs->list)
         for (size_t i = 0; i < run->count; i++)
-            json_stream_add(&stream, present_crash(&run->records[i]));
+            json_stream_add(&stream, output_crash(&run->records[i]));
     json_stream_end(&stream, NULL);
 }
 
 int info_main(struct options *options)
 {
     AUTO_RUNS struct runs runs = {0};
-    const int status = absence_load_runs(&runs, options);
+    const int status = no_record_load_runs(&runs, options);
     if (status != STATUS_OK)
         return status;
     if (options->json) {

@@ -20,7 +20,7 @@ enum {
 // A store that another host has set up already has a gid, which this host must use too.
 static int add_group(const char *dir, const char *name, struct error *error)
 {
-    AUTO_FREE char *root = xasprintf("%s/" LAYOUT_ROOT, dir);
+    AUTO_FREE char *root = xasprintf("%s/" STORE_ROOT, dir);
     struct stat status;
     const bool taken_over =
         lstat(root, &status) == 0 && (status.st_mode & S_IRGRP) && !getgrgid(status.st_gid);
@@ -58,7 +58,7 @@ static int regroup(const struct store *store, int fd, struct error *error)
         const char *name = entry->d_name;
         if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
             continue;
-        AUTO_CLOSE int child = layout_open_directory(fd, name, store->owner, NULL);
+        AUTO_CLOSE int child = trust_open_directory(fd, name, store->owner, NULL);
         if (child >= 0 && regroup(store, child, error) < 0)
             return -1;
         // This fails only for what is not the owner's, and so is no part of the store.
@@ -74,7 +74,7 @@ static int regroup(const struct store *store, int fd, struct error *error)
 
 static int settle_group(const struct store *store, bool chosen, struct error *error)
 {
-    AUTO_DISGUISE struct disguise disguise = store_disguise(store);
+    AUTO_IDENTITY struct file_identity identity = store_act_as_owner(store);
     struct stat status;
     if (fstat(store->root, &status) < 0)
         return error_sys(error, "cannot examine %s", store->dir);
@@ -108,22 +108,22 @@ int init_store_main(struct options *options)
     struct error error;
     if (options->group && !getgrnam(group)) {
         error_set(&error, "no such group: %s", group);
-        return present_failure(options, &error);
+        return output_failure(options, &error);
     }
     take_over_if_empty(settings->dir, settings->owner);
     AUTO_STORE struct store store = STORE_INIT;
     if ((!getgrnam(group) && add_group(settings->dir, group, &error) < 0) ||
         store_open(&store, settings->dir, settings->owner, group, &error) < 0 ||
         settle_group(&store, options->group, &error) < 0)
-        return present_failure(options, &error);
+        return output_failure(options, &error);
 
     AUTO_FREE char *sentence =
         xasprintf("The store %s is ready. %s owns it, and the group %s reads all of it.",
                   settings->dir, user_name(store.owner), group);
     term_paragraph(stdout, "", sentence);
-    AUTO_FREE char *reader = helpers_reader();
+    AUTO_FREE char *reader = programs_reader();
     if (privilege_reader(reader, store.group, &error) < 0) {
-        term_complain("%s", error.text);
+        term_message("%s", error.text);
         return STATUS_NO;
     }
     AUTO_FREE char *access =

@@ -70,7 +70,7 @@ static void add_row(struct listing *listing, const struct record *record)
     if (listing->rows++ == 0)
         begin_output(listing);
     if (!listing->table) {
-        json_stream_add(&listing->stream, present_crash(record));
+        json_stream_add(&listing->stream, output_crash(record));
         return;
     }
     AUTO_STRBUF struct strbuf cell = {0};
@@ -96,9 +96,9 @@ static int list_period(struct listing *listing, struct error *error)
     if (choose_columns(listing, COLUMNS_DEFAULT, error) < 0 || source_read(&source, error) < 0)
         return -1;
     if (!listing->rows && isatty(STDOUT_FILENO))
-        term_complain("no crashes%s since %s; --starttime looks further back",
-                      source.own_only ? " of yours" : "",
-                      timestamp_format(options->filter.since).text);
+        term_message("no crashes%s since %s; --starttime looks further back",
+                     source.own_only ? " of yours" : "",
+                     timestamp_format(options->filter.since).text);
     return 0;
 }
 
@@ -128,7 +128,7 @@ int list_main(struct options *options)
             puts(columns[i].name);
         return STATUS_OK;
     }
-    present_default_start(&options->filter, DEFAULT_DAYS);
+    output_default_start(&options->filter, DEFAULT_DAYS);
     AUTO(listing_free) struct listing listing = {.options = options};
     struct error error;
     const bool failed =
@@ -137,5 +137,5 @@ int list_main(struct options *options)
         begin_output(&listing);
     if (!failed || listing.rows)
         end_output(&listing);
-    return failed ? present_failure(options, &error) : STATUS_OK;
+    return failed ? output_failure(options, &error) : STATUS_OK;
 }

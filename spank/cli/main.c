@@ -123,7 +123,7 @@ static int run(const struct command *command, struct options *options)
     if (child.is_late)
         error_set(&error, "gave up after %" PRId64 " s; is %s hung?", seconds,
                   options->settings.dir);
-    return status < 0 ? present_failure(options, &error) : status;
+    return status < 0 ? output_failure(options, &error) : status;
 }
 
 int main(int argc, char **argv)
@@ -139,7 +139,7 @@ int main(int argc, char **argv)
     AUTO(options_free) struct options options;
     if (options_parse(&options, argc - skipped, argv + skipped, command->families, &error) < 0) {
         options.monitoring = monitoring;
-        return present_failure(&options, &error);
+        return output_failure(&options, &error);
     }
     int status = STATUS_OK;
     if (options.help)

@@ -175,16 +175,16 @@ static void explain(const struct options *options, bool store_exists, bool own_o
         print_text(job, &reasons, &end);
 }
 
-int absence_load_runs(struct runs *runs, const struct options *options)
+int no_record_load_runs(struct runs *runs, const struct options *options)
 {
     struct error error;
     if (!options->filter.jobs.count) {
         error_set(&error, "name a job; `slurm-crashlog list` shows those that crashed");
-        return present_failure(options, &error);
+        return output_failure(options, &error);
     }
     const bool store_exists = runs_load(runs, options, &error) == 0;
     if (!store_exists && error.errnum != ENOENT)
-        return present_failure(options, &error);
+        return output_failure(options, &error);
     if (runs->list.count)
         return STATUS_OK;
     explain(options, store_exists, runs->own_only);

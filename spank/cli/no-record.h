@@ -7,4 +7,4 @@
 // Loads the runs of the jobs that the options name. Returns STATUS_OK if there are any, and
 // otherwise says why not, with what Slurm knows of the job's end, and returns the status to exit
 // with.
-int absence_load_runs(struct runs *runs, const struct options *options);
+int no_record_load_runs(struct runs *runs, const struct options *options);

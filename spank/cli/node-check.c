@@ -21,59 +21,59 @@ enum {
     LONG_WAIT_SECONDS = 3600,
 };
 
-struct patient {
+struct node {
     const struct options *options;
     struct capture_options capture;
     char *plugin;
     char *helpers;
-    struct checkup answers;
+    struct node_checks answers;
 };
 
 PRINTF_LIKE(4)
-static void answer(struct patient *patient, const char *check, enum health health,
-                   const char *format, ...)
+static void answer(struct node *node, const char *check, enum health health, const char *format,
+                   ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *message = xvasprintf(format, arguments);
     va_end(arguments);
-    VECTOR_PUSH(&patient->answers, (struct checkup_answer){check, health, message});
+    VECTOR_PUSH(&node->answers, (struct node_check){check, health, message});
 }
 
-static bool check_listed(struct patient *patient)
+static bool check_listed(struct node *node)
 {
-    const struct plugstack *plugstack = &patient->options->plugstack;
+    const struct plugstack *plugstack = &node->options->plugstack;
     if (!plugstack->slurm_conf)
-        answer(patient, "listed", HEALTH_FAILED, "cannot find slurm.conf; set SLURM_CONF");
+        answer(node, "listed", HEALTH_FAILED, "cannot find slurm.conf; set SLURM_CONF");
     else if (!plugstack->plugin)
-        answer(patient, "listed", HEALTH_FAILED,
-               "%s does not list " PLUGIN_FILE "; see crashlog(8)", plugstack->path);
+        answer(node, "listed", HEALTH_FAILED, "%s does not list " PLUGIN_FILE "; see crashlog(8)",
+               plugstack->path);
     else if (plugstack->required)
-        answer(patient, "listed", HEALTH_WARNING,
+        answer(node, "listed", HEALTH_WARNING,
                "%s has the plugin as required, which stops slurmd if it cannot be loaded; make it "
                "optional",
                plugstack->path);
     else
-        answer(patient, "listed", HEALTH_OK, "in %s", plugstack->path);
+        answer(node, "listed", HEALTH_OK, "in %s", plugstack->path);
     return plugstack->plugin;
 }
 
-static void check_options(struct patient *patient)
+static void check_options(struct node *node)
 {
-    VECTOR_FOREACH(word, &patient->options->plugstack.words) {
+    VECTOR_FOREACH(word, &node->options->plugstack.words) {
         struct store_settings settings;
         struct error error;
-        int applied = capture_options_apply(&patient->capture, *word, &error);
+        int applied = capture_options_apply(&node->capture, *word, &error);
         if (applied == 0)
             applied = settings_apply(&settings, *word, &error);
         if (applied == 0)
             error_set(&error, "%s: no such option", *word);
         if (applied <= 0)
-            answer(patient, "options", HEALTH_WARNING, "the plugin ignores %s", error.text);
+            answer(node, "options", HEALTH_WARNING, "the plugin ignores %s", error.text);
     }
-    if (capture_is_switched_off(&patient->capture))
-        answer(patient, "switch", HEALTH_WARNING, "capture is off while %s exists",
-               patient->capture.off_file);
+    if (capture_is_switched_off(&node->capture))
+        answer(node, "switch", HEALTH_WARNING, "capture is off while %s exists",
+               node->capture.off_file);
 }
 
 // A bare name is looked for in PluginDir, whose default only Slurm knows for sure.
@@ -101,89 +101,88 @@ static char *find_plugin(const struct plugstack *plugstack)
     return path ? path : xstrdup(plugstack->plugin);
 }
 
-static void check_release(struct patient *patient)
+static void check_release(struct node *node)
 {
     struct error error;
     struct slurm_release built;
     struct slurm_release slurm;
-    const char *loaded = patient->options->plugstack.slurmd.loaded_plugin;
+    const char *loaded = node->options->plugstack.slurmd.loaded_plugin;
     const bool is_running = loaded && release_of_plugin(loaded, &slurm, NULL) == 0;
     const char *which = is_running ? "running" : "installed";
-    if (text_ends_with(patient->plugin, "\r"))
-        answer(patient, "plugin", HEALTH_FAILED,
+    if (text_ends_with(node->plugin, "\r"))
+        answer(node, "plugin", HEALTH_FAILED,
                "its line in plugstack.conf ends with CRLF, so Slurm does not find the plugin");
-    else if (release_of_plugin(patient->plugin, &built, &error) < 0)
-        answer(patient, "plugin", HEALTH_FAILED, "%s", error.text);
+    else if (release_of_plugin(node->plugin, &built, &error) < 0)
+        answer(node, "plugin", HEALTH_FAILED, "%s", error.text);
     else if (!is_running && release_of_slurmd(&slurm, &error) < 0)
-        answer(patient, "plugin", HEALTH_WARNING, "built for Slurm %u.%02u, but %s", built.year,
+        answer(node, "plugin", HEALTH_WARNING, "built for Slurm %u.%02u, but %s", built.year,
                built.month, error.text);
     else if (built.year != slurm.year || built.month != slurm.month)
-        answer(patient, "plugin", HEALTH_FAILED,
+        answer(node, "plugin", HEALTH_FAILED,
                "%s is built for Slurm %u.%02u, and the %s slurmd %u.%02u will not load it; build "
                "it again",
-               patient->plugin, built.year, built.month, which, slurm.year, slurm.month);
+               node->plugin, built.year, built.month, which, slurm.year, slurm.month);
     else
-        answer(patient, "plugin", HEALTH_OK, "%s is built for the %s Slurm, %u.%02u",
-               patient->plugin, which, built.year, built.month);
+        answer(node, "plugin", HEALTH_OK, "%s is built for the %s Slurm, %u.%02u", node->plugin,
+               which, built.year, built.month);
 }
 
-static bool has_helper(const struct patient *patient, const char *name)
+static bool has_helper(const struct node *node, const char *name)
 {
-    AUTO_FREE char *path = xasprintf("%s/%s", patient->helpers, name);
+    AUTO_FREE char *path = xasprintf("%s/%s", node->helpers, name);
     return access(path, X_OK) == 0;
 }
 
-static void check_helpers(struct patient *patient)
+static void check_helpers(struct node *node)
 {
-    if (!has_helper(patient, "crashlog-watch") || !has_helper(patient, "crashlog-record"))
-        answer(patient, "helpers", HEALTH_FAILED,
-               "crashlog-watch or crashlog-record is missing from %s", patient->helpers);
-    else if (!has_helper(patient, "crashlog-analyze"))
-        answer(patient, "helpers", HEALTH_WARNING,
+    if (!has_helper(node, "crashlog-watch") || !has_helper(node, "crashlog-record"))
+        answer(node, "helpers", HEALTH_FAILED,
+               "crashlog-watch or crashlog-record is missing from %s", node->helpers);
+    else if (!has_helper(node, "crashlog-analyze"))
+        answer(node, "helpers", HEALTH_WARNING,
                "without crashlog-analyze in %s, records have no cause, stack or core",
-               patient->helpers);
+               node->helpers);
     else
-        answer(patient, "helpers", HEALTH_OK, "in %s", patient->helpers);
+        answer(node, "helpers", HEALTH_OK, "in %s", node->helpers);
 }
 
-static void check_layer(struct patient *patient)
+static void check_layer(struct node *node)
 {
-    AUTO_FREE char *program = xasprintf("%s/crashlog-bpf", patient->helpers);
+    AUTO_FREE char *program = xasprintf("%s/crashlog-bpf", node->helpers);
     const struct child_plan probe = {.argv = (const char *[]){program, "--probe", NULL},
                                      .err = CHILD_CAPTURE,
                                      .timeout_ms = PROBE_TIMEOUT_MS};
     AUTO_CHILD struct child child = CHILD_INIT;
     struct error error = {0};
-    if (patient->capture.layer != SNAPSHOT_LAYER_BPF)
-        answer(patient, "bpf", HEALTH_OK, "not wanted: capture=%s",
-               capture_layer_name(patient->capture.layer));
-    else if (!has_helper(patient, "crashlog-bpf"))
-        answer(patient, "bpf", HEALTH_WARNING,
+    if (node->capture.layer != EVENT_LAYER_BPF)
+        answer(node, "bpf", HEALTH_OK, "not wanted: capture=%s",
+               capture_layer_name(node->capture.layer));
+    else if (!has_helper(node, "crashlog-bpf"))
+        answer(node, "bpf", HEALTH_WARNING,
                "this build has no BPF programs, so records have no stack");
     else if (child_run(&child, &probe, &error) == 0)
-        answer(patient, "bpf", HEALTH_OK, "the programs load and attach");
+        answer(node, "bpf", HEALTH_OK, "the programs load and attach");
     else
-        answer(patient, "bpf", HEALTH_WARNING,
-               "BPF does not work here, so records have no stack: %s",
+        answer(node, "bpf", HEALTH_WARNING, "BPF does not work here, so records have no stack: %s",
                child.err.text.length ? strsep(&(char *){child.err.text.data}, "\n") : error.text);
 }
 
-static void check_spool(struct patient *patient)
+static void check_spool(struct node *node)
 {
-    const struct store_settings *settings = &patient->options->settings;
+    const struct store_settings *settings = &node->options->settings;
     struct error error;
     struct spool_backlog backlog;
     if (spool_probe(settings, &error) < 0 || spool_inspect(settings, &backlog, &error) < 0) {
-        answer(patient, "spool", HEALTH_FAILED, "%s", error.text);
+        answer(node, "spool", HEALTH_FAILED, "%s", error.text);
         return;
     }
     const int64_t waited = time(NULL) - backlog.oldest_us / MICROSECONDS;
     if (backlog.records && waited > LONG_WAIT_SECONDS)
-        answer(patient, "spool", HEALTH_WARNING,
+        answer(node, "spool", HEALTH_WARNING,
                "%s has held %zu record%s for up to %s; run slurm-crashlog flush", settings->spool,
                backlog.records, text_plural(backlog.records), timestamp_duration(waited).text);
     else
-        answer(patient, "spool", HEALTH_OK, "%s can be written, and holds %zu record%s",
+        answer(node, "spool", HEALTH_OK, "%s can be written, and holds %zu record%s",
                settings->spool, backlog.records, text_plural(backlog.records));
 }
 
@@ -193,7 +192,7 @@ static int probe_store(void *context, struct error *error)
     AUTO_STORE struct store store = STORE_INIT;
     if (store_open(&store, settings->dir, settings->owner, STORE_GROUP, error) < 0)
         return -1;
-    AUTO_DISGUISE struct disguise disguise = store_disguise(&store);
+    AUTO_IDENTITY struct file_identity identity = store_act_as_owner(&store);
     struct stat top;
     if (stat(settings->dir, &top) == 0 && ((top.st_mode & (S_IWOTH | S_ISVTX)) == S_IWOTH ||
                                            (top.st_uid != 0 && top.st_uid != store.owner)))
@@ -204,9 +203,9 @@ static int probe_store(void *context, struct error *error)
                                                         : 0;
 }
 
-static void check_store(struct patient *patient)
+static void check_store(struct node *node)
 {
-    struct store_settings settings = patient->options->settings;
+    struct store_settings settings = node->options->settings;
     const struct child_plan plan = {.name = "the check of the store",
                                     .function = probe_store,
                                     .context = &settings,
@@ -214,51 +213,48 @@ static void check_store(struct patient *patient)
     AUTO_CHILD struct child child = CHILD_INIT;
     struct error error;
     if (child_run(&child, &plan, &error) < 0)
-        answer(patient, "store", HEALTH_FAILED, "%s", error.text);
+        answer(node, "store", HEALTH_FAILED, "%s", error.text);
     else
-        answer(patient, "store", HEALTH_OK, "%s can be written as %s", settings.dir,
-               settings.owner);
+        answer(node, "store", HEALTH_OK, "%s can be written as %s", settings.dir, settings.owner);
 }
 
-static void check_cores(struct patient *patient)
+static void check_cores(struct node *node)
 {
     const struct core_pattern pattern = core_pattern_read();
     AUTO_STRBUF struct strbuf where = {0};
     core_pattern_describe(&where, &pattern);
-    answer(patient, "cores", HEALTH_OK, "they go %s, if the job's core size limit allows",
-           where.data);
+    answer(node, "cores", HEALTH_OK, "they go %s, if the job's core size limit allows", where.data);
 }
 
-struct checkup checkup_run(const struct options *options)
+struct node_checks node_checks_run(const struct options *options)
 {
-    struct patient patient = {.options = options, .capture = capture_options_default};
-    if (check_listed(&patient)) {
-        check_options(&patient);
-        patient.plugin = find_plugin(&options->plugstack);
-        patient.helpers = patient.capture.helper_dir
-                              ? xstrdup(patient.capture.helper_dir)
-                              : helpers_directory(patient.plugin, "crashlog-watch");
-        check_release(&patient);
-        check_helpers(&patient);
+    struct node node = {.options = options, .capture = capture_options_default};
+    if (check_listed(&node)) {
+        check_options(&node);
+        node.plugin = find_plugin(&options->plugstack);
+        node.helpers = node.capture.helper_dir ? xstrdup(node.capture.helper_dir)
+                                               : programs_directory(node.plugin, "crashlog-watch");
+        check_release(&node);
+        check_helpers(&node);
         if (geteuid() != 0) {
-            answer(&patient, "bpf", HEALTH_WARNING,
+            answer(&node, "bpf", HEALTH_WARNING,
                    "only root can check BPF, the spool and the store");
         } else {
-            check_layer(&patient);
-            check_spool(&patient);
+            check_layer(&node);
+            check_spool(&node);
             if (!options->node_only)
-                check_store(&patient);
+                check_store(&node);
         }
     }
-    check_cores(&patient);
-    free(patient.plugin);
-    free(patient.helpers);
-    return patient.answers;
+    check_cores(&node);
+    free(node.plugin);
+    free(node.helpers);
+    return node.answers;
 }
 
-void checkup_free(struct checkup *checkup)
+void node_checks_free(struct node_checks *checks)
 {
-    VECTOR_FOREACH(item, checkup)
+    VECTOR_FOREACH(item, checks)
         free(item->message);
-    VECTOR_FREE(checkup);
+    VECTOR_FREE(checks);
 }

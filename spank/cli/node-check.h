@@ -10,18 +10,18 @@ enum health {
     HEALTH_FAILED,
 };
 
-struct checkup_answer {
+struct node_check {
     const char *check;
     enum health health;
     char *message;
 };
 
-struct checkup {
-    struct checkup_answer *items;
+struct node_checks {
+    struct node_check *items;
     size_t count;
     size_t capacity;
 };
 
 // Makes the spool and the store if they are missing, as the plugin would.
-struct checkup checkup_run(const struct options *options);
-void checkup_free(struct checkup *checkup);
+struct node_checks node_checks_run(const struct options *options);
+void node_checks_free(struct node_checks *checks);

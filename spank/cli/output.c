@@ -11,9 +11,8 @@
 #include "spank/cli/commands.h"
 #include "spank/record/core.h"
 #include "spank/record/describe.h"
-#include "spank/store/filename.h"
 
-json_object *present_crash(const struct record *record)
+json_object *output_crash(const struct record *record)
 {
     struct record now = *record;
     now.core.status = core_status_now(record);
@@ -26,7 +25,7 @@ json_object *present_crash(const struct record *record)
     return crash;
 }
 
-void present_default_start(struct filter *filter, int days)
+void output_default_start(struct filter *filter, int days)
 {
     const int64_t now = time(NULL);
     const int64_t end = filter->until < 0 ? now : MIN(filter->until, now);
@@ -34,16 +33,16 @@ void present_default_start(struct filter *filter, int days)
         filter->since = MAX(end - days * DAY_SECONDS, 0);
 }
 
-int present_failure(const struct options *options, const struct error *error)
+int output_failure(const struct options *options, const struct error *error)
 {
     if (options->monitoring)
         return (int)monitoring_report(stdout, MONITORING_SERVICE, MONITORING_UNKNOWN, error->text,
                                       NULL);
-    term_complain("%s", error->text);
+    term_message("%s", error->text);
     return STATUS_ERROR;
 }
 
-bool present_fetch_command(struct strbuf *out, const struct record *record, enum core_status status)
+bool output_fetch_command(struct strbuf *out, const struct record *record, enum core_status status)
 {
     if (status != CORE_REMOTE && (status != CORE_PIPED || !record->core.command))
         return false;

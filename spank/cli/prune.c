@@ -32,7 +32,7 @@ static int64_t record_bytes(const struct walk *walk, const char *path)
     return MAX(status.st_blocks * S_BLKSIZE, status.st_size);
 }
 
-static void measure(const struct walk *walk, const char *path, const struct layout_key *key)
+static void measure(const struct walk *walk, const char *path, const struct filename_key *key)
 {
     (void)key;
     struct pruning *pruning = walk->context;
@@ -40,7 +40,7 @@ static void measure(const struct walk *walk, const char *path, const struct layo
     pruning->excess_bytes += MAX(bytes, 0);
 }
 
-static void remove_if_due(const struct walk *walk, const char *path, const struct layout_key *key)
+static void remove_if_due(const struct walk *walk, const char *path, const struct filename_key *key)
 {
     struct pruning *pruning = walk->context;
     const struct options *options = pruning->options;
@@ -50,8 +50,8 @@ static void remove_if_due(const struct walk *walk, const char *path, const struc
         return;
     if (!options->dry_run && unlinkat(walk->root, path, 0) < 0 && errno != ENOENT) {
         if (!TAKE(pruning->failed, true))
-            term_complain("cannot remove %s/" LAYOUT_ROOT "/%s: %s", options->settings.dir, path,
-                          strerror(errno));
+            term_message("cannot remove %s/" STORE_ROOT "/%s: %s", options->settings.dir, path,
+                         strerror(errno));
         return;
     }
     if (options->verbose)
@@ -65,8 +65,8 @@ static void remove_if_due(const struct walk *walk, const char *path, const struc
 static void warn_of_skipped(const struct walk *walk, const char *path, const char *reason)
 {
     const struct pruning *pruning = walk->context;
-    term_complain("warning: leaving %s/" LAYOUT_ROOT "/%s: %s", pruning->options->settings.dir,
-                  path, reason);
+    term_message("warning: leaving %s/" STORE_ROOT "/%s: %s", pruning->options->settings.dir, path,
+                 reason);
 }
 
 static void ignore_skipped(const struct walk *walk, const char *path, const char *reason)
@@ -77,24 +77,24 @@ static void ignore_skipped(const struct walk *walk, const char *path, const char
 static bool is_marker_or_draft(const char *name)
 {
     uint32_t id;
-    return layout_parse_alias(name, &id, &id) ||
+    return filename_parse_alias(name, &id, &id) ||
            (name[0] == '.' &&
-            (text_ends_with(name, LAYOUT_CLAIM_SUFFIX) || text_ends_with(name, ".tmp")));
+            (text_ends_with(name, STORE_CLAIM_SUFFIX) || text_ends_with(name, ".tmp")));
 }
 
 // Removes what is left of the days that have no records now. Foreign files keep their directories.
 static void sweep(const struct walk *walk, const char *path, int64_t cleared_seconds)
 {
     AUTO_CLOSEDIR DIR *directory =
-        file_list(layout_open_directory(walk->root, path, walk->owner, NULL));
+        file_list(trust_open_directory(walk->root, path, walk->owner, NULL));
     const bool at_root = strcmp(path, ".") == 0;
     for (const struct dirent *entry; directory && (entry = readdir(directory));) {
         const char *name = entry->d_name;
         AUTO_FREE char *child = xasprintf("%s/%s", path, name);
         int64_t day;
         uint32_t id;
-        if (at_root ? layout_parse_day(name, &day) && day + DAY_SECONDS <= cleared_seconds
-                    : layout_parse_bucket(name, &id) || layout_parse_shard(name, &id)) {
+        if (at_root ? filename_parse_day(name, &day) && day + DAY_SECONDS <= cleared_seconds
+                    : filename_parse_bucket(name, &id) || filename_parse_shard(name, &id)) {
             sweep(walk, child, cleared_seconds);
             unlinkat(walk->root, child, AT_REMOVEDIR);
         } else if (!at_root && is_marker_or_draft(name)) {
@@ -127,13 +127,13 @@ int prune_main(struct options *options)
     struct error error;
     if (options->before < 0 && options->max_size < 0) {
         error_set(&error, "give --max-age, --max-size or both");
-        return present_failure(options, &error);
+        return output_failure(options, &error);
     }
     struct pruning pruning = {.options = options,
                               .cleared_us = MAX(options->before, 0) * MICROSECONDS};
     struct walk walk = {.root = -1, .context = &pruning};
     if (source_open_root(options->settings.dir, &walk, &error) < 0)
-        return present_failure(options, &error);
+        return output_failure(options, &error);
     if (walk.root >= 0)
         prune(&walk, &pruning);
     cleanup_close(&walk.root);

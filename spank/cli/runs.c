@@ -156,8 +156,8 @@ static void drop_superseded(struct runs *runs)
     }
     runs->list.count = kept;
     if (hidden)
-        term_complain("left out %zu record%s of an earlier job with the same id; see --duplicates",
-                      hidden, text_plural(hidden));
+        term_message("left out %zu record%s of an earlier job with the same id; see --duplicates",
+                     hidden, text_plural(hidden));
 }
 
 int runs_load(struct runs *runs, const struct options *options, struct error *error)

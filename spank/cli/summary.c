@@ -9,7 +9,6 @@
 #include "spank/cli/metrics.h"
 #include "spank/cli/output.h"
 #include "spank/record/describe.h"
-#include "spank/store/filename.h"
 
 enum {
     METRICS_DAYS = 1
@@ -133,13 +132,13 @@ static void print_json(const struct tally *tally)
 
 int summary_main(struct options *options)
 {
-    present_default_start(&options->filter,
-                          options->monitoring || options->prometheus ? METRICS_DAYS : DEFAULT_DAYS);
+    output_default_start(&options->filter,
+                         options->monitoring || options->prometheus ? METRICS_DAYS : DEFAULT_DAYS);
     struct error error;
     AUTO(tally_free) struct tally tally = {0};
     if (tally_read(&tally, options, &error) < 0 ||
         (options->prometheus && metrics_write_prometheus(&tally, options, &error) < 0))
-        return present_failure(options, &error);
+        return output_failure(options, &error);
     if (options->monitoring)
         return metrics_print_status(&tally, options);
     if (options->json)

@@ -1,5 +1,5 @@
 noinst_LIBRARIES += spank/layers/liblayers.a
-spank_layers_liblayers_a_SOURCES = spank/layers/connector/connector-layer.c
+spank_layers_liblayers_a_SOURCES = spank/layers/connector/connector-layer.c spank/layers/exit/exit-layer.c
 
 BPF_FILES = \
 	spank/layers/bpf/programs/allocations.h \

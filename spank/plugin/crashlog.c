@@ -35,8 +35,8 @@ static void log_line(bool is_debug, const char *line)
 static struct session session = {.channel = -1, .log = log_line};
 static uint64_t settle_seconds;
 static uint32_t tasks_running;
-static uint32_t chosen_report = SNAPSHOT_NONE;
-static char chosen_directory[sizeof((struct snapshot_step *)0)->keep_directory];
+static uint32_t chosen_report = EVENT_NONE;
+static char chosen_directory[sizeof((struct event_step *)0)->keep_directory];
 
 static int choose_report(int id, const char *value, int remote)
 {
@@ -114,13 +114,13 @@ static void begin_node(int count, char **words)
     session_close(&session);
 }
 
-static void apply_user_choices(spank_t spank, struct snapshot_step *step)
+static void apply_user_choices(spank_t spank, struct event_step *step)
 {
-    if (chosen_report == SNAPSHOT_NONE)
+    if (chosen_report == EVENT_NONE)
         choose_report(0, identity_getenv(spank, "SLURM_CRASHLOG"), 1);
     if (!chosen_directory[0])
         choose_directory(0, identity_getenv(spank, "SLURM_CRASHLOG_CORES"), 1);
-    if (chosen_report != SNAPSHOT_NONE)
+    if (chosen_report != EVENT_NONE)
         step->report = chosen_report;
     memcpy(step->keep_directory, chosen_directory, sizeof step->keep_directory);
     step->keep_cores = chosen_directory[0] ? CORES_TO_KEEP : 0;
@@ -205,7 +205,7 @@ int slurm_spank_task_init_privileged(spank_t spank, UNUSED_ARGUMENTS)
 int slurm_spank_task_post_fork(spank_t spank, UNUSED_ARGUMENTS)
 {
     const struct message_task task = identity_describe_task(spank);
-    if (task.pid != SNAPSHOT_NONE)
+    if (task.pid != EVENT_NONE)
         session_send(&session, MESSAGE_TASK_STARTED, &task, sizeof task);
     return ESPANK_SUCCESS;
 }

@@ -35,14 +35,14 @@ const char *identity_getenv(spank_t spank, const char *name)
 static uint32_t item(spank_t spank, spank_item_t name)
 {
     uint32_t value = 0;
-    return spank_get_item(spank, name, &value) == ESPANK_SUCCESS ? value : SNAPSHOT_NONE;
+    return spank_get_item(spank, name, &value) == ESPANK_SUCCESS ? value : EVENT_NONE;
 }
 
 static uint32_t variable(spank_t spank, const char *name)
 {
     const char *text = identity_getenv(spank, name);
     uint64_t value = 0;
-    return text && number_parse(text, UINT32_MAX, &value) ? (uint32_t)value : SNAPSHOT_NONE;
+    return text && number_parse(text, UINT32_MAX, &value) ? (uint32_t)value : EVENT_NONE;
 }
 
 static uint32_t step_id(spank_t spank)
@@ -50,12 +50,12 @@ static uint32_t step_id(spank_t spank)
     const uint32_t id = item(spank, S_JOB_STEPID);
 #if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(20, 11, 0)
     if (id == SLURM_BATCH_SCRIPT || id == SLURM_EXTERN_CONT)
-        return id == SLURM_BATCH_SCRIPT ? SNAPSHOT_STEP_BATCH : SNAPSHOT_STEP_EXTERN;
+        return id == SLURM_BATCH_SCRIPT ? EVENT_STEP_BATCH : EVENT_STEP_EXTERN;
 #endif
     return id;
 }
 
-static void describe_array(spank_t spank, struct snapshot_step *step)
+static void describe_array(spank_t spank, struct event_step *step)
 {
 #if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(19, 5, 0)
     step->array_job_id = item(spank, S_JOB_ARRAY_ID);
@@ -66,20 +66,20 @@ static void describe_array(spank_t spank, struct snapshot_step *step)
 #endif
     // For a step of srun, Slurm takes these from the user's environment.
     if (!step->array_job_id || step->array_job_id > step->job_id || step->array_task_id >= NO_VAL)
-        step->array_job_id = step->array_task_id = SNAPSHOT_NONE;
+        step->array_job_id = step->array_task_id = EVENT_NONE;
 }
 
 // SPANK has no item for this, and the environment is the user's, so it must fit the job id.
-static void describe_heterogeneous(spank_t spank, struct snapshot_step *step)
+static void describe_heterogeneous(spank_t spank, struct event_step *step)
 {
     const uint32_t size = variable(spank, "SLURM_HET_SIZE");
     uint32_t leader = variable(spank, "SLURM_JOB_ID_HET_GROUP_0");
-    if (leader == SNAPSHOT_NONE)
+    if (leader == EVENT_NONE)
         leader = variable(spank, "SLURM_JOB_ID");
     const bool is_component =
         size <= MOST_HET_COMPONENTS && leader <= step->job_id && step->job_id - leader < size;
-    step->het_job_id = is_component ? leader : SNAPSHOT_NONE;
-    step->het_job_offset = is_component ? step->job_id - leader : SNAPSHOT_NONE;
+    step->het_job_id = is_component ? leader : EVENT_NONE;
+    step->het_job_offset = is_component ? step->job_id - leader : EVENT_NONE;
 }
 
 static const char *cluster_name(void)
@@ -109,10 +109,10 @@ void identity_describe_step(spank_t spank, struct message_step *description)
     const uint32_t job_start = variable(spank, "SLURM_JOB_START_TIME");
     const uint32_t restarts = item(spank, S_SLURM_RESTART_COUNT);
     *description = (struct message_step){
-        .step = {.magic = SNAPSHOT_MAGIC,
+        .step = {.magic = EVENT_MAGIC,
                  .job_id = item(spank, S_JOB_ID),
                  .step_id = step_id(spank),
-                 .restart_count = restarts == SNAPSHOT_NONE ? 0 : restarts,
+                 .restart_count = restarts == EVENT_NONE ? 0 : restarts,
                  .uid = item(spank, S_JOB_UID),
                  .gid = item(spank, S_JOB_GID),
                  .node_index = item(spank, S_JOB_NODEID),
@@ -129,7 +129,7 @@ void identity_describe_step(spank_t spank, struct message_step *description)
                    .cpu = task_limit(spank, "SLURM_RLIMIT_CPU", RLIMIT_CPU)},
         .stepd_pid = (uint32_t)getpid(),
     };
-    struct snapshot_step *step = &description->step;
+    struct event_step *step = &description->step;
     if (!step->restart_count && variable(spank, "SLURM_RESTART_COUNT") <= UINT16_MAX)
         step->restart_count = variable(spank, "SLURM_RESTART_COUNT");
     describe_array(spank, step);
@@ -146,6 +146,6 @@ struct message_task identity_describe_task(spank_t spank)
         spank_get_item(spank, S_TASK_EXIT_STATUS, &task.wait_status) == ESPANK_SUCCESS;
     // SPANK counts within one component. The job-wide rank is set only for the task's epilog.
     if (identity_getenv(spank, "SLURM_HET_SIZE"))
-        task.rank = has_ended ? variable(spank, "SLURM_PROCID") : SNAPSHOT_NONE;
+        task.rank = has_ended ? variable(spank, "SLURM_PROCID") : EVENT_NONE;
     return task;
 }

@@ -29,16 +29,15 @@ static bool take_copy(struct byte_span *from, void *to, size_t length)
     return taken;
 }
 
-static bool take_chunk(struct byte_span *from, struct snapshot_chunk *chunk, struct byte_span *body)
+static bool take_chunk(struct byte_span *from, struct event_chunk *chunk, struct byte_span *body)
 {
     if (!take_copy(from, chunk, sizeof *chunk))
         return false;
     *body = (struct byte_span){take(from, chunk->length), chunk->length};
-    return body->bytes && take(from, SNAPSHOT_PADDING(chunk->length));
+    return body->bytes && take(from, EVENT_PADDING(chunk->length));
 }
 
-static bool set_file(struct process_file *file, const struct snapshot_file *raw,
-                     struct byte_span path)
+static bool set_file(struct process_file *file, const struct event_file *raw, struct byte_span path)
 {
     if (!path.length || path.bytes[path.length - 1] != '\0')
         return false;
@@ -48,13 +47,13 @@ static bool set_file(struct process_file *file, const struct snapshot_file *raw,
 
 static bool parse_file(struct process_file *file, struct byte_span body)
 {
-    struct snapshot_file raw;
+    struct event_file raw;
     return take_copy(&body, &raw, sizeof raw) && set_file(file, &raw, body);
 }
 
 static bool parse_mapping(struct mapping *mapping, struct byte_span body)
 {
-    struct snapshot_mapping raw;
+    struct event_mapping raw;
     if (!take_copy(&body, &raw, sizeof raw) || raw.start > raw.end)
         return false;
     *mapping = (struct mapping){.start = raw.start,
@@ -66,29 +65,29 @@ static bool parse_mapping(struct mapping *mapping, struct byte_span body)
     return set_file(&mapping->file, &raw.file, body);
 }
 
-static bool add_chunk(struct batch_crash *crash, const struct snapshot_chunk *chunk,
+static bool add_chunk(struct batch_crash *crash, const struct event_chunk *chunk,
                       struct byte_span body)
 {
     switch (chunk->type) {
-    case SNAPSHOT_CHUNK_MEMORY:
+    case EVENT_CHUNK_MEMORY:
         crash->image.memory[crash->image.memory_count++] =
             (struct memory_piece){chunk->address, body};
         return chunk->address <= UINT64_MAX - body.length;
-    case SNAPSHOT_CHUNK_MAPPING:
+    case EVENT_CHUNK_MAPPING:
         return parse_mapping(&crash->image.mappings[crash->image.mapping_count++], body);
-    case SNAPSHOT_CHUNK_EXECUTABLE:
+    case EVENT_CHUNK_EXECUTABLE:
         return parse_file(&crash->executable, body);
-    case SNAPSHOT_CHUNK_DIRECTORY:
+    case EVENT_CHUNK_DIRECTORY:
         return parse_file(&crash->directory, body);
-    case SNAPSHOT_CHUNK_ROOT:
+    case EVENT_CHUNK_ROOT:
         return parse_file(&crash->image.root, body);
-    case SNAPSHOT_CHUNK_ARGUMENTS:
+    case EVENT_CHUNK_ARGUMENTS:
         crash->arguments = body;
         return true;
-    case SNAPSHOT_CHUNK_ENVIRONMENT:
+    case EVENT_CHUNK_ENVIRONMENT:
         crash->environment = body;
         return true;
-    case SNAPSHOT_CHUNK_ABORT_MESSAGE:
+    case EVENT_CHUNK_ABORT_MESSAGE:
         crash->abort_message = body;
         return true;
     default:
@@ -98,15 +97,15 @@ static bool add_chunk(struct batch_crash *crash, const struct snapshot_chunk *ch
 
 static int parse_chunks(struct batch_crash *crash, struct byte_span chunks, struct error *error)
 {
-    struct snapshot_chunk chunk;
+    struct event_chunk chunk;
     struct byte_span body;
     size_t mappings = 0;
     size_t pieces = 0;
     for (struct byte_span rest = chunks; rest.length;) {
         if (!take_chunk(&rest, &chunk, &body))
             return error_set(error, "a chunk is cut short");
-        mappings += chunk.type == SNAPSHOT_CHUNK_MAPPING;
-        pieces += chunk.type == SNAPSHOT_CHUNK_MEMORY;
+        mappings += chunk.type == EVENT_CHUNK_MAPPING;
+        pieces += chunk.type == EVENT_CHUNK_MEMORY;
     }
     crash->image.mappings = calloc(mappings + 1, sizeof *crash->image.mappings);
     crash->image.memory = calloc(pieces + 1, sizeof *crash->image.memory);
@@ -123,30 +122,30 @@ static int parse_crash(struct batch_crash *crash, struct byte_span *rest, struct
     crash->executable = crash->directory = crash->image.root = PROCESS_NO_FILE;
     crash->arguments = crash->environment = crash->abort_message = (struct byte_span){"", 0};
 
-    struct snapshot *snapshot = &crash->snapshot;
-    if (!take_copy(rest, snapshot, sizeof *snapshot) || snapshot->size < sizeof *snapshot)
+    struct event *event = &crash->event;
+    if (!take_copy(rest, event, sizeof *event) || event->size < sizeof *event)
         return error_set(error, "its header is cut short");
-    if (snapshot->layer > SNAPSHOT_LAYER_BPF || snapshot->kind > SNAPSHOT_ADDRESS_LIMIT ||
-        snapshot->sender.origin > SNAPSHOT_FROM_OUTSIDE)
+    if (event->layer > EVENT_LAYER_BPF || event->kind > EVENT_ADDRESS_LIMIT ||
+        event->sender.origin > EVENT_FROM_OUTSIDE)
         return error_set(error, "its layer, kind or sender is unknown");
-    TERMINATE(snapshot->name);
-    TERMINATE(snapshot->thread_name);
-    TERMINATE(snapshot->hostname);
-    TERMINATE(snapshot->sender.name);
+    TERMINATE(event->name);
+    TERMINATE(event->thread_name);
+    TERMINATE(event->hostname);
+    TERMINATE(event->sender.name);
 
-    const size_t length = snapshot->size - sizeof *snapshot;
+    const size_t length = event->size - sizeof *event;
     const struct byte_span chunks = {take(rest, length), length};
     if (!chunks.bytes)
         return error_set(error, "it is cut short");
     return parse_chunks(crash, chunks, error);
 }
 
-static int parse_step(struct snapshot_step *step, struct byte_span *rest, struct error *error)
+static int parse_step(struct event_step *step, struct byte_span *rest, struct error *error)
 {
-    if (!take_copy(rest, step, sizeof *step) || step->magic != SNAPSHOT_MAGIC)
-        return error_set(error, "not a batch of snapshots from this version of crashlog");
-    if (step->count > rest->length / sizeof(struct snapshot))
-        return error_set(error, "the batch is too short for %u snapshots", step->count);
+    if (!take_copy(rest, step, sizeof *step) || step->magic != EVENT_MAGIC)
+        return error_set(error, "not a batch of events from this version of crashlog");
+    if (step->count > rest->length / sizeof(struct event))
+        return error_set(error, "the batch is too short for %u events", step->count);
     TERMINATE(step->cluster);
     TERMINATE(step->node);
     TERMINATE(step->job_name);
@@ -166,7 +165,7 @@ int batch_parse(struct batch *batch, const void *bytes, size_t length, struct er
     for (uint32_t i = 0; i < batch->step.count; i++) {
         if (parse_crash(&batch->crashes[i], &rest, error) < 0) {
             batch_free(batch);
-            return error_prefix(error, "snapshot %u of the batch", i);
+            return error_prefix(error, "event %u of the batch", i);
         }
     }
     return 0;

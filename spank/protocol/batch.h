@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Reads a batch of snapshots, checking every length. Never exits.
+// Reads a batch of events, checking every length. Never exits.
 #pragma once
 
 #include <stddef.h>
@@ -11,16 +11,16 @@
 // Descriptors that crashlog-watch gives its helpers, beside the batch on stdin.
 #define BATCH_ANALYSES_FD 3
 
-// One snapshot with its chunks sorted out. The texts in `snapshot` end with a NUL.
+// One event with its chunks sorted out. The texts in `event` end with a NUL.
 struct batch_crash {
-    struct snapshot snapshot;
+    struct event event;
     struct process_file executable, directory;
     struct byte_span arguments, environment, abort_message;
     struct process_image image;
 };
 
 struct batch {
-    struct snapshot_step step;
+    struct event_step step;
     struct batch_crash *crashes; // step.count of them
     void *storage;
 };

@@ -36,8 +36,8 @@ enum message_type {
 };
 
 struct message_step {
-    struct snapshot_step step;
-    struct snapshot_limits limits; // that the tasks start with
+    struct event_step step;
+    struct event_limits limits; // that the tasks start with
     uint32_t stepd_pid;
     uint32_t reserved;
 };

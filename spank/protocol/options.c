@@ -11,8 +11,8 @@
 #define MOST_COUNT 1000000
 
 const struct capture_options capture_options_default = {
-    .layer = SNAPSHOT_LAYER_BPF,
-    .report = SNAPSHOT_REPORT_BRIEF,
+    .layer = EVENT_LAYER_BPF,
+    .report = EVENT_REPORT_BRIEF,
     .off_file = "/etc/slurm-crashlog.off",
     .run_dir = "/run/crashlog",
     .wait_seconds = 5,

@@ -14,8 +14,8 @@ struct allowance {
 };
 
 struct capture_options {
-    uint32_t layer;  // enum snapshot_layer: the best one to try
-    uint32_t report; // enum snapshot_report, unless the user chooses
+    uint32_t layer;  // enum event_layer: the best one to try
+    uint32_t report; // enum event_report, unless the user chooses
     const char *off_file;
     const char *run_dir;
     const char *helper_dir; // null: found from the plugin's own place
@@ -38,7 +38,7 @@ bool capture_is_switched_off(const struct capture_options *options);
 // The longest that a step waits at its end. Copying cores may take a helper's whole time.
 uint64_t capture_wait_seconds(const struct capture_options *options, bool keeps_cores);
 
-// Reads "off", "brief" or "full" as an enum snapshot_report.
+// Reads "off", "brief" or "full" as an enum event_report.
 bool capture_parse_report(const char *text, uint32_t *report);
 
 // "exit", "connector" or "bpf".

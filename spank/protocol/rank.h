@@ -5,6 +5,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// `environment` is laid out as /proc/PID/environ is, and may be cut short. Returns SNAPSHOT_NONE if
+// `environment` is laid out as /proc/PID/environ is, and may be cut short. Returns EVENT_NONE if
 // no launcher has left a rank there.
 uint32_t rank_from_launcher(const char *environment, size_t length);

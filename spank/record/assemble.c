@@ -8,29 +8,29 @@
 
 #include "lib/number.h"
 #include "lib/text.h"
+#include "lib/timestamp.h"
 #include "spank/record/facts.h"
-#include "spank/store/filename.h"
 
 static int64_t id_if_any(uint32_t id)
 {
-    return id == SNAPSHOT_NONE ? RECORD_UNKNOWN : id;
+    return id == EVENT_NONE ? RECORD_UNKNOWN : id;
 }
 
 static char *name_step(uint32_t id)
 {
     switch (id) {
-    case SNAPSHOT_STEP_BATCH:
+    case EVENT_STEP_BATCH:
         return xstrdup("batch");
-    case SNAPSHOT_STEP_EXTERN:
+    case EVENT_STEP_EXTERN:
         return xstrdup("extern");
-    case SNAPSHOT_STEP_INTERACTIVE:
+    case EVENT_STEP_INTERACTIVE:
         return xstrdup("interactive");
     default:
         return xasprintf("%" PRIu32, id);
     }
 }
 
-static struct record record_of_step(const struct snapshot_step *step)
+static struct record record_of_step(const struct event_step *step)
 {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
@@ -96,41 +96,41 @@ static void count_repeats(struct record *record, uint64_t repeats)
     VECTOR_PUSH(&record->dropped, xstrdup("own details of these repeats of an earlier crash"));
 }
 
-static void add_crash(struct assembly *assembly, const struct snapshot_step *step,
+static void add_crash(struct assembly *assembly, const struct event_step *step,
                       const struct batch_crash *crash, const line_list *lines)
 {
     static const enum record_layer layers[] = {
-        [SNAPSHOT_LAYER_EXIT] = LAYER_EXIT,
-        [SNAPSHOT_LAYER_CONNECTOR] = LAYER_CONNECTOR,
-        [SNAPSHOT_LAYER_BPF] = LAYER_BPF,
+        [EVENT_LAYER_EXIT] = LAYER_EXIT,
+        [EVENT_LAYER_CONNECTOR] = LAYER_CONNECTOR,
+        [EVENT_LAYER_BPF] = LAYER_BPF,
     };
-    const struct snapshot *snapshot = &crash->snapshot;
-    const struct line *line = find_line(lines, snapshot->serial);
+    const struct event *event = &crash->event;
+    const struct line *line = find_line(lines, event->serial);
     // The user's helper may judge a process that exited, but cannot hide one that a signal ended.
-    if (line && text_starts_with(line->members, "\"ignore\":true") && !snapshot->fatal.number)
+    if (line && text_starts_with(line->members, "\"ignore\":true") && !event->fatal.number)
         return;
 
     struct record record = record_of_step(step);
-    record.time_us = snapshot->time_ns / 1000;
-    record.pid = snapshot->pid;
-    record.layer = snapshot->layer < ARRAY_SIZE(layers) ? layers[snapshot->layer] : LAYER_EXIT;
+    record.time_us = event->time_ns / 1000;
+    record.pid = event->pid;
+    record.layer = event->layer < ARRAY_SIZE(layers) ? layers[event->layer] : LAYER_EXIT;
     AUTO_RECORD struct record analysis = record_init();
     if (line && record_parse(&analysis, line->text, strcspn(line->text, "\n"), NULL) == 0 &&
         !record_is_stand_in(&analysis)) {
         record_take_analysis(&record, &analysis);
     } else {
-        facts_from_snapshot(&record, crash);
-        record.cause = snapshot->kind == SNAPSHOT_OOM_KILLED ? CAUSE_OUT_OF_MEMORY : CAUSE_UNKNOWN;
+        facts_from_event(&record, crash);
+        record.cause = event->kind == EVENT_OOM_KILLED ? CAUSE_OUT_OF_MEMORY : CAUSE_UNKNOWN;
         record.core.reason = xstrdup("none was looked for, because the analysis did not finish");
         VECTOR_PUSH(&record.dropped, xstrdup("analysis"));
     }
-    if (snapshot->repeats)
-        count_repeats(&record, snapshot->repeats);
+    if (event->repeats)
+        count_repeats(&record, event->repeats);
     VECTOR_PUSH(&assembly->records, record);
-    VECTOR_PUSH(&assembly->for_syslog, !(snapshot->flags & SNAPSHOT_NO_SYSLOG));
+    VECTOR_PUSH(&assembly->for_syslog, !(event->flags & EVENT_NO_SYSLOG));
 }
 
-static void add_stand_in(struct assembly *assembly, const struct snapshot_step *step)
+static void add_stand_in(struct assembly *assembly, const struct event_step *step)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Records from a batch of snapshots, which root made, and their analyses, which the user's helper
+// Records from a batch of events, which root made, and their analyses, which the user's helper
 // did.
 #pragma once
 
@@ -11,8 +11,8 @@ struct assembly {
     VECTOR(bool) for_syslog; // one for each record
 };
 
-// `analyses` has a line of JSON for each snapshot, and may be null, cut short or rubbish: a crash
-// without a usable line gets a record from its snapshot alone. Crashes that met a cap get one
+// `analyses` has a line of JSON for each event, and may be null, cut short or rubbish: a crash
+// without a usable line gets a record from its event alone. Crashes that met a cap get one
 // stand-in record between them.
 struct assembly assemble(const struct batch *batch, const char *analyses);
 void assembly_free(struct assembly *assembly);

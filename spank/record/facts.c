@@ -39,15 +39,15 @@ static char *name_code(int number, int code)
     return xasprintf("%d", code);
 }
 
-void facts_set_signal(struct record *record, const struct snapshot *snapshot,
+void facts_set_signal(struct record *record, const struct event *event,
                       const struct thread_state *signal)
 {
     const bool has_code = signal->number && (signal->flags & THREAD_HAS_CODE);
     free(record->signal);
     free(record->si_code);
     free(record->final_signal);
-    record->final_signal = snapshot->fatal.number && snapshot->fatal.number != signal->number
-                               ? signals_name(snapshot->fatal.number)
+    record->final_signal = event->fatal.number && event->fatal.number != signal->number
+                               ? signals_name(event->fatal.number)
                                : NULL;
     record->signal = signal->number ? signals_name(signal->number) : NULL;
     record->si_code = has_code ? name_code(signal->number, signal->code) : NULL;
@@ -72,51 +72,50 @@ static int64_t unless_zero(uint64_t value)
     return value ? limit(value) : RECORD_UNKNOWN;
 }
 
-static void take_memory(struct record *record, const struct snapshot *snapshot)
+static void take_memory(struct record *record, const struct event *event)
 {
     record->limits = (struct record_limits){
-        .core = limit(snapshot->limits.core),
-        .stack = limit(snapshot->limits.stack),
-        .address_space = limit(snapshot->limits.address_space),
-        .data = limit(snapshot->limits.data),
-        .cgroup_memory = unless_zero(snapshot->cgroup_limit),
+        .core = limit(event->limits.core),
+        .stack = limit(event->limits.stack),
+        .address_space = limit(event->limits.address_space),
+        .data = limit(event->limits.data),
+        .cgroup_memory = unless_zero(event->cgroup_limit),
     };
-    record->peak_memory = unless_zero(snapshot->peak_resident);
-    record->peak_address_space = unless_zero(MAX(snapshot->peak_virtual, snapshot->virtual_size));
+    record->peak_memory = unless_zero(event->peak_resident);
+    record->peak_address_space = unless_zero(MAX(event->peak_virtual, event->virtual_size));
 }
 
 static void take_drops(struct record *record, uint32_t dropped)
 {
     static const struct {
-        enum snapshot_drop flag;
+        enum event_drop flag;
         const char *words;
     } drops[] = {
-        {SNAPSHOT_DROP_STACK, "stack"},
-        {SNAPSHOT_DROP_MAPPINGS, "mappings"},
-        {SNAPSHOT_DROP_ENVIRONMENT, "environment"},
-        {SNAPSHOT_DROP_PRIVATE, "registers and memory of a non-dumpable process"},
+        {EVENT_DROP_STACK, "stack"},
+        {EVENT_DROP_MAPPINGS, "mappings"},
+        {EVENT_DROP_ENVIRONMENT, "environment"},
+        {EVENT_DROP_PRIVATE, "registers and memory of a non-dumpable process"},
     };
     for (size_t i = 0; i < ARRAY_SIZE(drops); i++)
         if (dropped & drops[i].flag)
             VECTOR_PUSH(&record->dropped, xstrdup(drops[i].words));
 }
 
-void facts_from_snapshot(struct record *record, const struct batch_crash *crash)
+void facts_from_event(struct record *record, const struct batch_crash *crash)
 {
-    const struct snapshot *snapshot = &crash->snapshot;
-    record->rank = snapshot->rank == SNAPSHOT_NONE ? RECORD_UNKNOWN : snapshot->rank;
-    record->thread_id = unless_zero(snapshot->own_tid);
-    record->process_name = text_if_any(snapshot->name);
+    const struct event *event = &crash->event;
+    record->rank = event->rank == EVENT_NONE ? RECORD_UNKNOWN : event->rank;
+    record->thread_id = unless_zero(event->own_tid);
+    record->process_name = text_if_any(event->name);
     record->executable = text_if_any(crash->executable.path);
     record->directory = text_if_any(crash->directory.path);
-    facts_set_signal(record, snapshot,
-                     snapshot->fault.number ? &snapshot->fault : &snapshot->fatal);
-    if ((snapshot->flags & SNAPSHOT_HAS_STATUS) && WIFEXITED(snapshot->wait_status))
-        record->exit_code = WEXITSTATUS(snapshot->wait_status);
-    if (snapshot->sender.origin > SNAPSHOT_FROM_SELF)
-        record->sender = (struct record_sender){.pid = snapshot->sender.pid,
-                                                .user_id = snapshot->sender.uid,
-                                                .name = text_if_any(snapshot->sender.name)};
-    take_memory(record, snapshot);
-    take_drops(record, snapshot->dropped);
+    facts_set_signal(record, event, event->fault.number ? &event->fault : &event->fatal);
+    if ((event->flags & EVENT_HAS_STATUS) && WIFEXITED(event->wait_status))
+        record->exit_code = WEXITSTATUS(event->wait_status);
+    if (event->sender.origin > EVENT_FROM_SELF)
+        record->sender = (struct record_sender){.pid = event->sender.pid,
+                                                .user_id = event->sender.uid,
+                                                .name = text_if_any(event->sender.name)};
+    take_memory(record, event);
+    take_drops(record, event->dropped);
 }

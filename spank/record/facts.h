@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// What a snapshot says outright, put into a record. Opens no file.
+// What an event says outright, put into a record. Opens no file.
 #pragma once
 
 #include "spank/protocol/batch.h"
 #include "spank/record/record.h"
 
 // Fills in the process's names, its signal, the sender, its limits and what was dropped.
-void facts_from_snapshot(struct record *record, const struct batch_crash *crash);
+void facts_from_event(struct record *record, const struct batch_crash *crash);
 
 // Makes `signal` the one with which the crash began: replaces the record's signal, si_code, fault
 // address and final signal.
-void facts_set_signal(struct record *record, const struct snapshot *snapshot,
+void facts_set_signal(struct record *record, const struct event *event,
                       const struct thread_state *signal);

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "lib/timestamp.h"
 #include "spank/record/fields.h"
-#include "spank/store/filename.h"
 
 struct record record_init(void)
 {

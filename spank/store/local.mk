@@ -6,6 +6,7 @@ spank_store_libstore_a_SOURCES = \
 	spank/store/settings.c spank/store/settings.h \
 	spank/store/spool.c spank/store/spool.h \
 	spank/store/store.c spank/store/store.h \
+	spank/store/trust.c spank/store/trust.h \
 	spank/store/walk.c spank/store/walk.h
 
 STORE_LIBS = spank/store/libstore.a $(RECORD_LIBS)

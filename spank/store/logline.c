@@ -13,7 +13,7 @@
 
 enum {
     LONGEST_VALUE = 200,
-    PATIENCE_US = 50000,
+    TIMEOUT_US = 50000,
 };
 
 static void add_number(struct strbuf *out, const char *key, int64_t value)
@@ -62,9 +62,9 @@ void logline_format(struct strbuf *out, const struct record *record)
 static int connect_to_daemon(int type)
 {
     const struct sockaddr_un address = {.sun_family = AF_UNIX, .sun_path = "/dev/log"};
-    const struct timeval patience = {.tv_usec = PATIENCE_US};
+    const struct timeval timeout = {.tv_usec = TIMEOUT_US};
     AUTO_CLOSE int fd = socket(AF_UNIX, type | SOCK_CLOEXEC, 0);
-    if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) < 0 ||
+    if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout) < 0 ||
         connect(fd, (const struct sockaddr *)&address, sizeof address) < 0)
         return -1;
     return TAKE(fd, -1);

@@ -18,7 +18,7 @@ static void send_frame(enum reader_kind kind, const char *path, const char *body
     fwrite(body, 1, length, stdout);
 }
 
-static void send_record(const struct walk *walk, const char *path, const struct layout_key *key)
+static void send_record(const struct walk *walk, const char *path, const struct filename_key *key)
 {
     (void)key;
     size_t length;
@@ -31,8 +31,8 @@ static void send_record(const struct walk *walk, const char *path, const struct 
 static void send_skipped(const struct walk *walk, const char *path, const char *reason)
 {
     (void)walk;
-    struct layout_key key;
-    const bool own = layout_parse_record(basename(path), &key) && key.user_id == getuid();
+    struct filename_key key;
+    const bool own = filename_parse_record(basename(path), &key) && key.user_id == getuid();
     if (own)
         send_frame(READER_SKIPPED, path, reason, strlen(reason));
     else
@@ -79,7 +79,7 @@ int main(int argc, char **argv)
     struct error error;
     struct walk walk = {.found = send_record, .skipped = send_skipped};
     AUTO_CLOSE int store = open_store(argv[1], &error);
-    walk.root = store < 0 ? -1 : layout_open_root(store, &walk.owner, &error);
+    walk.root = store < 0 ? -1 : trust_open_root(store, &walk.owner, &error);
     if (walk.root < 0)
         send_frame(READER_FAILED, "", error.text, strlen(error.text));
     else

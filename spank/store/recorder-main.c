@@ -12,8 +12,8 @@
 
 #include "lib/file.h"
 #include "lib/term.h"
+#include "lib/timestamp.h"
 #include "spank/record/assemble.h"
-#include "spank/store/filename.h"
 #include "spank/store/logline.h"
 #include "spank/store/spool.h"
 
@@ -21,12 +21,12 @@ enum {
     LARGEST_ANALYSES = 64 << 20,
     BYPASS_WAIT_MS = 5000, // longer, since the records are lost if the turn does not come
     // How long a step lingers, so that its records can be read as soon as it has ended.
-    HEALTHY_WAIT_MS = 1000,
-    AILING_WAIT_MS = 100,
-    AILING_AFTER_SECONDS = 5,
+    USUAL_WAIT_MS = 1000,
+    BACKLOG_WAIT_MS = 100,
+    OLD_BACKLOG_SECONDS = 5,
 };
 
-static struct store_settings read_settings(char **words, bool complain)
+static struct store_settings read_settings(char **words, bool warns)
 {
     struct store_settings settings = STORE_SETTINGS_DEFAULT;
     for (; *words; words++) {
@@ -34,8 +34,8 @@ static struct store_settings read_settings(char **words, bool complain)
         const int applied = settings_apply(&settings, *words, &error);
         if (applied == 0)
             error_set(&error, "unknown option %s", *words);
-        if (applied <= 0 && complain)
-            term_complain("%s; going on without it", error.text);
+        if (applied <= 0 && warns)
+            term_message("%s; going on without it", error.text);
     }
     return settings;
 }
@@ -63,22 +63,22 @@ static void update_flag(const struct store_settings *settings)
 
 // While the store is hung, one process holds the turn, and the others must not pile up behind it.
 // They lose nothing by leaving: the holder looks at the spool again when it has finished.
-static int deliver(const struct store_settings *settings, int wait_ms, bool is_ailing)
+static int deliver(const struct store_settings *settings, int wait_ms, bool has_backlog)
 {
     struct error error;
     update_flag(settings); // in case the store hangs
     const bool failed = spool_deliver(settings, wait_ms, &error) < 0;
-    if (failed && (is_ailing || error.errnum != EWOULDBLOCK))
-        term_complain("cannot deliver from %s: %s", settings->spool, error.text);
+    if (failed && (has_backlog || error.errnum != EWOULDBLOCK))
+        term_message("cannot deliver from %s: %s", settings->spool, error.text);
     update_flag(settings);
     return failed;
 }
 
-static bool store_is_ailing(const struct store_settings *settings)
+static bool has_old_backlog(const struct store_settings *settings)
 {
     struct spool_backlog backlog;
     return spool_inspect(settings, &backlog, NULL) == 0 && backlog.records &&
-           time(NULL) - backlog.oldest_us / MICROSECONDS > AILING_AFTER_SECONDS;
+           time(NULL) - backlog.oldest_us / MICROSECONDS > OLD_BACKLOG_SECONDS;
 }
 
 static char *read_analyses(void)
@@ -98,30 +98,30 @@ static int record_batch(const struct store_settings *settings)
     struct error error;
     struct batch batch;
     if (batch_read(&batch, STDIN_FILENO, &error) < 0) {
-        term_complain("%s", error.text);
+        term_message("%s", error.text);
         return 1;
     }
     AUTO(assembly_free) struct assembly assembly = assemble(&batch, analyses);
     batch_free(&batch);
 
-    const bool is_ailing = store_is_ailing(settings);
-    const int patience_ms = is_ailing ? AILING_WAIT_MS : HEALTHY_WAIT_MS;
+    const bool has_backlog = has_old_backlog(settings);
+    const int wait_ms = has_backlog ? BACKLOG_WAIT_MS : USUAL_WAIT_MS;
     const bool spooled =
         spool_add(settings, assembly.records.items, assembly.records.count, &error) == 0;
     if (!spooled)
-        term_complain("%s; trying the store at once", error.text);
+        term_message("%s; trying the store at once", error.text);
     for (size_t i = 0; i < assembly.records.count; i++)
         if (assembly.for_syslog.items[i])
             logline_send(&assembly.records.items[i]);
-    dprintf(STDOUT_FILENO, "%d\n", patience_ms);
+    dprintf(STDOUT_FILENO, "%d\n", wait_ms);
     if (!spooled && spool_bypass(settings, assembly.records.items, assembly.records.count,
                                  getenv("CRASHLOG_RUN_DIR"),
-                                 is_ailing ? AILING_WAIT_MS : BYPASS_WAIT_MS, &error) < 0) {
-        term_complain("records are lost: %s", error.text);
+                                 has_backlog ? BACKLOG_WAIT_MS : BYPASS_WAIT_MS, &error) < 0) {
+        term_message("records are lost: %s", error.text);
         update_flag(settings);
         return 1;
     }
-    return deliver(settings, patience_ms, is_ailing);
+    return deliver(settings, wait_ms, has_backlog);
 }
 
 int main(int argc, char **argv)
@@ -131,6 +131,6 @@ int main(int argc, char **argv)
     const struct store_settings settings = read_settings(argv + 1 + (start || flush), !flush);
     prefer_own_slurm();
     if (start)
-        return deliver(&settings, HEALTHY_WAIT_MS, true);
+        return deliver(&settings, USUAL_WAIT_MS, true);
     return flush ? deliver(&settings, 0, false) : record_batch(&settings);
 }

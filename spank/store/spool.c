@@ -23,8 +23,8 @@ enum {
 };
 
 struct waiting {
-    struct layout_key key;
-    struct layout_name name;
+    struct filename_key key;
+    struct filename name;
 };
 
 struct queue {
@@ -42,7 +42,7 @@ static void queue_close(struct queue *queue)
 
 static int queue_open_path(struct queue *queue, const char *path, struct error *error)
 {
-    queue->fd = layout_open_directory(AT_FDCWD, path, geteuid(), error);
+    queue->fd = trust_open_directory(AT_FDCWD, path, geteuid(), error);
     return queue->fd < 0 ? error_prefix(error, "%s", path) : 0;
 }
 
@@ -73,7 +73,7 @@ static int queue_scan(struct queue *queue, struct error *error)
     for (const struct dirent *entry; (entry = readdir(directory));) {
         struct waiting waiting;
         snprintf(waiting.name.text, sizeof waiting.name.text, "%s", entry->d_name);
-        if (layout_parse_record(waiting.name.text, &waiting.key))
+        if (filename_parse_record(waiting.name.text, &waiting.key))
             VECTOR_PUSH(&queue->records, waiting);
     }
     VECTOR_SORT(&queue->records, compare_waiting);
@@ -114,7 +114,7 @@ static int queue_add(struct queue *queue, const struct record *record, struct er
         return error_set(error, "the spool has no room for more records of uid %" PRIu32,
                          waiting.key.user_id);
     AUTO_FREE char *text = record_to_text(record);
-    waiting.name = layout_record_name(&waiting.key, hash_text(text));
+    waiting.name = filename_of_record(&waiting.key, hash_text(text));
     if (file_replace(queue->fd, waiting.name.text, text, strlen(text), 0600, false, error) < 0)
         return error_prefix(error, "the spool");
     VECTOR_PUSH(&queue->records, waiting);

@@ -15,14 +15,14 @@ enum {
     FILE_MODE = 0640,
 };
 
-struct disguise store_disguise(const struct store *store)
+struct file_identity store_act_as_owner(const struct store *store)
 {
     const gid_t group = (gid_t)setfsgid(store->group);
     const uid_t user = (uid_t)setfsuid(store->owner);
-    return (struct disguise){.user = user, .group = group, .umask = umask(022)};
+    return (struct file_identity){.user = user, .group = group, .umask = umask(022)};
 }
 
-void store_end_disguise(const struct disguise *before)
+void store_restore_identity(const struct file_identity *before)
 {
     setfsuid(before->user);
     setfsgid(before->group);
@@ -34,7 +34,7 @@ static int make_top(const struct store *store, struct error *error)
 {
     const struct store caller = {.owner = geteuid(), .group = getegid()};
     {
-        AUTO_DISGUISE struct disguise disguise = store_disguise(&caller);
+        AUTO_IDENTITY struct file_identity identity = store_act_as_owner(&caller);
         if (file_make_directories(store->dir, TOP_MODE, error) == 0) {
             if (lchown(store->dir, store->owner, (gid_t)-1) == 0)
                 return 0;
@@ -49,27 +49,27 @@ static int admit_readers(const struct store *store, struct error *error)
 {
     if (fchown(store->root, (uid_t)-1, store->group) < 0 ||
         fchmod(store->root, STORE_DIRECTORY_MODE) < 0)
-        return error_sys(error, "cannot give %s/" LAYOUT_ROOT " to gid %u", store->dir,
+        return error_sys(error, "cannot give %s/" STORE_ROOT " to gid %u", store->dir,
                          store->group);
     return 0;
 }
 
 static int open_root(struct store *store, bool has_readers, struct error *error)
 {
-    AUTO_DISGUISE struct disguise disguise = store_disguise(store);
+    AUTO_IDENTITY struct file_identity identity = store_act_as_owner(store);
     if (faccessat(AT_FDCWD, store->dir, F_OK, 0) < 0 && errno == ENOENT &&
         make_top(store, error) < 0)
         return -1;
     AUTO_CLOSE int top = open(store->dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (top < 0)
         return error_sys(error, "cannot open %s", store->dir);
-    const bool is_new = mkdirat(top, LAYOUT_ROOT, 0700) == 0;
+    const bool is_new = mkdirat(top, STORE_ROOT, 0700) == 0;
     if (!is_new && errno != EEXIST)
-        return error_sys(error, "cannot create %s/" LAYOUT_ROOT, store->dir);
+        return error_sys(error, "cannot create %s/" STORE_ROOT, store->dir);
     uid_t owner;
-    store->root = layout_open_root(top, &owner, error);
+    store->root = trust_open_root(top, &owner, error);
     if (store->root < 0)
-        return error_prefix(error, "%s/" LAYOUT_ROOT, store->dir);
+        return error_prefix(error, "%s/" STORE_ROOT, store->dir);
     if (owner != store->owner)
         return error_set(error, "%s belongs to uid %u, but its owner is given as uid %u",
                          store->dir, owner, store->owner);
@@ -95,9 +95,9 @@ void store_close(struct store *store)
     cleanup_close(&store->root);
 }
 
-struct layout_key store_key(const struct record *record)
+struct filename_key store_key(const struct record *record)
 {
-    return (struct layout_key){
+    return (struct filename_key){
         .family_id = (uint32_t)record_family_id(record),
         .job_id = (uint32_t)record->job_id,
         .user_id = (uint32_t)record->user_id,
@@ -105,10 +105,10 @@ struct layout_key store_key(const struct record *record)
     };
 }
 
-static char *bucket_path(const struct layout_key *key, uint32_t id)
+static char *bucket_path(const struct filename_key *key, uint32_t id)
 {
-    return xasprintf("%s/" LAYOUT_BUCKET_FORMAT, layout_day_name(key->time_us / MICROSECONDS).text,
-                     id % LAYOUT_BUCKETS);
+    return xasprintf("%s/" STORE_BUCKET_FORMAT, filename_of_day(key->time_us / MICROSECONDS).text,
+                     id % STORE_BUCKETS);
 }
 
 // Makes the directories that lead to `path`. They inherit the root's group.
@@ -134,24 +134,23 @@ static int make_marker(const struct store *store, const char *path, struct error
     return fd >= 0;
 }
 
-static int put_alias(const struct store *store, const struct layout_key *key, struct error *error)
+static int put_alias(const struct store *store, const struct filename_key *key, struct error *error)
 {
     if (key->job_id == key->family_id)
         return 0;
     AUTO_FREE char *bucket = bucket_path(key, key->job_id);
-    AUTO_FREE char *path =
-        xasprintf("%s/" LAYOUT_ALIAS_FORMAT, bucket, key->job_id, key->family_id);
+    AUTO_FREE char *path = xasprintf("%s/" STORE_ALIAS_FORMAT, bucket, key->job_id, key->family_id);
     return make_marker(store, path, error);
 }
 
 static char *record_path(const struct record *record, const char *text)
 {
-    const struct layout_key key = store_key(record);
-    const struct layout_name name = layout_record_name(&key, hash_text(text));
+    const struct filename_key key = store_key(record);
+    const struct filename name = filename_of_record(&key, hash_text(text));
     AUTO_FREE char *bucket = bucket_path(&key, key.family_id);
     // The rank is the user's word, and may be anything.
-    const int64_t shard = MAX(record->array_task_id, 0) / LAYOUT_SHARD_WIDTH +
-                          MAX(record->rank, 0) / LAYOUT_SHARD_WIDTH % UINT16_MAX;
+    const int64_t shard = MAX(record->array_task_id, 0) / STORE_SHARD_WIDTH +
+                          MAX(record->rank, 0) / STORE_SHARD_WIDTH % UINT16_MAX;
     if (shard == 0)
         return xasprintf("%s/%s", bucket, name.text);
     return xasprintf("%s/%" PRIu32 ".%" PRId64 "/%s", bucket, key.family_id, shard, name.text);
@@ -160,8 +159,8 @@ static char *record_path(const struct record *record, const char *text)
 int store_put(const struct store *store, const struct record *record, const char *text,
               bool durable, struct error *error)
 {
-    AUTO_DISGUISE struct disguise disguise = store_disguise(store);
-    const struct layout_key key = store_key(record);
+    AUTO_IDENTITY struct file_identity identity = store_act_as_owner(store);
+    const struct filename_key key = store_key(record);
     AUTO_FREE char *path = record_path(record, text);
     if (put_alias(store, &key, error) < 0 || make_parents(store, path, error) < 0 ||
         file_replace(store->root, path, text, strlen(text), FILE_MODE, durable, error) < 0)
@@ -171,11 +170,11 @@ int store_put(const struct store *store, const struct record *record, const char
 
 bool store_claim_job(const struct store *store, const struct record *record)
 {
-    AUTO_DISGUISE struct disguise disguise = store_disguise(store);
-    const struct layout_key key = store_key(record);
+    AUTO_IDENTITY struct file_identity identity = store_act_as_owner(store);
+    const struct filename_key key = store_key(record);
     AUTO_FREE char *bucket = bucket_path(&key, key.job_id);
     AUTO_FREE char *path =
-        xasprintf("%s/.%" PRIu32 ".%" PRIu32 LAYOUT_CLAIM_SUFFIX, bucket, key.job_id, key.user_id);
+        xasprintf("%s/.%" PRIu32 ".%" PRIu32 STORE_CLAIM_SUFFIX, bucket, key.job_id, key.user_id);
     return make_marker(store, path, NULL) == 1;
 }
 

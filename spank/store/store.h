@@ -4,6 +4,7 @@
 
 #include "spank/record/record.h"
 #include "spank/store/filename.h"
+#include "spank/store/trust.h"
 
 // The group that may read a whole store, and that the privileged reader runs with.
 #define STORE_GROUP "slurm-crashlog"
@@ -13,7 +14,7 @@ struct store {
     const char *dir;
     uid_t owner;
     gid_t group; // for a store that has yet to be made
-    int root;    // LAYOUT_ROOT, once it is open
+    int root;    // STORE_ROOT, once it is open
 };
 
 #define STORE_INIT ((struct store){.root = -1})
@@ -26,7 +27,7 @@ int store_open(struct store *store, const char *dir, const char *owner, const ch
 void store_close(struct store *store);
 
 // What the file of a record with a valid identity is named after.
-struct layout_key store_key(const struct record *record);
+struct filename_key store_key(const struct record *record);
 
 // Files `text`, the text of `record`. Doing so again changes nothing, so delivery can be repeated.
 int store_put(const struct store *store, const struct record *record, const char *text,
@@ -39,14 +40,14 @@ bool store_claim_job(const struct store *store, const struct record *record);
 // Writes a hidden file in the directory and removes it, to see that a record could be written.
 int store_probe_directory(int directory, struct error *error);
 
-// While a disguise lasts, root is the store's owner to file systems, which may squash root.
-struct disguise {
+// File systems may squash root, so root uses them as the store's owner, and then restores this.
+struct file_identity {
     uid_t user;
     gid_t group;
     mode_t umask;
 };
 
-#define AUTO_DISGUISE AUTO(store_end_disguise)
+#define AUTO_IDENTITY AUTO(store_restore_identity)
 
-struct disguise store_disguise(const struct store *store);
-void store_end_disguise(const struct disguise *before);
+struct file_identity store_act_as_owner(const struct store *store);
+void store_restore_identity(const struct file_identity *before);

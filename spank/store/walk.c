@@ -9,7 +9,7 @@
 #include "spank/record/record.h"
 
 struct entry {
-    struct layout_key key;
+    struct filename_key key;
     char *path;
 };
 
@@ -36,7 +36,7 @@ static void each_name(struct search *search, const char *path, name_handler *han
 {
     const struct walk *walk = search->walk;
     struct error error;
-    const int fd = layout_open_directory(walk->root, path, walk->owner, &error);
+    const int fd = trust_open_directory(walk->root, path, walk->owner, &error);
     if (fd < 0) {
         if (error.errnum != ENOENT)
             walk->skipped(walk, path, error.text);
@@ -59,7 +59,7 @@ static bool has_id(const uint32_t *ids, size_t count, uint32_t id)
     return false;
 }
 
-static bool matches(const struct walk_query *query, const struct layout_key *key)
+static bool matches(const struct walk_query *query, const struct filename_key *key)
 {
     return key->time_us >= query->since_us && key->time_us <= query->until_us &&
            (query->user_id == WALK_ANY_USER || query->user_id == key->user_id) &&
@@ -69,8 +69,8 @@ static bool matches(const struct walk_query *query, const struct layout_key *key
 
 static void handle_record(struct search *search, const char *directory, const char *name)
 {
-    struct layout_key key;
-    if (!layout_parse_record(name, &key))
+    struct filename_key key;
+    if (!filename_parse_record(name, &key))
         skip_foreign(search, directory, name);
     else if (matches(search->query, &key))
         VECTOR_PUSH(&search->entries, (struct entry){key, xasprintf("%s/%s", directory, name)});
@@ -87,10 +87,10 @@ static void handle_in_bucket(struct search *search, const char *bucket, const ch
     const struct walk_query *query = search->query;
     uint32_t job_id;
     uint32_t family_id;
-    if (layout_parse_alias(name, &job_id, &family_id)) {
+    if (filename_parse_alias(name, &job_id, &family_id)) {
         if (has_id(query->job_ids, query->job_count, job_id) && !wants_family(search, family_id))
             VECTOR_PUSH(&search->families, family_id);
-    } else if (!layout_parse_shard(name, &family_id)) {
+    } else if (!filename_parse_shard(name, &family_id)) {
         handle_record(search, bucket, name);
     } else if (wants_family(search, family_id)) {
         AUTO_FREE char *shard = xasprintf("%s/%s", bucket, name);
@@ -101,7 +101,7 @@ static void handle_in_bucket(struct search *search, const char *bucket, const ch
 static void handle_in_day(struct search *search, const char *day, const char *name)
 {
     uint32_t number;
-    if (!layout_parse_bucket(name, &number)) {
+    if (!filename_parse_bucket(name, &number)) {
         skip_foreign(search, day, name);
         return;
     }
@@ -119,13 +119,13 @@ static void forget_entries(struct search *search)
 // Goes once through the bucket of each family that is known when it is called.
 static void search_buckets(struct search *search, const char *day)
 {
-    bool wanted[LAYOUT_BUCKETS] = {false};
+    bool wanted[STORE_BUCKETS] = {false};
     VECTOR_FOREACH(id, &search->families)
-        wanted[*id % LAYOUT_BUCKETS] = true;
-    for (uint32_t number = 0; number < LAYOUT_BUCKETS; number++) {
+        wanted[*id % STORE_BUCKETS] = true;
+    for (uint32_t number = 0; number < STORE_BUCKETS; number++) {
         if (!wanted[number])
             continue;
-        AUTO_FREE char *bucket = xasprintf("%s/" LAYOUT_BUCKET_FORMAT, day, number);
+        AUTO_FREE char *bucket = xasprintf("%s/" STORE_BUCKET_FORMAT, day, number);
         each_name(search, bucket, handle_in_bucket);
     }
 }
@@ -162,7 +162,7 @@ static void search_day(struct search *search, const char *day)
 static void handle_in_root(struct search *search, const char *root, const char *name)
 {
     int64_t start;
-    if (!layout_parse_day(name, &start))
+    if (!filename_parse_day(name, &start))
         skip_foreign(search, root, name);
     else if ((start + DAY_SECONDS) * MICROSECONDS > search->query->since_us &&
              start * MICROSECONDS <= search->query->until_us)
@@ -189,7 +189,7 @@ static char *read_trusted(const struct walk *walk, const char *path, size_t *len
 {
     struct stat status;
     AUTO_CLOSE int fd = file_open_regular(walk->root, path, O_NOFOLLOW, &status, error);
-    if (fd < 0 || layout_check_trust(&status, walk->owner, error) < 0)
+    if (fd < 0 || trust_check(&status, walk->owner, error) < 0)
         return NULL;
     // One byte too many is enough for the parser to refuse it.
     const size_t size = (size_t)MIN(status.st_size, RECORD_MAX_BYTES + 1);

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "spank/store/filename.h"
+#include "spank/store/trust.h"
 
 enum {
     WALK_ANY_USER = -1
@@ -21,9 +22,9 @@ struct walk_query {
 #define WALK_EVERYTHING ((struct walk_query){.until_us = INT64_MAX, .user_id = WALK_ANY_USER})
 
 struct walk {
-    int root; // from layout_open_root(); every path is relative to it
+    int root; // from trust_open_root(); every path is relative to it
     uid_t owner;
-    void (*found)(const struct walk *walk, const char *path, const struct layout_key *key);
+    void (*found)(const struct walk *walk, const char *path, const struct filename_key *key);
     void (*skipped)(const struct walk *walk, const char *path, const char *reason);
     void *context;
 };

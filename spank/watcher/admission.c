@@ -23,19 +23,19 @@ static bool is_site_new_to_step(const struct admission *admission, uint64_t site
 }
 
 static void count_repeat(struct admission *admission, struct like_crashes *set,
-                         const struct snapshot *snapshot)
+                         const struct event *event)
 {
     if (set->counted.repeats++ == set->recorded)
-        set->counted.time_ns = snapshot->time_ns;
+        set->counted.time_ns = event->time_ns;
     admission->repeats++;
 }
 
 // Returns whether the crash is to have a record of its own.
-static bool admit(struct admission *admission, struct watch *watch, struct crash *crash)
+static bool admit(struct admission *admission, struct step_state *state, struct crash *crash)
 {
-    struct snapshot *snapshot = &crash->snapshot;
-    const struct fingerprint fingerprint = fingerprint_take(crash, &watch->pins);
-    const bool is_task = snapshot->flags & SNAPSHOT_IS_TASK;
+    struct event *event = &crash->event;
+    const struct fingerprint fingerprint = fingerprint_take(crash, &state->files);
+    const bool is_task = event->flags & EVENT_IS_TASK;
     struct like_crashes *set = find_set(admission, fingerprint.whole);
     struct usage granted = {0};
     if (!set || set->described < ADMISSION_DESCRIBED || is_task)
@@ -44,50 +44,50 @@ static bool admit(struct admission *admission, struct watch *watch, struct crash
                                     timestamp_monotonic_ms() / 1000);
     if (!granted.records) {
         if (set)
-            count_repeat(admission, set, snapshot);
+            count_repeat(admission, set, event);
         else
-            watch->omitted++;
+            state->omitted++;
         return false;
     }
-    const struct cgroup_memory memory = cgroup_read_memory((pid_t)watch->description.stepd_pid);
-    snapshot->size = sizeof *snapshot;
-    snapshot->serial = (uint32_t)admission->described.count;
-    snapshot->flags |= granted.syslog_lines ? 0 : SNAPSHOT_NO_SYSLOG;
-    snapshot->cgroup_limit = memory.limit;
-    snapshot->cgroup_peak = memory.peak;
-    VECTOR_PUSH(&admission->described, *snapshot);
+    const struct cgroup_memory memory = cgroup_read_memory((pid_t)state->description.stepd_pid);
+    event->size = sizeof *event;
+    event->serial = (uint32_t)admission->described.count;
+    event->flags |= granted.syslog_lines ? 0 : EVENT_NO_SYSLOG;
+    event->cgroup_limit = memory.limit;
+    event->cgroup_peak = memory.peak;
+    VECTOR_PUSH(&admission->described, *event);
     if (set)
         set->described++;
     else
-        VECTOR_PUSH(&admission->sets, (struct like_crashes){fingerprint, 1, *snapshot, 0});
+        VECTOR_PUSH(&admission->sets, (struct like_crashes){fingerprint, 1, *event, 0});
     return true;
 }
 
 static int compare_times(const void *a, const void *b)
 {
-    return COMPARE((*(struct crash *const *)a)->snapshot.time_ns,
-                   (*(struct crash *const *)b)->snapshot.time_ns);
+    return COMPARE((*(struct crash *const *)a)->event.time_ns,
+                   (*(struct crash *const *)b)->event.time_ns);
 }
 
-void admission_judge(struct admission *admission, struct watch *watch, bool takes_all)
+void admission_judge(struct admission *admission, struct step_state *state, bool takes_all)
 {
     const int64_t now = time(NULL);
     size_t kept = 0;
     bool is_any_waiting = false;
-    VECTOR_SORT(&watch->pending, compare_times);
-    VECTOR_FOREACH(place, &watch->pending) {
+    VECTOR_SORT(&state->pending, compare_times);
+    VECTOR_FOREACH(place, &state->pending) {
         struct crash *crash = *place;
-        const bool waits = !(crash->snapshot.flags & SNAPSHOT_HAS_STATUS) && !takes_all;
+        const bool waits = !(crash->event.flags & EVENT_HAS_STATUS) && !takes_all;
         is_any_waiting |= waits;
         if (!waits && !crash->is_admitted)
             crash->is_admitted = verdict_is_crash(&admission->verdicts, crash, now) &&
-                                 admit(admission, watch, crash);
+                                 admit(admission, state, crash);
         if (waits || crash->is_admitted)
-            watch->pending.items[kept++] = crash;
+            state->pending.items[kept++] = crash;
         else
             crash_free(crash);
     }
-    watch->pending.count = kept;
+    state->pending.count = kept;
     if (!is_any_waiting)
         verdict_forget_old(&admission->verdicts, now);
 }

@@ -14,18 +14,18 @@
 struct like_crashes {
     struct fingerprint fingerprint;
     uint32_t described;
-    struct snapshot counted; // stands for the rest, if its `repeats` is not 0
-    uint64_t recorded;       // how many of those a record counts already
+    struct event counted; // stands for the rest, if its `repeats` is not 0
+    uint64_t recorded;    // how many of those a record counts already
 };
 
 struct admission {
     struct quota quota;
     struct verdicts verdicts;
     VECTOR(struct like_crashes) sets;
-    VECTOR(struct snapshot) described; // the header of each crash that has a record, by serial
+    VECTOR(struct event) described; // the header of each crash that has a record, by serial
     uint32_t repeats;
 };
 
 // Judges the pending crashes whose processes have ended, or with `takes_all`, every one. Those that
 // are to have a record stay pending, marked as admitted.
-void admission_judge(struct admission *admission, struct watch *watch, bool takes_all);
+void admission_judge(struct admission *admission, struct step_state *state, bool takes_all);

@@ -10,20 +10,20 @@
 #include "spank/watcher/helper.h"
 
 // How to reach the root directory of a contained process.
-struct pin_place {
+struct crash_file_place {
     uint32_t mount_namespace; // its inode number; 0 if the process is not contained
     uint32_t pid, parent_pid;
     uint64_t root_inode;
 };
 
-struct pin {
+struct crash_file {
     char *path;       // as the process saw it
     char *inner_path; // from the top of its file system; may be null
     dev_t device;     // 0 if not known, and likewise the inode
     uint64_t inode;
     bool is_deleted;
     bool is_command; // to be looked up as the launch would
-    struct pin_place place;
+    struct crash_file_place place;
     int fd;
 };
 
@@ -34,25 +34,25 @@ struct launch {
     uint32_t mount_namespace;
 };
 
-struct pins {
+struct crash_files {
     const struct account *account;
     const struct launch *launch;
-    VECTOR(struct pin) table;
-    size_t requested; // the pins before this one have been given to a child
+    VECTOR(struct crash_file) table;
+    size_t requested; // the files before this one have been given to a child
     int replies;      // to poll, or -1
     int64_t deadline;
 };
 
-#define PIN_NONE SIZE_MAX
+#define CRASH_FILE_NONE SIZE_MAX
 
-// Returns the index of an equal pin, or of a new one, or PIN_NONE. Takes over the paths.
-size_t pins_add(struct pins *pins, struct pin pin);
+// Returns the index of an equal file, or of a new one, or CRASH_FILE_NONE. Takes over the paths.
+size_t crash_files_add(struct crash_files *files, struct crash_file file);
 
 // Whether there is room for files that no backtrace needs.
-bool pins_have_spare_room(const struct pins *pins);
+bool crash_files_have_spare_room(const struct crash_files *files);
 
 // Takes in replies and sends new requests. Returns true if none is outstanding.
-bool pins_advance(struct pins *pins);
+bool crash_files_advance(struct crash_files *files);
 
 // Closes and forgets them all.
-void pins_clear(struct pins *pins);
+void crash_files_clear(struct crash_files *files);

@@ -6,14 +6,14 @@
 #include "spank/watcher/crash-files.h"
 
 struct crash_mapping {
-    struct snapshot_mapping range;
-    size_t pin;
+    struct event_mapping range;
+    size_t file;
 };
 
 struct crash {
-    struct snapshot snapshot;
+    struct event event;
     uint32_t task_pid;                  // of the task that it is or descends from, or 0
-    size_t executable, directory, root; // pins
+    size_t executable, directory, root; // indexes into the step's crash_files
     VECTOR(struct crash_mapping) mappings;
     struct strbuf chunks;   // those that name no file
     bool has_launch_chunks; // arguments and environment are the launch's
@@ -28,11 +28,11 @@ void crash_add_chunk(struct crash *crash, uint32_t type, uint64_t address, const
                      size_t length);
 
 // Steps through crash->chunks. Start with null; ends with null. A chunk's bytes follow it.
-const struct snapshot_chunk *crash_next_chunk(const struct crash *crash,
-                                              const struct snapshot_chunk *previous);
+const struct event_chunk *crash_next_chunk(const struct crash *crash,
+                                           const struct event_chunk *previous);
 
 // The first chunk of this type, or null.
-const struct snapshot_chunk *crash_find_chunk(const struct crash *crash, uint32_t type);
+const struct event_chunk *crash_find_chunk(const struct crash *crash, uint32_t type);
 
 // Marks the process as ended.
 void crash_set_status(struct crash *crash, int wait_status);
@@ -40,5 +40,6 @@ void crash_set_status(struct crash *crash, int wait_status);
 // Whether a process that this signal ends has crashed, whoever sent it.
 bool crash_is_signal(int number);
 
-// Appends the snapshot and its chunks to a batch.
-void crash_serialize(const struct crash *crash, const struct pins *pins, struct strbuf *batch);
+// Appends the event and its chunks to a batch.
+void crash_serialize(const struct crash *crash, const struct crash_files *files,
+                     struct strbuf *batch);

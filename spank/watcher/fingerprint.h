@@ -10,4 +10,4 @@ struct fingerprint {
 };
 
 // Neither hash depends on where the program was loaded. Sorts the crash's mappings.
-struct fingerprint fingerprint_take(struct crash *crash, const struct pins *pins);
+struct fingerprint fingerprint_take(struct crash *crash, const struct crash_files *files);

@@ -7,6 +7,7 @@ spank_watcher_libwatcher_a_SOURCES = \
 	spank/watcher/environment.h \
 	spank/watcher/fingerprint.c spank/watcher/fingerprint.h \
 	spank/watcher/helper.c spank/watcher/helper.h \
+	spank/watcher/layer.h \
 	spank/watcher/log.c spank/watcher/log.h \
 	spank/watcher/mounts.c spank/watcher/mounts.h \
 	spank/watcher/pipeline.c spank/watcher/pipeline.h \

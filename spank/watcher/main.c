@@ -11,6 +11,7 @@
 
 #include "lib/timestamp.h"
 #include "spank/watcher/cgroup.h"
+#include "spank/watcher/layer.h"
 #include "spank/watcher/log.h"
 #include "spank/watcher/pipeline.h"
 
@@ -21,13 +22,13 @@
 #define STUCK_HELPER_TICK_MS 1000
 
 static const struct layer *const layers[] = {
-    [SNAPSHOT_LAYER_EXIT] = NULL,
-    [SNAPSHOT_LAYER_CONNECTOR] = &connector_layer,
-    [SNAPSHOT_LAYER_BPF] = &bpf_layer,
+    [EVENT_LAYER_EXIT] = NULL,
+    [EVENT_LAYER_CONNECTOR] = &connector_layer,
+    [EVENT_LAYER_BPF] = &bpf_layer,
 };
 
 struct watcher {
-    struct watch watch;
+    struct step_state state;
     struct pipeline pipeline;
     const struct layer *layer;
     int layer_fd;
@@ -80,7 +81,7 @@ static void detach(void)
 
 static void begin_node(struct watcher *watcher)
 {
-    const struct capture_options *options = &watcher->watch.options;
+    const struct capture_options *options = &watcher->state.options;
     uint32_t chosen = options->layer;
     struct error error;
     for (; layers[chosen] && layers[chosen]->prepare(options, &error) < 0; chosen--)
@@ -97,18 +98,18 @@ static void begin_node(struct watcher *watcher)
 
 static void begin_step(struct watcher *watcher, const struct message *message)
 {
-    struct watch *watch = &watcher->watch;
-    struct snapshot_step *step = &watch->description.step;
-    memcpy(&watch->description, message->body, MIN(message->length, sizeof watch->description));
+    struct step_state *state = &watcher->state;
+    struct event_step *step = &state->description.step;
+    memcpy(&state->description, message->body, MIN(message->length, sizeof state->description));
     if (!step->node[0])
         gethostname(step->node, sizeof step->node - 1);
-    watch->account.uid = watcher->pipeline.admission.quota.uid = step->uid;
-    watch->account.gid = step->gid;
+    state->account.uid = watcher->pipeline.admission.quota.uid = step->uid;
+    state->account.gid = step->gid;
     cgroup_leave_job();
 
-    uint32_t chosen = watch->options.layer;
+    uint32_t chosen = state->options.layer;
     struct error error;
-    for (; layers[chosen] && (watcher->layer_fd = layers[chosen]->open(watch, &error)) < 0;
+    for (; layers[chosen] && (watcher->layer_fd = layers[chosen]->open(state, &error)) < 0;
          chosen--)
         log_debug("cannot use capture=%s: %s", capture_layer_name(chosen), error.text);
     log_debug("using capture=%s", capture_layer_name(chosen));
@@ -126,13 +127,13 @@ static void close_layer(struct watcher *watcher)
 
 static void drain_layer(struct watcher *watcher)
 {
-    if (!watcher->is_off && capture_is_switched_off(&watcher->watch.options)) {
+    if (!watcher->is_off && capture_is_switched_off(&watcher->state.options)) {
         watcher->is_off = true;
         watcher->pipeline.is_closing = true;
         close_layer(watcher);
     }
     if (watcher->layer)
-        watcher->layer->drain(&watcher->watch);
+        watcher->layer->drain(&watcher->state);
 }
 
 static void set_groups(struct account *account, const struct message *message)
@@ -155,9 +156,9 @@ static void set_root(struct launch *launch, const struct message *message)
 
 static void take_question(struct watcher *watcher, uint32_t type)
 {
-    const struct watch *watch = &watcher->watch;
+    const struct step_state *state = &watcher->state;
     const uint64_t seconds =
-        capture_wait_seconds(&watch->options, watch->description.step.keep_cores);
+        capture_wait_seconds(&state->options, state->description.step.keep_cores);
     if (!watcher->answer_by)
         watcher->answer_by = timestamp_monotonic_ms() + (int64_t)seconds * 1000;
     watcher->question = type;
@@ -166,7 +167,7 @@ static void take_question(struct watcher *watcher, uint32_t type)
 
 static void handle(struct watcher *watcher, const struct message *message)
 {
-    struct watch *watch = &watcher->watch;
+    struct step_state *state = &watcher->state;
     const struct message_task *task = message->body;
     switch (message->type) {
     case MESSAGE_BEGIN_NODE:
@@ -176,27 +177,27 @@ static void handle(struct watcher *watcher, const struct message *message)
         begin_step(watcher, message);
         break;
     case MESSAGE_GROUPS:
-        set_groups(&watch->account, message);
+        set_groups(&state->account, message);
         break;
     case MESSAGE_DIRECTORY:
-        strbuf_append(&watch->launch.directory, message->body, message->length);
+        strbuf_append(&state->launch.directory, message->body, message->length);
         break;
     case MESSAGE_ARGUMENTS:
-        strbuf_append(&watch->launch.arguments, message->body, message->length);
+        strbuf_append(&state->launch.arguments, message->body, message->length);
         break;
     case MESSAGE_ENVIRONMENT:
-        strbuf_append(&watch->launch.environment, message->body, message->length);
+        strbuf_append(&state->launch.environment, message->body, message->length);
         break;
     case MESSAGE_ROOT:
-        set_root(&watch->launch, message);
+        set_root(&state->launch, message);
         break;
     case MESSAGE_TASK_STARTED:
-        VECTOR_PUSH(&watch->tasks, (struct task){.pid = task->pid, .rank = task->rank});
+        VECTOR_PUSH(&state->tasks, (struct task){.pid = task->pid, .rank = task->rank});
         break;
     case MESSAGE_TASK_ENDED:
         drain_layer(watcher);
         if (!watcher->is_off)
-            watch_task_ended(watch, task);
+            exit_layer_task_ended(state, task);
         break;
     case MESSAGE_SETTLE:
     case MESSAGE_END:
@@ -210,9 +211,9 @@ static void handle(struct watcher *watcher, const struct message *message)
 // Records that could not reach the store go with a later step.
 static void start_flush(struct watcher *watcher)
 {
-    const struct capture_options *options = &watcher->watch.options;
+    const struct capture_options *options = &watcher->state.options;
     AUTO_FREE char *flag = xasprintf("%s/undelivered", options->run_dir);
-    if (!watcher->watch.description.stepd_pid || pipeline_count_crashes(&watcher->pipeline) ||
+    if (!watcher->state.description.stepd_pid || pipeline_count_crashes(&watcher->pipeline) ||
         watcher->is_off || access(flag, F_OK) < 0)
         return;
     const int slot = quota_take_sole_slot(options, "flush");
@@ -231,7 +232,7 @@ static void read_messages(struct watcher *watcher)
     drain_layer(watcher);
     if (received < 0 || watcher->question == MESSAGE_END) {
         close_layer(watcher);
-        cleanup_close(&watcher->watch.launch.root);
+        cleanup_close(&watcher->state.launch.root);
         watcher->is_connected = false;
         watcher->pipeline.is_closing = true;
     }
@@ -253,7 +254,7 @@ static void sleep_until_needed(const struct watcher *watcher, bool is_busy)
     struct pollfd sources[] = {
         {.fd = watcher->is_connected ? CHANNEL_FD : -1, .events = POLLIN},
         {.fd = watcher->layer_fd, .events = POLLIN},
-        {.fd = watcher->watch.pins.replies, .events = POLLIN},
+        {.fd = watcher->state.files.replies, .events = POLLIN},
         {.fd = watcher->pipeline.helper.output.fd, .events = POLLIN},
         {.fd = watcher->pipeline.reporter.output.fd, .events = POLLIN},
     };
@@ -285,13 +286,13 @@ int main(int argc, char **argv)
     }
     detach();
     static struct watcher watcher = {.layer_fd = -1, .is_connected = true};
-    struct watch *watch = &watcher.watch;
-    watch->options = capture_options_parse(argc - 1, argv + 1);
-    watch->launch.root = -1;
-    watch->pins =
-        (struct pins){.account = &watch->account, .launch = &watch->launch, .replies = -1};
-    keep_only_variables(watch->options.run_dir);
-    pipeline_init(&watcher.pipeline, watch, argc - 1, argv + 1);
+    struct step_state *state = &watcher.state;
+    state->options = capture_options_parse(argc - 1, argv + 1);
+    state->launch.root = -1;
+    state->files =
+        (struct crash_files){.account = &state->account, .launch = &state->launch, .replies = -1};
+    keep_only_variables(state->options.run_dir);
+    pipeline_init(&watcher.pipeline, state, argc - 1, argv + 1);
 
     serve(&watcher);
     start_flush(&watcher);

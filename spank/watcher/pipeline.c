@@ -16,10 +16,10 @@
 #define BARE_REPORT_NODES 8
 #define MOST_RECORDER_BYTES 32
 
-void pipeline_init(struct pipeline *pipeline, struct watch *watch, int count, char **words)
+void pipeline_init(struct pipeline *pipeline, struct step_state *state, int count, char **words)
 {
-    *pipeline = (struct pipeline){.watch = watch,
-                                  .admission.quota = {.options = &watch->options},
+    *pipeline = (struct pipeline){.state = state,
+                                  .admission.quota = {.options = &state->options},
                                   .analyzer = helper_find("crashlog-analyze"),
                                   .recorder = helper_find("crashlog-record"),
                                   .helper = HELPER_IDLE,
@@ -53,50 +53,50 @@ static struct usage take_quota(struct pipeline *pipeline, struct usage wanted)
 uint32_t pipeline_count_crashes(const struct pipeline *pipeline)
 {
     return (uint32_t)pipeline->admission.described.count + pipeline->admission.repeats +
-           pipeline->omitted + pipeline->watch->omitted;
+           pipeline->omitted + pipeline->state->omitted;
 }
 
-static struct snapshot_step describe_batch(const struct pipeline *pipeline, size_t count)
+static struct event_step describe_batch(const struct pipeline *pipeline, size_t count)
 {
-    struct snapshot_step step = pipeline->watch->description.step;
+    struct event_step step = pipeline->state->description.step;
     step.count = (uint32_t)count;
     step.crashes = pipeline_count_crashes(pipeline);
-    step.omitted = pipeline->watch->omitted;
+    step.omitted = pipeline->state->omitted;
     step.keep_cores -= MIN(step.keep_cores, pipeline->cores_offered);
     return step;
 }
 
 // Returns how many of them dumped a core.
-static uint32_t add_admitted(struct pipeline *pipeline, struct strbuf *snapshots)
+static uint32_t add_admitted(struct pipeline *pipeline, struct strbuf *events)
 {
-    struct watch *watch = pipeline->watch;
+    struct step_state *state = pipeline->state;
     size_t kept = 0;
     uint32_t cores = 0;
-    VECTOR_FOREACH(crash, &watch->pending) {
+    VECTOR_FOREACH(crash, &state->pending) {
         if (!(*crash)->is_admitted) {
-            watch->pending.items[kept++] = *crash;
+            state->pending.items[kept++] = *crash;
             continue;
         }
-        crash_serialize(*crash, &watch->pins, snapshots);
-        cores += WCOREDUMP((*crash)->snapshot.wait_status) != 0;
+        crash_serialize(*crash, &state->files, events);
+        cores += WCOREDUMP((*crash)->event.wait_status) != 0;
         pipeline->batch_count++;
         crash_free(*crash);
     }
-    watch->pending.count = kept;
+    state->pending.count = kept;
     return cores;
 }
 
 // Counts become records only at the end of the step, and only while the caps allow such records.
-static void add_counts(struct pipeline *pipeline, struct strbuf *snapshots)
+static void add_counts(struct pipeline *pipeline, struct strbuf *events)
 {
-    struct watch *watch = pipeline->watch;
+    struct step_state *state = pipeline->state;
     VECTOR_FOREACH(set, &pipeline->admission.sets) {
-        struct snapshot counted = set->counted;
+        struct event counted = set->counted;
         counted.repeats -= TAKE(set->recorded, set->counted.repeats);
         if (!counted.repeats)
             continue;
         if (take_quota(pipeline, (struct usage){.tallies = 1}).tallies) {
-            strbuf_append(snapshots, &counted, sizeof counted);
+            strbuf_append(events, &counted, sizeof counted);
             pipeline->batch_count++;
             pipeline->has_repeats = true;
         } else {
@@ -104,9 +104,9 @@ static void add_counts(struct pipeline *pipeline, struct strbuf *snapshots)
                      counted.repeats);
         }
     }
-    if (watch->omitted && !take_quota(pipeline, (struct usage){.tallies = 1}).tallies) {
-        log_info("%u crashes met a cap and are counted only here", watch->omitted);
-        pipeline->omitted += TAKE(watch->omitted, 0);
+    if (state->omitted && !take_quota(pipeline, (struct usage){.tallies = 1}).tallies) {
+        log_info("%u crashes met a cap and are counted only here", state->omitted);
+        pipeline->omitted += TAKE(state->omitted, 0);
     }
 }
 
@@ -122,7 +122,7 @@ static void start_recorder(struct pipeline *pipeline)
     struct strbuf *output = &pipeline->helper.output.text;
     // The directory for cores may be what hung, and it must not hold up the next batch too.
     if (pipeline->stage == STAGE_ANALYZING && timestamp_monotonic_ms() >= pipeline->helper.deadline)
-        pipeline->cores_offered = pipeline->watch->description.step.keep_cores;
+        pipeline->cores_offered = pipeline->state->description.step.keep_cores;
     if (pipeline->stage != STAGE_ANALYZING)
         strbuf_free(output);
     keep_whole_lines(output);
@@ -138,7 +138,7 @@ static void start_recorder(struct pipeline *pipeline)
                                        .input = batch,
                                        .analyses = analyses,
                                        .slot = -1,
-                                       .seconds = pipeline->watch->options.timeout_seconds,
+                                       .seconds = pipeline->state->options.timeout_seconds,
                                        .most_output = MOST_RECORDER_BYTES});
     pipeline->stage = STAGE_RECORDING;
 }
@@ -151,10 +151,9 @@ static bool is_recorder_done(struct pipeline *pipeline)
     if (helper_collect(recorder))
         return true;
     const char *text = strbuf_text(&recorder->output.text);
-    uint64_t patience_ms = 0;
-    if (number_scan(&text, INT32_MAX, &patience_ms)) {
-        recorder->deadline =
-            MIN(recorder->deadline, timestamp_monotonic_ms() + (int64_t)patience_ms);
+    uint64_t wait_ms = 0;
+    if (number_scan(&text, INT32_MAX, &wait_ms)) {
+        recorder->deadline = MIN(recorder->deadline, timestamp_monotonic_ms() + (int64_t)wait_ms);
         strbuf_free(&recorder->output.text);
     }
     return false;
@@ -162,26 +161,26 @@ static bool is_recorder_done(struct pipeline *pipeline)
 
 static void make_batch(struct pipeline *pipeline)
 {
-    struct watch *watch = pipeline->watch;
-    AUTO_STRBUF struct strbuf snapshots = {0};
+    struct step_state *state = pipeline->state;
+    AUTO_STRBUF struct strbuf events = {0};
     pipeline->batch_count = 0;
     pipeline->has_repeats = false;
-    const uint32_t cores = add_admitted(pipeline, &snapshots);
+    const uint32_t cores = add_admitted(pipeline, &events);
     const bool needs_analysis = pipeline->batch_count;
     if (!needs_analysis && pipeline->is_closing)
-        add_counts(pipeline, &snapshots);
-    if (!pipeline->batch_count && !(pipeline->is_closing && watch->omitted))
+        add_counts(pipeline, &events);
+    if (!pipeline->batch_count && !(pipeline->is_closing && state->omitted))
         return;
 
-    const struct snapshot_step step = describe_batch(pipeline, pipeline->batch_count);
-    pipeline->omitted += TAKE(watch->omitted, 0);
+    const struct event_step step = describe_batch(pipeline, pipeline->batch_count);
+    pipeline->omitted += TAKE(state->omitted, 0);
     pipeline->cores_offered += cores;
     AUTO_STRBUF struct strbuf batch = {0};
     strbuf_append(&batch, &step, sizeof step);
-    strbuf_append(&batch, strbuf_text(&snapshots), snapshots.length);
+    strbuf_append(&batch, strbuf_text(&events), events.length);
     pipeline->batch = sealed_file(&batch);
     pipeline->queued_until =
-        timestamp_monotonic_ms() + (int64_t)watch->options.timeout_seconds * 1000;
+        timestamp_monotonic_ms() + (int64_t)state->options.timeout_seconds * 1000;
     pipeline->stage = STAGE_QUEUED;
     if (!needs_analysis)
         start_recorder(pipeline);
@@ -189,7 +188,7 @@ static void make_batch(struct pipeline *pipeline)
 
 static void start_analyzer(struct pipeline *pipeline)
 {
-    const struct watch *watch = pipeline->watch;
+    const struct step_state *state = pipeline->state;
     const int slot = quota_take_helper_slot(&pipeline->admission.quota);
     if (slot < 0) {
         if (timestamp_monotonic_ms() >= pipeline->queued_until)
@@ -197,19 +196,19 @@ static void start_analyzer(struct pipeline *pipeline)
         return;
     }
     VECTOR(int) pinned = {0};
-    VECTOR_FOREACH(pin, &watch->pins.table)
-        if (pin->fd >= 0)
-            VECTOR_PUSH(&pinned, pin->fd);
-    const uint64_t most = watch->options.step.bytes;
+    VECTOR_FOREACH(file, &state->files.table)
+        if (file->fd >= 0)
+            VECTOR_PUSH(&pinned, file->fd);
+    const uint64_t most = state->options.step.bytes;
     helper_start(&pipeline->helper,
                  &(struct helper_plan){.program = &pipeline->analyzer,
-                                       .account = &watch->account,
+                                       .account = &state->account,
                                        .input = pipeline->batch,
                                        .analyses = -1,
                                        .inherited = pinned.items,
                                        .inherited_count = pinned.count,
                                        .slot = slot,
-                                       .seconds = watch->options.timeout_seconds,
+                                       .seconds = state->options.timeout_seconds,
                                        .most_output = most - MIN(most, pipeline->analyses.length)});
     VECTOR_FREE(&pinned);
     pipeline->stage = STAGE_ANALYZING;
@@ -217,12 +216,12 @@ static void start_analyzer(struct pipeline *pipeline)
 
 bool pipeline_advance(struct pipeline *pipeline)
 {
-    struct watch *watch = pipeline->watch;
-    admission_judge(&pipeline->admission, watch, pipeline->is_closing);
+    struct step_state *state = pipeline->state;
+    admission_judge(&pipeline->admission, state, pipeline->is_closing);
     for (;;) {
-        const bool is_pinned = pins_advance(&watch->pins);
+        const bool has_files = crash_files_advance(&state->files);
         const enum pipeline_stage stage = pipeline->stage;
-        if (stage == STAGE_IDLE && is_pinned)
+        if (stage == STAGE_IDLE && has_files)
             make_batch(pipeline);
         else if (stage == STAGE_QUEUED)
             start_analyzer(pipeline);
@@ -231,27 +230,26 @@ bool pipeline_advance(struct pipeline *pipeline)
         else if (stage == STAGE_RECORDING && is_recorder_done(pipeline))
             pipeline->stage = STAGE_IDLE;
         // Soon, since on NFS an open file keeps its directory from being removed.
-        if (!watch->pending.count && pipeline->stage != STAGE_QUEUED)
-            pins_clear(&watch->pins);
+        if (!state->pending.count && pipeline->stage != STAGE_QUEUED)
+            crash_files_clear(&state->files);
         if (pipeline->stage == stage)
-            return stage == STAGE_IDLE && !watch->pending.count;
+            return stage == STAGE_IDLE && !state->pending.count;
     }
 }
 
 static void start_reporter(struct pipeline *pipeline, int slot)
 {
-    const struct watch *watch = pipeline->watch;
-    AUTO_STRBUF struct strbuf snapshots = {0};
-    VECTOR_FOREACH(snapshot, &pipeline->admission.described)
-        strbuf_append(&snapshots, snapshot, sizeof *snapshot);
+    const struct step_state *state = pipeline->state;
+    AUTO_STRBUF struct strbuf events = {0};
+    VECTOR_FOREACH(event, &pipeline->admission.described)
+        strbuf_append(&events, event, sizeof *event);
     VECTOR_FOREACH(set, &pipeline->admission.sets)
         if (set->counted.repeats)
-            strbuf_append(&snapshots, &set->counted, sizeof set->counted);
-    const struct snapshot_step step =
-        describe_batch(pipeline, snapshots.length / sizeof(struct snapshot));
+            strbuf_append(&events, &set->counted, sizeof set->counted);
+    const struct event_step step = describe_batch(pipeline, events.length / sizeof(struct event));
     AUTO_STRBUF struct strbuf headers = {0};
     strbuf_append(&headers, &step, sizeof step);
-    strbuf_append(&headers, strbuf_text(&snapshots), snapshots.length);
+    strbuf_append(&headers, strbuf_text(&events), events.length);
     AUTO_CLOSE int batch = sealed_file(&headers);
     AUTO_CLOSE int analyses = sealed_file(&pipeline->analyses);
 
@@ -262,11 +260,11 @@ static void start_reporter(struct pipeline *pipeline, int slot)
     helper_start(&pipeline->reporter,
                  &(struct helper_plan){.program = &pipeline->analyzer,
                                        .arguments = arguments,
-                                       .account = &watch->account,
+                                       .account = &state->account,
                                        .input = batch,
                                        .analyses = analyses,
                                        .slot = slot,
-                                       .seconds = watch->options.timeout_seconds,
+                                       .seconds = state->options.timeout_seconds,
                                        .most_output = MOST_REPORT_BYTES});
     pipeline->has_reporter = true;
 }
@@ -274,8 +272,8 @@ static void start_reporter(struct pipeline *pipeline, int slot)
 // Only the first few nodes say it, as there may be thousands.
 static void send_bare_report(const struct pipeline *pipeline)
 {
-    const struct watch *watch = pipeline->watch;
-    const struct snapshot_step *step = &watch->description.step;
+    const struct step_state *state = pipeline->state;
+    const struct event_step *step = &state->description.step;
     const size_t count = pipeline_count_crashes(pipeline);
     if (!count || step->node_index >= BARE_REPORT_NODES)
         return;
@@ -287,10 +285,10 @@ static void send_bare_report(const struct pipeline *pipeline)
 
 bool pipeline_report(struct pipeline *pipeline, bool is_late)
 {
-    const struct watch *watch = pipeline->watch;
-    const bool is_analyzed = !watch->pending.count && pipeline->stage != STAGE_QUEUED &&
+    const struct step_state *state = pipeline->state;
+    const bool is_analyzed = !state->pending.count && pipeline->stage != STAGE_QUEUED &&
                              pipeline->stage != STAGE_ANALYZING;
-    if (pipeline->has_reported || watch->description.step.report == SNAPSHOT_REPORT_OFF ||
+    if (pipeline->has_reported || state->description.step.report == EVENT_REPORT_OFF ||
         (is_analyzed && !pipeline_count_crashes(pipeline)))
         return true;
     if (is_analyzed && !pipeline->has_reporter && pipeline->analyzer.fd >= 0) {

@@ -13,7 +13,7 @@ enum pipeline_stage {
 };
 
 struct pipeline {
-    struct watch *watch;
+    struct step_state *state;
     struct admission admission;
     struct program analyzer, recorder;
     VECTOR(const char *) store_words; // a place for a mode, the recorder's options, then null
@@ -24,7 +24,7 @@ struct pipeline {
     size_t batch_count;
     int64_t queued_until;   // how long to wait for a helper slot
     struct strbuf analyses; // of the whole step
-    uint32_t omitted;       // crashes past a cap that watch->omitted no longer counts
+    uint32_t omitted;       // crashes past a cap that state->omitted no longer counts
     uint32_t cores_offered; // for keeping
     bool has_repeats;       // the current batch needs the analyses of earlier ones
     bool is_closing;        // take even the processes that have not ended, and the counts
@@ -33,7 +33,7 @@ struct pipeline {
     bool has_reporter, has_reported;
 };
 
-void pipeline_init(struct pipeline *pipeline, struct watch *watch, int count, char **words);
+void pipeline_init(struct pipeline *pipeline, struct step_state *state, int count, char **words);
 
 // Does what can be done now. Returns true if every crash has been recorded.
 bool pipeline_advance(struct pipeline *pipeline);

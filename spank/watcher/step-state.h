@@ -11,12 +11,12 @@ struct task {
     bool is_captured; // a layer has seen its crash
 };
 
-struct watch {
+struct step_state {
     struct capture_options options;
     struct message_step description;
     struct account account;
     struct launch launch;
-    struct pins pins;
+    struct crash_files files;
     VECTOR(struct task) tasks;
     VECTOR(struct crash *) pending; // captured, and in no batch yet
     uint32_t omitted;               // crashes that met a cap, since the last batch
@@ -24,27 +24,14 @@ struct watch {
     bool layer_sees_tasks;          // so their exit statuses add nothing
 };
 
-// A source of crashes beyond the tasks' exit statuses.
-struct layer {
-    // Prepares the node, for slurmd.
-    int (*prepare)(const struct capture_options *options, struct error *error);
-    // Starts to watch the step. Returns a descriptor to poll, or -1.
-    int (*open)(struct watch *watch, struct error *error);
-    // Adds the new crashes, and notes which processes have ended.
-    void (*drain)(struct watch *watch);
-    void (*close)(void);
-};
-
-extern const struct layer bpf_layer, connector_layer;
-
 // The task with this pid, or null.
-struct task *watch_find_task(const struct watch *watch, uint32_t pid);
+struct task *step_state_find_task(const struct step_state *state, uint32_t pid);
 
 // The pending crash of a process that has not ended yet, or null.
-struct crash *watch_find_dying(const struct watch *watch, uint32_t pid);
+struct crash *step_state_find_dying(const struct step_state *state, uint32_t pid);
 
 // Takes over a crash.
-void watch_add(struct watch *watch, struct crash *crash);
+void step_state_add(struct step_state *state, struct crash *crash);
 
 // Adds the crash of a process of which little more than the wait status is known, if it is one.
 // `executable` and `directory` may be null.
@@ -54,7 +41,4 @@ struct ending {
     int wait_status;
     const char *executable, *directory;
 };
-void watch_add_ending(struct watch *watch, const struct ending *ending);
-
-// The exit-status layer.
-void watch_task_ended(struct watch *watch, const struct message_task *ended);
+void step_state_add_ending(struct step_state *state, const struct ending *ending);

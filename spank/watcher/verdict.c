@@ -16,56 +16,54 @@ static struct ended_children *find_children(const struct verdicts *verdicts, uin
     return NULL;
 }
 
-static void note_end(struct verdicts *verdicts, const struct snapshot *snapshot,
-                     int64_t now_seconds)
+static void note_end(struct verdicts *verdicts, const struct event *event, int64_t now_seconds)
 {
     struct ended_children *children =
-        find_children(verdicts, snapshot->parent_pid, snapshot->fatal.number);
+        find_children(verdicts, event->parent_pid, event->fatal.number);
     if (children) {
         children->count++;
         children->noted_seconds = now_seconds;
     } else {
-        VECTOR_PUSH(
-            &verdicts->recent,
-            (struct ended_children){snapshot->parent_pid, snapshot->fatal.number, 1, now_seconds});
+        VECTOR_PUSH(&verdicts->recent, (struct ended_children){
+                                           event->parent_pid, event->fatal.number, 1, now_seconds});
     }
 }
 
 // Shells and wrappers such as timeout end themselves with the signal that ended their child.
 static bool is_echo(const struct verdicts *verdicts, const struct crash *crash)
 {
-    const struct snapshot *snapshot = &crash->snapshot;
-    const uint32_t origin = snapshot->sender.origin;
+    const struct event *event = &crash->event;
+    const uint32_t origin = event->sender.origin;
     const struct ended_children *children =
-        find_children(verdicts, snapshot->pid, snapshot->fatal.number);
-    if (!children || snapshot->fault.number ||
-        (origin != SNAPSHOT_FROM_SELF && origin != SNAPSHOT_FROM_UNKNOWN) ||
-        snapshot->time_ns / 1000000000 > children->noted_seconds + LONGEST_ECHO_SECONDS)
+        find_children(verdicts, event->pid, event->fatal.number);
+    if (!children || event->fault.number ||
+        (origin != EVENT_FROM_SELF && origin != EVENT_FROM_UNKNOWN) ||
+        event->time_ns / 1000000000 > children->noted_seconds + LONGEST_ECHO_SECONDS)
         return false;
-    if (origin == SNAPSHOT_FROM_SELF && snapshot->fatal.number != SIGABRT)
+    if (origin == EVENT_FROM_SELF && event->fatal.number != SIGABRT)
         return true;
     // A program's own abort looks the same, and so does any crash whose sender is not known. But a
     // wrapper has only one child, and glibc has nothing to say about it.
-    return children->count == 1 && !crash_find_chunk(crash, SNAPSHOT_CHUNK_ABORT_MESSAGE);
+    return children->count == 1 && !crash_find_chunk(crash, EVENT_CHUNK_ABORT_MESSAGE);
 }
 
-static bool is_failure(const struct snapshot *snapshot)
+static bool is_failure(const struct event *event)
 {
-    if (snapshot->fault.number)
+    if (event->fault.number)
         return true;
     // Apart from the out-of-memory killer, the kernel kills at the limit on CPU time, and to clear
     // up after a pid namespace or a cgroup.
-    if (snapshot->fatal.number == SIGKILL && snapshot->sender.origin == SNAPSHOT_FROM_KERNEL)
-        return snapshot->limits.cpu != SNAPSHOT_UNLIMITED;
-    return !SNAPSHOT_IS_DELIBERATE(snapshot->sender.origin);
+    if (event->fatal.number == SIGKILL && event->sender.origin == EVENT_FROM_KERNEL)
+        return event->limits.cpu != EVENT_UNLIMITED;
+    return !EVENT_IS_DELIBERATE(event->sender.origin);
 }
 
 bool verdict_is_crash(struct verdicts *verdicts, const struct crash *crash, int64_t now_seconds)
 {
-    if (crash->snapshot.kind != SNAPSHOT_SIGNALED)
+    if (crash->event.kind != EVENT_SIGNALED)
         return true;
-    const bool is_crash = is_failure(&crash->snapshot) && !is_echo(verdicts, crash);
-    note_end(verdicts, &crash->snapshot, now_seconds);
+    const bool is_crash = is_failure(&crash->event) && !is_echo(verdicts, crash);
+    note_end(verdicts, &crash->event, now_seconds);
     return is_crash;
 }
 

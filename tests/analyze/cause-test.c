@@ -30,8 +30,8 @@ static const struct {
 START_TEST(a_signal_alone_gives_a_cause)
 {
     struct fixture fixture = fixture_make(signals[_i].signal);
-    fixture.crash.snapshot.fatal.code = signals[_i].code;
-    fixture.crash.snapshot.fatal.flags = signals[_i].code ? THREAD_HAS_CODE : 0;
+    fixture.crash.event.fatal.code = signals[_i].code;
+    fixture.crash.event.fatal.flags = signals[_i].code ? THREAD_HAS_CODE : 0;
     AUTO_RECORD struct record record = fixture_analyze(&fixture, "core");
     ck_assert_str_eq(record_cause_names[record.cause], record_cause_names[signals[_i].cause]);
     assert_has(record.evidence, signals[_i].evidence);
@@ -65,9 +65,9 @@ END_TEST
 START_TEST(a_kill_well_below_the_jobs_limit_is_not_blamed_on_it)
 {
     struct fixture fixture = fixture_make(SIGKILL);
-    fixture.crash.snapshot.kind = SNAPSHOT_OOM_KILLED;
-    fixture.crash.snapshot.cgroup_limit = MIB(1000);
-    fixture.crash.snapshot.cgroup_peak = MIB(200);
+    fixture.crash.event.kind = EVENT_OOM_KILLED;
+    fixture.crash.event.cgroup_limit = MIB(1000);
+    fixture.crash.event.cgroup_peak = MIB(200);
     AUTO_RECORD struct record record = fixture_analyze(&fixture, "core");
     ck_assert_int_eq(record.cause, CAUSE_OUT_OF_MEMORY);
     assert_has(record.evidence, "on the node");
@@ -82,20 +82,20 @@ static const struct {
 } exits[] = {
     {MIB(9500), 0, 0, true},
     {MIB(100), 0, 0, false},
-    {MIB(9500), 0, SNAPSHOT_SEES_REFUSALS, false},
-    {MIB(100), MIB(20000), SNAPSHOT_SEES_REFUSALS, true},
+    {MIB(9500), 0, EVENT_SEES_REFUSALS, false},
+    {MIB(100), MIB(20000), EVENT_SEES_REFUSALS, true},
 };
 
 START_TEST(an_error_exit_counts_only_if_the_address_limit_stopped_it)
 {
     struct fixture fixture = fixture_make(0);
-    struct snapshot *snapshot = &fixture.crash.snapshot;
-    snapshot->kind = SNAPSHOT_ADDRESS_LIMIT;
-    snapshot->limits.address_space = MIB(10000);
-    snapshot->peak_virtual = MIB(9900);
-    snapshot->virtual_size = exits[_i].size;
-    snapshot->refused_bytes = exits[_i].refused;
-    snapshot->flags |= exits[_i].flags;
+    struct event *event = &fixture.crash.event;
+    event->kind = EVENT_ADDRESS_LIMIT;
+    event->limits.address_space = MIB(10000);
+    event->peak_virtual = MIB(9900);
+    event->virtual_size = exits[_i].size;
+    event->refused_bytes = exits[_i].refused;
+    event->flags |= exits[_i].flags;
     AUTO(analysis_end) struct analysis analysis = analysis_begin(&fixture.step);
     AUTO_RECORD struct record record = record_init();
     ck_assert_int_eq(analysis_explain(&analysis, &fixture.crash, &record), exits[_i].is_crash);

@@ -20,7 +20,7 @@ static struct fixture dumped(void)
     ck_assert_ptr_nonnull(realpath(unit_scratch_directory(), directory));
     ck_assert_int_eq(chdir(directory), 0);
     struct fixture fixture = fixture_make(SIGSEGV);
-    fixture.crash.snapshot.wait_status |= WCOREFLAG;
+    fixture.crash.event.wait_status |= WCOREFLAG;
     fixture.crash.directory.path = directory;
     return fixture;
 }
@@ -185,8 +185,8 @@ static const struct {
 START_TEST(says_why_there_is_no_file)
 {
     struct fixture fixture = dumped();
-    fixture.crash.snapshot.limits.core = outcomes[_i].limit;
-    fixture.crash.snapshot.wait_status = SIGSEGV | (outcomes[_i].dumped ? WCOREFLAG : 0);
+    fixture.crash.event.limits.core = outcomes[_i].limit;
+    fixture.crash.event.wait_status = SIGSEGV | (outcomes[_i].dumped ? WCOREFLAG : 0);
     AUTO_RECORD struct record record = fixture_analyze(&fixture, outcomes[_i].pattern);
     const char *words = record.core.command ? record.core.command : record.core.reason;
     ck_assert_int_eq(record.core.status, outcomes[_i].status);

@@ -7,15 +7,15 @@ struct fixture fixture_make(int signal)
 {
     const struct process_file no_file = {.path = "", .fd = -1};
     const struct byte_span nothing = {"", 0};
-    const uint64_t any = SNAPSHOT_UNLIMITED;
+    const uint64_t any = EVENT_UNLIMITED;
     return (struct fixture){
         .step = {.job_id = FIXTURE_JOB, .uid = 1000, .gid = 100, .node = "cn1"},
         .crash =
             {
-                .snapshot =
+                .event =
                     {
-                        .layer = SNAPSHOT_LAYER_BPF,
-                        .flags = SNAPSHOT_HAS_PROCESS | SNAPSHOT_HAS_STATUS,
+                        .layer = EVENT_LAYER_BPF,
+                        .flags = EVENT_HAS_PROCESS | EVENT_HAS_STATUS,
                         .time_ns = time(NULL) * 1000000000,
                         .wait_status = signal,
                         .pid = FIXTURE_PID,

@@ -11,7 +11,7 @@ enum {
 };
 
 struct fixture {
-    struct snapshot_step step;
+    struct event_step step;
     struct batch_crash crash;
 };
 

@@ -7,12 +7,12 @@ setup() {
     skip_unless "crashlog-analyze was not built" test -e "$BUILD_DIR/crashlog-analyze"
     cd "$BATS_TEST_TMPDIR" || return
     cc -O2 -g -fomit-frame-pointer -I"$SOURCE_DIR" -o program "$BATS_TEST_DIRNAME/samples/self-capture.c"
-    ./program >snapshots
+    ./program >events
     line=$(grep -n 'FAULT$' "$BATS_TEST_DIRNAME/samples/self-capture.c" | cut -d: -f1)
 }
 
 analyze() {
-    run timeout 60 crashlog-analyze <snapshots
+    run timeout 60 crashlog-analyze <events
     assert_status 0
 }
 
@@ -50,8 +50,8 @@ analyze() {
 }
 
 @test "a batch that is cut short is refused" {
-    truncate -s -9 snapshots
-    run crashlog-analyze <snapshots
+    truncate -s -9 events
+    run crashlog-analyze <events
     assert_status 1
-    assert_output_has "snapshot 0 of the batch: it is cut short"
+    assert_output_has "event 0 of the batch: it is cut short"
 }

@@ -10,7 +10,7 @@ enum {
 static struct record records[TASKS];
 
 // Every task of a node crashes, in `kinds` different functions, with a stack `depth` deep.
-static struct snapshot_step crash_all(const char *function, int kinds, int depth)
+static struct event_step crash_all(const char *function, int kinds, int depth)
 {
     for (int rank = 0; rank < TASKS; rank++) {
         struct record *record = &records[rank];
@@ -28,11 +28,11 @@ static struct snapshot_step crash_all(const char *function, int kinds, int depth
                 &record->frames,
                 (struct record_frame){.function = xasprintf("%d%s", rank % kinds, function)});
     }
-    return (struct snapshot_step){.crashes = TASKS,
-                                  .local_tasks = TASKS,
-                                  .node_count = 1,
-                                  .node = "cn1",
-                                  .report = SNAPSHOT_REPORT_BRIEF};
+    return (struct event_step){.crashes = TASKS,
+                               .local_tasks = TASKS,
+                               .node_count = 1,
+                               .node = "cn1",
+                               .report = EVENT_REPORT_BRIEF};
 }
 
 static void free_records(void)
@@ -51,7 +51,7 @@ static size_t count_lines(const struct strbuf *text)
 
 START_TEST(like_ranks_are_told_once)
 {
-    const struct snapshot_step step = crash_all("solve", 1, 1);
+    const struct event_step step = crash_all("solve", 1, 1);
     AUTO_STRBUF struct strbuf text = {0};
     report_write(&text, &step, records, TASKS, "/srv/crash log");
     ck_assert_str_eq(text.data,
@@ -65,7 +65,7 @@ END_TEST
 
 START_TEST(three_thousand_nodes_fit_on_two_screens)
 {
-    struct snapshot_step step = crash_all("solve", 1, 20);
+    struct event_step step = crash_all("solve", 1, 20);
     AUTO_STRBUF struct strbuf text = {0};
     step.crashes = step.local_tasks = _i ? 4 : 1;
     step.node_count = 3000;
@@ -78,7 +78,7 @@ END_TEST
 
 START_TEST(a_lone_failure_on_any_node_is_told)
 {
-    struct snapshot_step step = crash_all("solve", 1, 20);
+    struct event_step step = crash_all("solve", 1, 20);
     AUTO_STRBUF struct strbuf text = {0};
     step.crashes = 1;
     step.node_count = 3000;
@@ -95,9 +95,9 @@ START_TEST(hostile_names_stay_text_and_leave_room_for_the_last_line)
     memset(name, '\033', sizeof name);
     name[1] = '\n';
     name[sizeof name - 1] = '\0';
-    struct snapshot_step step = crash_all(name, TASKS, RECORD_MAX_FRAMES);
+    struct event_step step = crash_all(name, TASKS, RECORD_MAX_FRAMES);
     AUTO_STRBUF struct strbuf text = {0};
-    step.report = _i ? SNAPSHOT_REPORT_FULL : SNAPSHOT_REPORT_BRIEF;
+    step.report = _i ? EVENT_REPORT_FULL : EVENT_REPORT_BRIEF;
     report_write(&text, &step, records, TASKS, NULL);
     ck_assert_uint_le(text.length, 16 * 1024);
     ck_assert_ptr_null(strchr(text.data, '\033'));

@@ -99,14 +99,14 @@ int main(int argc, char **argv)
     uint64_t days;
     if (argc != 4 || !number_parse(argv[2], 100000000, &records) || !records ||
         !number_parse(argv[3], 10000, &days)) {
-        term_complain("usage: crashlog-fill DIR RECORDS DAYS");
+        term_message("usage: crashlog-fill DIR RECORDS DAYS");
         return 2;
     }
     struct error error;
     AUTO_STORE struct store store = STORE_INIT;
     if (store_open(&store, argv[1], user_name(geteuid()), STORE_GROUP, &error) < 0 ||
         fill(&store, (int64_t)records, (int64_t)days, &error) < 0) {
-        term_complain("%s", error.text);
+        term_message("%s", error.text);
         return 1;
     }
     return 0;

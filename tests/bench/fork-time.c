@@ -47,13 +47,13 @@ static void copy_hook(uint32_t link_id)
 // The loader's own links go when it ends.
 static void take_programs(const char *loader)
 {
-    int lifeline[2];
+    int input_writer[2];
     int output[2];
-    if (pipe2(lifeline, O_CLOEXEC) < 0 || pipe2(output, O_CLOEXEC) < 0)
+    if (pipe2(input_writer, O_CLOEXEC) < 0 || pipe2(output, O_CLOEXEC) < 0)
         err(EXIT_FAILURE, "pipe");
     const pid_t pid = fork();
     if (pid == 0) {
-        dup2(lifeline[0], STDIN_FILENO);
+        dup2(input_writer[0], STDIN_FILENO);
         dup2(output[1], STDOUT_FILENO);
         execl(loader, loader, "--hold", NULL);
         err(EXIT_FAILURE, "%s", loader);
@@ -64,7 +64,7 @@ static void take_programs(const char *loader)
         errx(EXIT_FAILURE, "%s: %s", loader, registry.failure);
     for (uint32_t i = PROBE_MAP_COUNT; i < registry.count; i++)
         copy_hook(registry.ids[i]);
-    close(lifeline[1]);
+    close(input_writer[1]);
     waitpid(pid, NULL, 0);
 }
 

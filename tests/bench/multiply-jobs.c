@@ -89,7 +89,7 @@ int main(int argc, char **argv)
     uint64_t comment_bytes;
     if ((argc != 5 && argc != 7) || !number_parse(argv[3], INT32_MAX, &count) ||
         !number_parse(argv[4], INT32_MAX, &comment_bytes)) {
-        term_complain("usage: MODEL OUTPUT COUNT COMMENT_BYTES [JOB_DIRECTORY STATE_DIRECTORY]");
+        term_message("usage: MODEL OUTPUT COUNT COMMENT_BYTES [JOB_DIRECTORY STATE_DIRECTORY]");
         return EXIT_FAILURE;
     }
     struct error error;
@@ -97,7 +97,7 @@ int main(int argc, char **argv)
         (argc == 7 &&
          (copy_to_each_job(argv[5], "script", argv[6], (uint32_t)count, &error) < 0 ||
           copy_to_each_job(argv[5], "environment", argv[6], (uint32_t)count, &error) < 0))) {
-        term_complain("%s", error.text);
+        term_message("%s", error.text);
         return EXIT_FAILURE;
     }
     return EXIT_SUCCESS;

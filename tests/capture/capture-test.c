@@ -107,24 +107,24 @@ END_TEST
 static bool is_crash(struct verdicts *verdicts, uint32_t pid, uint32_t parent_pid, int signal,
                      uint32_t origin, int64_t seconds)
 {
-    const struct crash crash = {.snapshot = {.pid = pid,
-                                             .parent_pid = parent_pid,
-                                             .time_ns = seconds * 1000000000,
-                                             .fatal.number = signal,
-                                             .sender.origin = origin}};
+    const struct crash crash = {.event = {.pid = pid,
+                                          .parent_pid = parent_pid,
+                                          .time_ns = seconds * 1000000000,
+                                          .fatal.number = signal,
+                                          .sender.origin = origin}};
     return verdict_is_crash(verdicts, &crash, seconds);
 }
 
 START_TEST(a_parents_signal_is_an_echo_only_soon_after_that_of_its_one_child)
 {
     struct verdicts verdicts = {0};
-    ck_assert(is_crash(&verdicts, 12, 11, SIGABRT, SNAPSHOT_FROM_SELF, NOW));
-    ck_assert(!is_crash(&verdicts, 11, 10, SIGABRT, SNAPSHOT_FROM_SELF, NOW));
-    ck_assert(is_crash(&verdicts, 10, 1, SIGABRT, SNAPSHOT_FROM_SELF, NOW + HOUR));
+    ck_assert(is_crash(&verdicts, 12, 11, SIGABRT, EVENT_FROM_SELF, NOW));
+    ck_assert(!is_crash(&verdicts, 11, 10, SIGABRT, EVENT_FROM_SELF, NOW));
+    ck_assert(is_crash(&verdicts, 10, 1, SIGABRT, EVENT_FROM_SELF, NOW + HOUR));
 
-    ck_assert(is_crash(&verdicts, 21, 20, SIGSEGV, SNAPSHOT_FROM_UNKNOWN, NOW));
-    ck_assert(is_crash(&verdicts, 22, 20, SIGSEGV, SNAPSHOT_FROM_UNKNOWN, NOW));
-    ck_assert(is_crash(&verdicts, 20, 1, SIGSEGV, SNAPSHOT_FROM_UNKNOWN, NOW));
+    ck_assert(is_crash(&verdicts, 21, 20, SIGSEGV, EVENT_FROM_UNKNOWN, NOW));
+    ck_assert(is_crash(&verdicts, 22, 20, SIGSEGV, EVENT_FROM_UNKNOWN, NOW));
+    ck_assert(is_crash(&verdicts, 20, 1, SIGSEGV, EVENT_FROM_UNKNOWN, NOW));
     verdict_forget_old(&verdicts, NOW + 2 * HOUR);
     ck_assert_uint_eq(verdicts.recent.count, 0);
     VECTOR_FREE(&verdicts.recent);
@@ -137,24 +137,25 @@ START_TEST(a_rank_is_read_only_from_whole_variables)
     ck_assert_uint_eq(rank_from_launcher(environment, sizeof environment), 17);
     for (size_t length = 0; length < sizeof environment; length++)
         ck_assert_uint_eq(rank_from_launcher(environment, length),
-                          length < sizeof "PMI_RANK=2" ? SNAPSHOT_NONE : 2);
+                          length < sizeof "PMI_RANK=2" ? EVENT_NONE : 2);
 }
 END_TEST
 
 static struct strbuf make_batch(void)
 {
-    struct pins pins = {.replies = -1};
-    struct crash *crash = crash_new(SNAPSHOT_LAYER_BPF, 42);
-    crash->executable = pins_add(&pins, (struct pin){.path = xstrdup("/bin/odd"), .inode = 9});
+    struct crash_files files = {.replies = -1};
+    struct crash *crash = crash_new(EVENT_LAYER_BPF, 42);
+    crash->executable =
+        crash_files_add(&files, (struct crash_file){.path = xstrdup("/bin/odd"), .inode = 9});
     VECTOR_PUSH(&crash->mappings,
                 (struct crash_mapping){{.start = 4096, .end = 8192}, crash->executable});
-    crash_add_chunk(crash, SNAPSHOT_CHUNK_MEMORY, 1000, "abc", 3);
+    crash_add_chunk(crash, EVENT_CHUNK_MEMORY, 1000, "abc", 3);
     struct strbuf bytes = {0};
-    strbuf_append(&bytes, &(struct snapshot_step){.magic = SNAPSHOT_MAGIC, .count = 1},
-                  sizeof(struct snapshot_step));
-    crash_serialize(crash, &pins, &bytes);
+    strbuf_append(&bytes, &(struct event_step){.magic = EVENT_MAGIC, .count = 1},
+                  sizeof(struct event_step));
+    crash_serialize(crash, &files, &bytes);
     crash_free(crash);
-    pins_clear(&pins);
+    crash_files_clear(&files);
     return bytes;
 }
 
@@ -164,7 +165,7 @@ START_TEST(a_batch_reads_back_whole_and_is_refused_if_cut_anywhere)
     struct batch batch;
     ck_assert_int_eq(batch_parse(&batch, bytes.data, bytes.length, NULL), 0);
     const struct batch_crash *crash = &batch.crashes[0];
-    ck_assert_uint_eq(crash->snapshot.pid, 42);
+    ck_assert_uint_eq(crash->event.pid, 42);
     ck_assert_uint_eq(crash->image.mappings[0].end, 8192);
     ck_assert_str_eq(crash->image.mappings[0].file.path, "/bin/odd");
     ck_assert_str_eq(crash->directory.path, "");

@@ -12,7 +12,7 @@
 
 #include "spank/plugin/session.h"
 
-#define PATIENCE_SECONDS 120
+#define TIMEOUT_SECONDS 120
 
 static void log_line(bool is_debug, const char *line)
 {
@@ -39,22 +39,22 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     const uint32_t id = (uint32_t)strtoul(argv[2], NULL, 10);
-    const struct message_step description = {.step = {.magic = SNAPSHOT_MAGIC,
+    const struct message_step description = {.step = {.magic = EVENT_MAGIC,
                                                       .job_id = 1,
-                                                      .step_id = SNAPSHOT_STEP_BATCH,
-                                                      .array_job_id = SNAPSHOT_NONE,
-                                                      .array_task_id = SNAPSHOT_NONE,
-                                                      .het_job_id = SNAPSHOT_NONE,
-                                                      .het_job_offset = SNAPSHOT_NONE,
+                                                      .step_id = EVENT_STEP_BATCH,
+                                                      .array_job_id = EVENT_NONE,
+                                                      .array_task_id = EVENT_NONE,
+                                                      .het_job_id = EVENT_NONE,
+                                                      .het_job_offset = EVENT_NONE,
                                                       .uid = id,
                                                       .gid = id,
                                                       .node_count = 1,
-                                                      .report = SNAPSHOT_REPORT_BRIEF,
+                                                      .report = EVENT_REPORT_BRIEF,
                                                       .start_time = time(NULL),
                                                       .cluster = "test"},
                                              .stepd_pid = (uint32_t)getpid()};
     session_send(&session, MESSAGE_BEGIN_STEP, &description, sizeof description);
-    session_await(&session, PATIENCE_SECONDS);
+    session_await(&session, TIMEOUT_SECONDS);
 
     struct message_task task = {.pid = (uint32_t)start_task(id, argv[3])};
     session_send(&session, MESSAGE_TASK_STARTED, &task, sizeof task);
@@ -62,7 +62,7 @@ int main(int argc, char **argv)
     session_send(&session, MESSAGE_TASK_ENDED, &task, sizeof task);
     for (uint32_t question = MESSAGE_SETTLE; question <= MESSAGE_END; question++) {
         session_send(&session, question, NULL, 0);
-        session_await(&session, PATIENCE_SECONDS);
+        session_await(&session, TIMEOUT_SECONDS);
     }
     return EXIT_SUCCESS;
 }

@@ -138,8 +138,8 @@ static void fault_in_children(void)
 // Ends only after the orphan, which has lost its parent and its session by the time it faults.
 static void fault_in_orphan(void)
 {
-    int lifeline[2];
-    if (pipe(lifeline) < 0)
+    int input_writer[2];
+    if (pipe(input_writer) < 0)
         exit(1);
     if (fork() == 0) {
         const pid_t parent = getpid();
@@ -150,8 +150,8 @@ static void fault_in_orphan(void)
             usleep(1000);
         write_to_null();
     }
-    close(lifeline[1]);
-    exit((int)read(lifeline[0], &(char){0}, 1));
+    close(input_writer[1]);
+    exit((int)read(input_writer[0], &(char){0}, 1));
 }
 
 static void fault_in_library(void)

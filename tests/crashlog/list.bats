@@ -80,11 +80,11 @@ setup() {
 }
 
 @test "bad usage is named, with status 2" {
-    while IFS='|' read -r arguments complaint; do
+    while IFS='|' read -r arguments message; do
         # shellcheck disable=SC2086
         run slurm-crashlog $arguments
         assert_status 2
-        assert_output_has "$complaint"
+        assert_output_has "$message"
     done <<'EOF'
 list -j 12.x|not a job: 12.x
 list -j 1,,2|is empty

@@ -25,7 +25,7 @@ int main(int argc, char **argv)
     failed = failed || spool_add(&settings, records.items, records.count, &error) < 0 ||
              (!spool_only && spool_deliver(&settings, 60000, &error) < 0);
     if (failed)
-        term_complain("%s", error.text);
+        term_message("%s", error.text);
     VECTOR_FOREACH(record, &records)
         record_free(record);
     VECTOR_FREE(&records);

@@ -103,7 +103,7 @@ START_TEST(an_analysis_cannot_change_whose_crash_it_is_or_hide_it)
     const struct process_file none = {.path = ""};
     struct batch_crash crashes[4];
     for (uint32_t i = 0; i < ARRAY_SIZE(crashes); i++)
-        crashes[i] = (struct batch_crash){.snapshot = {.serial = i, .fatal.number = i < 3 ? 11 : 0},
+        crashes[i] = (struct batch_crash){.event = {.serial = i, .fatal.number = i < 3 ? 11 : 0},
                                           .executable = none,
                                           .directory = none};
     const struct batch batch = {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Input: a batch of snapshots, which is read, analysed for both machines, and reported.
+// Input: a batch of events, which is read, analysed for both machines, and reported.
 #include <assert.h>
 #include <fcntl.h>
 #include <string.h>

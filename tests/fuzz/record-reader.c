@@ -39,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     if (!TAKE(silenced, true))
         require(freopen("/dev/null", "w", stdout));
     AUTO_FREE char *text = memcpy(xcalloc(length + 1, 1), bytes, length);
-    layout_parse_record(text, &(struct layout_key){0});
+    filename_parse_record(text, &(struct filename_key){0});
     AUTO_RECORD struct record head;
     record_parse_head(&head, text, length, NULL);
 

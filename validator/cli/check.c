@@ -40,7 +40,7 @@ static int report(const struct check *check, const void *context)
     const bool has_failed =
         options->prometheus_path && report_prometheus(options->prometheus_path, check, &error) < 0;
     if (has_failed)
-        term_complain("%s", error.text);
+        term_message("%s", error.text);
 
     if (options->as_json)
         report_json(stdout, check);
@@ -57,7 +57,7 @@ static int report(const struct check *check, const void *context)
 
 static int pass_gate_on_bad_usage(const char *message)
 {
-    term_complain("%s", message);
+    term_message("%s", message);
     return (int)gate_let_go(stderr, "the gate's command line is wrong, so NOTHING WAS CHECKED");
 }
 

@@ -17,7 +17,7 @@ void command_usage_error(const struct command *command, const char *format, ...)
     va_end(arguments);
     if (command_on_bad_usage)
         exit(command_on_bad_usage(message));
-    term_complain("%s", message);
+    term_message("%s", message);
     fprintf(stderr, "Try 'slurm-statecheck %s --help'.\n", command->name);
     exit(VERDICT_UNKNOWN);
 }
@@ -139,8 +139,8 @@ enum verdict command_open_file(const struct subject *subject, const struct state
 {
     const char *name = subject_file(subject, kind);
     if (!name || (!subject->lone_kind && subject->directory < 0)) {
-        term_complain(name ? "%s does not exist, so it has no %s" : "%s is not a %s", subject->path,
-                      kind->name);
+        term_message(name ? "%s does not exist, so it has no %s" : "%s is not a %s", subject->path,
+                     kind->name);
         return VERDICT_UNKNOWN;
     }
     struct error error;
@@ -150,6 +150,6 @@ enum verdict command_open_file(const struct subject *subject, const struct state
         return VERDICT_OK;
     if (!subject->lone_kind)
         error_prefix(&error, "%s", subject->path);
-    term_complain("%s", error.text);
+    term_message("%s", error.text);
     return result == OPEN_DAMAGED || result == OPEN_EMPTY ? VERDICT_CRITICAL : VERDICT_UNKNOWN;
 }

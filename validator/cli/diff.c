@@ -113,7 +113,7 @@ static enum verdict side_open(struct side *side, const char *path)
         if (opened != VERDICT_OK || job_reader_open(&side->reader, &side->file, &error) == 0)
             return opened;
     }
-    term_complain("%s", error.text);
+    term_message("%s", error.text);
     return VERDICT_UNKNOWN;
 }
 
@@ -134,9 +134,9 @@ static enum verdict diff(const char *earlier_path, const char *later_path, struc
         job_diff(&earlier.reader, &later.reader, show_change, printer, &has_gaps, &error);
     print_totals(printer);
     if (result < 0 || has_gaps) {
-        term_complain(
-            "%s", result < 0 ? error.text
-                             : "some records cannot be read, so their jobs count as gone or new");
+        term_message("%s", result < 0
+                               ? error.text
+                               : "some records cannot be read, so their jobs count as gone or new");
         return result < 0 ? VERDICT_UNKNOWN : VERDICT_CRITICAL;
     }
     return printer->counts[JOB_GONE] || printer->counts[JOB_NEW] || printer->counts[JOB_CHANGED]
@@ -152,13 +152,13 @@ static enum verdict diff_with_snapshot(const struct subject_request *request,
     AUTO_SNAPSHOTS state_snapshots snapshots = {0};
     if (subject_open(&subject, request, &error) < 0 ||
         subject_snapshots(&subject, snapshot_dir, &snapshots, &error) < 0) {
-        term_complain("%s", error.text);
+        term_message("%s", error.text);
         return VERDICT_UNKNOWN;
     }
     if (!snapshots.count) {
-        term_complain("there is no snapshot to compare %s with: give an earlier state too, or "
-                      "--snapshot-dir; `slurm-statecheck watch --snapshots COUNT` takes them",
-                      subject.path);
+        term_message("there is no snapshot to compare %s with: give an earlier state too, or "
+                     "--snapshot-dir; `slurm-statecheck watch --snapshots COUNT` takes them",
+                     subject.path);
         return VERDICT_UNKNOWN;
     }
     if (!printer->as_json)

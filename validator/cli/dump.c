@@ -28,7 +28,7 @@ static enum verdict dump(const struct subject_request *request, const struct sta
     struct error error;
     AUTO(subject_close) struct subject subject = SUBJECT_INIT;
     if (subject_open(&subject, request, &error) < 0) {
-        term_complain("%s", error.text);
+        term_message("%s", error.text);
         return VERDICT_UNKNOWN;
     }
     if (!kind)

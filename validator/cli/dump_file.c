@@ -66,6 +66,6 @@ enum verdict dump_file(struct state_file *file, const struct dump_options *optio
         json_stream_end(&stream, NULL);
     if (reader.result == READ_OK)
         return VERDICT_OK;
-    term_complain("%s", reader.error.text);
+    term_message("%s", reader.error.text);
     return reader.result == READ_DAMAGED ? VERDICT_CRITICAL : VERDICT_UNKNOWN;
 }

@@ -50,7 +50,7 @@ static enum verdict complain_of_unmatched(const job_selection *selection)
     enum verdict verdict = VERDICT_OK;
     VECTOR_FOREACH(selector, selection) {
         if (!selector->has_matched) {
-            term_complain("there is no job %s", selector->text);
+            term_message("there is no job %s", selector->text);
             verdict = VERDICT_WARNING;
         }
     }
@@ -65,13 +65,13 @@ static enum verdict show_jobs(struct job_reader *reader, struct dump_options *op
     enum verdict verdict = VERDICT_OK;
     for (enum job_event event; (event = job_reader_next(reader, &error)) != JOB_READ_END;) {
         if (event == JOB_READ_FAILED) {
-            term_complain("%s", error.text);
+            term_message("%s", error.text);
             return VERDICT_UNKNOWN;
         }
         if (event == JOB_READ_GAP) {
             state_file_describe(reader->file, &reader->gap.fault, &error);
-            term_complain("%s; skipped offsets %" PRIu64 " to %" PRIu64, error.text,
-                          reader->gap.start, reader->gap.end);
+            term_message("%s; skipped offsets %" PRIu64 " to %" PRIu64, error.text,
+                         reader->gap.start, reader->gap.end);
             verdict = VERDICT_CRITICAL;
         } else if (options->jobs.count && !job_selection_matches(&options->jobs, &reader->job)) {
             continue;
@@ -92,7 +92,7 @@ enum verdict dump_jobs(struct state_file *file, struct dump_options *options)
     struct error error;
     AUTO(job_reader_close) struct job_reader reader = {0};
     if (job_reader_open(&reader, file, &error) < 0) {
-        term_complain("%s", error.text);
+        term_message("%s", error.text);
         return VERDICT_UNKNOWN;
     }
     if (options->as_json) {

@@ -108,7 +108,7 @@ static int find_other_copies(struct session *session, struct error *error)
     }
     AUTO_SNAPSHOTS state_snapshots snapshots = {0};
     if (subject_snapshots(&session->subject, session->options.snapshot_dir, &snapshots, error) < 0)
-        term_complain("no snapshot is used: %s", error->text);
+        term_message("no snapshot is used: %s", error->text);
     VECTOR_FOREACH(snapshot, &snapshots)
         VECTOR_PUSH(copies, xstrdup(snapshot->path));
     return 0;
@@ -214,7 +214,7 @@ static int repair_in_place(struct session *session, struct error *error)
     const int recovered = in_place_recover(place, error);
     progress_clear();
     if (recovered > 0)
-        term_complain("an earlier repair or undo was interrupted; the state is back as before it");
+        term_message("an earlier repair or undo was interrupted; the state is back as before it");
     const int has_work = recovered < 0 ? -1 : repair_assess(&session->repair, error);
     if (has_work <= 0)
         return has_work;
@@ -273,9 +273,9 @@ static int run(const struct command *command, int argc, char **argv)
     if (status >= 0)
         return status;
     progress_clear();
-    term_complain("%s", error.text);
+    term_message("%s", error.text);
     if (!has_worked)
-        term_complain("%s", in_place_advice(&session.place));
+        term_message("%s", in_place_advice(&session.place));
     return VERDICT_UNKNOWN;
 }
 

@@ -33,8 +33,8 @@ static int run(const struct command *command, int argc, char **argv)
         in_place_undo(&place, &error) == 0;
     progress_clear();
     if (!is_undone) {
-        term_complain("%s", error.text);
-        term_complain("%s", in_place_advice(&place));
+        term_message("%s", error.text);
+        term_message("%s", in_place_advice(&place));
         return VERDICT_UNKNOWN;
     }
     AUTO_FREE char *line = xasprintf("%s is as it was before the repair in %s/%s.", subject.path,

@@ -67,7 +67,7 @@ static void keep_snapshots(const struct health_options *options, const struct ch
         return;
     failed = failed || snapshots_take(check, directory, options->snapshots, &error) < 0;
     if (failed && !memory->snapshots_fail)
-        term_complain("no snapshots are being taken: %s", error.text);
+        term_message("no snapshots are being taken: %s", error.text);
     else if (!failed && memory->snapshots_fail)
         puts("Snapshots are being taken again.");
     memory->snapshots_fail = failed;
@@ -91,7 +91,7 @@ static void remember_save(const struct health_options *options, const struct che
     const bool failed =
         save.directory && last_save_write(&save, options->request.memory_path, &error) < 0;
     if (failed && !memory->last_save_fails)
-        term_complain("a loss of the whole state may go unnoticed: %s", error.text);
+        term_message("a loss of the whole state may go unnoticed: %s", error.text);
     memory->last_save_fails = failed;
 }
 
@@ -117,7 +117,7 @@ static int report(const struct check *check, const void *context)
     if (run->memory_fd >= 0)
         remember_save(options, check, &after);
     if (options->prometheus_path && report_prometheus(options->prometheus_path, check, &error) < 0)
-        term_complain("%s", error.text);
+        term_message("%s", error.text);
 
     const int64_t now = time(NULL);
     const bool has_changed =
@@ -129,7 +129,7 @@ static int report(const struct check *check, const void *context)
         after.spoke = now;
     }
     if (run->memory_fd >= 0 && memory_write(run->memory_fd, &after, &error) < 0)
-        term_complain("%s: %s", options->request.memory_path, error.text);
+        term_message("%s: %s", options->request.memory_path, error.text);
     return (int)after.verdict;
 }
 
@@ -138,11 +138,11 @@ enum verdict health_run(const struct health_options *options)
     struct error error;
     AUTO_CLOSE int fd = memory_open(options->request.memory_path, &error);
     if (fd < 0)
-        term_complain("%s; without it, every run reports all that it finds", error.text);
+        term_message("%s; without it, every run reports all that it finds", error.text);
     const enum memory_lock lock = fd < 0 ? MEMORY_LOCKED : memory_lock(fd);
     if (lock == MEMORY_BUSY) {
         if (isatty(STDERR_FILENO))
-            term_complain("another health check is running");
+            term_message("another health check is running");
         return VERDICT_UNKNOWN;
     }
 

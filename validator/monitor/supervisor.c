@@ -41,7 +41,7 @@ static void retry_as_slurm_user(struct check *check, struct subject *subject,
     subject_close(subject);
     check_open_and_run(check, subject, request);
     if (setresuid(0, 0, 0) < 0)
-        term_complain("cannot become root again: %s", strerror(errno));
+        term_message("cannot become root again: %s", strerror(errno));
 }
 
 static int perform(void *context, struct error *error)
@@ -91,7 +91,7 @@ int supervisor_report_failure(const struct error *why, supervisor_reporter *repo
     const int status =
         supervise(&(struct task){NULL, why, report, context, FAILURE_REPORT_SECONDS}, &error);
     if (status < 0)
-        term_complain("%s", why->text);
+        term_message("%s", why->text);
     return status;
 }
 

@@ -20,18 +20,18 @@ static void skip(struct source *source, const char *path, const char *reason)
     if (++source->skipped > MOST_WARNINGS)
         return;
     if (*path)
-        term_complain("warning: skipping %s/" LAYOUT_ROOT "/%s: %s", source->dir, path, reason);
+        term_message("warning: skipping %s/" STORE_ROOT "/%s: %s", source->dir, path, reason);
     else
-        term_complain("warning: skipping a foreign or unreadable entry in %s", source->dir);
+        term_message("warning: skipping a foreign or unreadable entry in %s", source->dir);
 }
 
 // The name decides who may read a record and where it is found, so the two must agree.
 static int check_against_name(const struct record *record, const char *path, struct error *error)
 {
-    struct layout_key key;
+    struct filename_key key;
     if (record_check_identity(record, error) < 0)
         return -1;
-    if (!layout_parse_record(basename(path), &key) || key.user_id != record->user_id ||
+    if (!filename_parse_record(basename(path), &key) || key.user_id != record->user_id ||
         key.job_id != record->job_id || key.time_us != record->time_us)
         return error_set(error, "its name and its contents disagree");
     return 0;
@@ -52,7 +52,8 @@ static void take_text(struct source *source, const char *path, const char *text,
     }
 }
 
-static void found_directly(const struct walk *walk, const char *path, const struct layout_key *key)
+static void found_directly(const struct walk *walk, const char *path,
+                           const struct filename_key *key)
 {
     (void)key;
     size_t length;
@@ -111,7 +112,7 @@ static int read_through_reader(struct source *source, const struct walk_query *q
                                struct error *error)
 {
     source->own_only = true;
-    AUTO_FREE char *program = helpers_reader();
+    AUTO_FREE char *program = programs_reader();
     AUTO(record_strings_free)
     struct record_strings argv = reader_arguments(program, source->dir, query);
     const struct child_plan plan = {.argv = (const char *const *)argv.items, .out = CHILD_CAPTURE};
@@ -129,14 +130,14 @@ int source_open_root(const char *dir, struct walk *walk, struct error *error)
     AUTO_CLOSE int store = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (store < 0)
         return error_sys(error, "cannot open the store %s", dir);
-    walk->root = layout_open_root(store, &walk->owner, error);
+    walk->root = trust_open_root(store, &walk->owner, error);
     if (geteuid() == 0 && (walk->root >= 0 || error->errnum == EACCES)) {
         setfsuid(walk->owner);
         cleanup_close(&walk->root);
-        walk->root = layout_open_root(store, &walk->owner, error);
+        walk->root = trust_open_root(store, &walk->owner, error);
     }
     if (walk->root < 0 && error->errnum != ENOENT)
-        return error_prefix(error, "%s/" LAYOUT_ROOT, dir);
+        return error_prefix(error, "%s/" STORE_ROOT, dir);
     return 0;
 }
 
@@ -170,6 +171,6 @@ int source_read(struct source *source, struct error *error)
     if (read_query(source, &query, error) < 0)
         return -1;
     if (source->skipped > MOST_WARNINGS)
-        term_complain("warning: skipped %zu more", source->skipped - MOST_WARNINGS);
+        term_message("warning: skipped %zu more", source->skipped - MOST_WARNINGS);
     return 0;
 }

@@ -7,7 +7,7 @@
 #include "lib/xalloc.h"
 #include "spank/store/reader.h"
 
-char *helpers_directory(const char *near, const char *helper)
+char *programs_directory(const char *near, const char *helper)
 {
     static const char *const places[] = {".", "../libexec/" PACKAGE, "../../libexec/" PACKAGE,
                                          "../../../libexec/" PACKAGE};
@@ -22,8 +22,8 @@ char *helpers_directory(const char *near, const char *helper)
     return xstrdup(PKGLIBEXECDIR);
 }
 
-char *helpers_reader(void)
+char *programs_reader(void)
 {
-    AUTO_FREE char *directory = helpers_directory("/proc/self/exe", READER_PROGRAM);
+    AUTO_FREE char *directory = programs_directory("/proc/self/exe", READER_PROGRAM);
     return xasprintf("%s/" READER_PROGRAM, directory);
 }

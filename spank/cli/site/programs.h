@@ -4,7 +4,7 @@
 
 // The directory that holds `helper` for the installation or build tree that the file `near` is part
 // of, or else the one that was configured. For the caller to free.
-char *helpers_directory(const char *near, const char *helper);
+char *programs_directory(const char *near, const char *helper);
 
 // The path of this command's privileged reader, for the caller to free.
-char *helpers_reader(void);
+char *programs_reader(void);

@@ -11,8 +11,8 @@
 #include "lib/timestamp.h"
 #include "spank/layers/bpf/pages.h"
 #include "spank/layers/bpf/probes.h"
+#include "spank/watcher/layer.h"
 #include "spank/watcher/log.h"
-#include "spank/watcher/step-state.h"
 
 #define MOST_URGENT_US 5000000 // without a pause
 #define RING_BYTES 16          // what one ring of the bell adds to its buffer
@@ -85,8 +85,8 @@ static uint32_t serial_of(uint64_t key)
 
 // Calls `visit` for each captured crash on the node. The keys are gathered first, as a walk whose
 // key is deleted starts again.
-static void for_each_crash(void (*visit)(struct watch *, uint64_t, const struct probe_crash *),
-                           struct watch *watch)
+static void for_each_crash(void (*visit)(struct step_state *, uint64_t, const struct probe_crash *),
+                           struct step_state *state)
 {
     VECTOR(uint64_t) keys = {0};
     for (uint64_t key = 0;
@@ -96,31 +96,32 @@ static void for_each_crash(void (*visit)(struct watch *, uint64_t, const struct 
     struct probe_crash raw = {0};
     VECTOR_FOREACH(key, &keys)
         if (probes_lookup(map(PROBE_CRASHES), key, &raw) == 0 && raw.is_captured)
-            visit(watch, *key, &raw);
+            visit(state, *key, &raw);
     VECTOR_FREE(&keys);
 }
 
 // What a killed watcher left is cleared by the next step to begin or end.
-static void delete_if_orphaned(struct watch *watch, uint64_t key, const struct probe_crash *raw)
+static void delete_if_orphaned(struct step_state *state, uint64_t key,
+                               const struct probe_crash *raw)
 {
-    (void)watch;
+    (void)state;
     struct probe_step step = {0};
     if (probes_lookup(map(PROBE_STEPS), &raw->step, &step) < 0 || step.serial != serial_of(key))
         delete_crash(key, raw);
 }
 
-static int register_step(const struct watch *watch, struct error *error)
+static int register_step(const struct step_state *state, struct error *error)
 {
     struct stat namespace;
-    const struct snapshot_step *step = &watch->description.step;
+    const struct event_step *step = &state->description.step;
     self.seen = (struct probe_step){
-        .uid = watch->account.uid,
-        .job_id = step->het_job_id == SNAPSHOT_NONE ? step->job_id : step->het_job_id,
+        .uid = state->account.uid,
+        .job_id = step->het_job_id == EVENT_NONE ? step->job_id : step->het_job_id,
         .page_shift = (uint32_t)__builtin_ctzl((size_t)sysconf(_SC_PAGESIZE))};
     if (stat("/proc/self/ns/pid", &namespace) < 0 ||
         getrandom(&self.seen.serial, sizeof self.seen.serial, GRND_NONBLOCK) < 0)
         return error_sys(error, "cannot identify the step");
-    self.key = (struct probe_step_key){(uint32_t) namespace.st_ino, watch->description.stepd_pid};
+    self.key = (struct probe_step_key){(uint32_t) namespace.st_ino, state->description.stepd_pid};
     if (probes_update(map(PROBE_FREED), &self.key, &self.freed) < 0 ||
         probes_update(map(PROBE_STEPS), &self.key, &self.seen) < 0)
         return error_sys(error, "cannot register the step");
@@ -135,17 +136,17 @@ static void take_precedence(void)
         sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){.sched_priority = 1});
 }
 
-static int open_bpf(struct watch *watch, struct error *error)
+static int open_bpf(struct step_state *state, struct error *error)
 {
-    if (probes_acquire(&self.probes, &watch->options, false, error) < 0)
+    if (probes_acquire(&self.probes, &state->options, false, error) < 0)
         return -1;
-    if (listen_to_bell(error) < 0 || register_step(watch, error) < 0) {
+    if (listen_to_bell(error) < 0 || register_step(state, error) < 0) {
         probes_release(&self.probes);
         return -1;
     }
     for_each_crash(delete_if_orphaned, NULL);
     take_precedence();
-    watch->layer_sees_tasks = true;
+    state->layer_sees_tasks = true;
     return self.poller;
 }
 
@@ -158,16 +159,16 @@ static uint64_t *find_dying(uint64_t key)
 }
 
 // A crash is taken at once, so that its files can be opened, and finished when its process ends.
-static void collect(struct watch *watch, uint64_t key, const struct probe_crash *raw)
+static void collect(struct step_state *state, uint64_t key, const struct probe_crash *raw)
 {
     if (serial_of(key) != self.seen.serial)
         return;
     uint64_t *dying = find_dying(key);
-    struct crash *crash = dying ? watch_find_dying(watch, raw->snapshot.pid) : NULL;
+    struct crash *crash = dying ? step_state_find_dying(state, raw->event.pid) : NULL;
     if (!dying) {
-        crash = pages_decode(map(PROBE_PAGES), key, raw, &watch->pins);
-        watch_add(watch, crash);
-        pins_advance(&watch->pins);
+        crash = pages_decode(map(PROBE_PAGES), key, raw, &state->files);
+        step_state_add(state, crash);
+        crash_files_advance(&state->files);
     }
     if (!raw->has_ended) {
         if (!dying)
@@ -190,7 +191,7 @@ static void give_back_room(void)
         probes_replace(map(PROBE_FREED), &self.key, &self.freed);
 }
 
-static void drain_bpf(struct watch *watch)
+static void drain_bpf(struct step_state *state)
 {
     quiet_bell();
     struct probe_step step = self.seen;
@@ -199,13 +200,13 @@ static void drain_bpf(struct watch *watch)
     if (step.serial != self.seen.serial)
         return;
     if (step.untracked && !self.seen.untracked)
-        log_info("the step has too many processes to watch them all");
-    watch->layer_sees_tasks = !step.untracked;
-    watch->omitted += (uint32_t)(step.lost - self.seen.lost);
+        log_info("the step has too many processes, so crashes of some may be missed");
+    state->layer_sees_tasks = !step.untracked;
+    state->omitted += (uint32_t)(step.lost - self.seen.lost);
     const bool has_news = is_gone || step.events != self.seen.events;
     self.seen = step;
     if (has_news)
-        for_each_crash(collect, watch);
+        for_each_crash(collect, state);
     if (self.freed.crashes)
         give_back_room();
 }

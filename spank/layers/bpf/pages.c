@@ -14,13 +14,13 @@
 // A file whose items are still coming.
 struct decoder {
     struct crash *crash;
-    struct pins *pins;
-    struct pin_place place;
+    struct crash_files *files;
+    struct crash_file_place place;
     bool has_file;
     struct probe_file file;
     struct strbuf names; // the path so far, which grows at its front
     char *path, *inner_path;
-    size_t previous_pin;
+    size_t previous_file;
 };
 
 static uint64_t page_bytes(uint64_t pages)
@@ -28,21 +28,22 @@ static uint64_t page_bytes(uint64_t pages)
     return pages * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
-static size_t pin_file(struct decoder *decoder)
+static size_t hold_file(struct decoder *decoder)
 {
     const struct probe_file *file = &decoder->file;
     if (file->is_repeat)
-        return decoder->previous_pin;
+        return decoder->previous_file;
     if (!decoder->path)
-        return PIN_NONE;
-    return pins_add(decoder->pins,
-                    (struct pin){.path = TAKE(decoder->path, NULL),
-                                 .inner_path = TAKE(decoder->inner_path, NULL),
-                                 .device = makedev(file->device >> KERNEL_MINOR_BITS,
-                                                   file->device % (1U << KERNEL_MINOR_BITS)),
-                                 .inode = file->inode,
-                                 .is_deleted = file->is_deleted,
-                                 .place = decoder->place});
+        return CRASH_FILE_NONE;
+    return crash_files_add(
+        decoder->files,
+        (struct crash_file){.path = TAKE(decoder->path, NULL),
+                            .inner_path = TAKE(decoder->inner_path, NULL),
+                            .device = makedev(file->device >> KERNEL_MINOR_BITS,
+                                              file->device % (1U << KERNEL_MINOR_BITS)),
+                            .inode = file->inode,
+                            .is_deleted = file->is_deleted,
+                            .place = decoder->place});
 }
 
 static void finish_file(struct decoder *decoder)
@@ -51,26 +52,26 @@ static void finish_file(struct decoder *decoder)
     strbuf_free(&decoder->names);
     if (!TAKE(decoder->has_file, false))
         return;
-    if (file->reason == PROBE_REASON_SPARE && !pins_have_spare_room(decoder->pins)) {
+    if (file->reason == PROBE_REASON_SPARE && !crash_files_have_spare_room(decoder->files)) {
         free(TAKE(decoder->path, NULL));
         free(TAKE(decoder->inner_path, NULL));
         return;
     }
-    const size_t pin = pin_file(decoder);
-    if (file->role == SNAPSHOT_CHUNK_EXECUTABLE) {
-        decoder->crash->executable = pin;
-    } else if (file->role == SNAPSHOT_CHUNK_DIRECTORY) {
-        decoder->crash->directory = pin;
+    const size_t index = hold_file(decoder);
+    if (file->role == EVENT_CHUNK_EXECUTABLE) {
+        decoder->crash->executable = index;
+    } else if (file->role == EVENT_CHUNK_DIRECTORY) {
+        decoder->crash->directory = index;
     } else {
-        const struct snapshot_mapping range = {.start = file->start,
-                                               .end = file->end,
-                                               .offset = page_bytes(file->page_offset),
-                                               .access = file->access,
-                                               .is_vdso = file->is_vdso,
-                                               .has_lost_relocations =
-                                                   file->reason == PROBE_REASON_LOST_RELOCATIONS};
-        VECTOR_PUSH(&decoder->crash->mappings, (struct crash_mapping){range, pin});
-        decoder->previous_pin = pin;
+        const struct event_mapping range = {.start = file->start,
+                                            .end = file->end,
+                                            .offset = page_bytes(file->page_offset),
+                                            .access = file->access,
+                                            .is_vdso = file->is_vdso,
+                                            .has_lost_relocations =
+                                                file->reason == PROBE_REASON_LOST_RELOCATIONS};
+        VECTOR_PUSH(&decoder->crash->mappings, (struct crash_mapping){range, index});
+        decoder->previous_file = index;
     }
 }
 
@@ -96,7 +97,7 @@ static void decode_items(struct decoder *decoder, const char *items, size_t leng
 {
     struct probe_item item;
     for (size_t at = 0; at + sizeof item <= length;
-         at += item.length + SNAPSHOT_PADDING(item.length)) {
+         at += item.length + EVENT_PADDING(item.length)) {
         memcpy(&item, items + at, sizeof item);
         at += sizeof item;
         if (item.length > length - at)
@@ -116,9 +117,9 @@ static void decode_pages(struct decoder *decoder, int map, uint64_t key, uint32_
         const size_t length = MIN(page.chunk.length, sizeof page.data);
         if (page.chunk.type == PROBE_PAGE_ITEMS)
             decode_items(decoder, page.data, length);
-        else if (page.chunk.type == SNAPSHOT_CHUNK_ARGUMENTS)
+        else if (page.chunk.type == EVENT_CHUNK_ARGUMENTS)
             strbuf_append(&arguments, page.data, length);
-        else if (page.chunk.type == SNAPSHOT_CHUNK_ENVIRONMENT)
+        else if (page.chunk.type == EVENT_CHUNK_ENVIRONMENT)
             strbuf_append(&environment, page.data, length);
         else
             crash_add_chunk(decoder->crash, page.chunk.type, page.chunk.address, page.data, length);
@@ -126,10 +127,10 @@ static void decode_pages(struct decoder *decoder, int map, uint64_t key, uint32_
     finish_file(decoder);
     uint64_t rank = 0;
     if (number_parse(environment_get(&environment, "SLURM_PROCID"), INT32_MAX, &rank))
-        decoder->crash->snapshot.rank = (uint32_t)rank;
-    crash_add_chunk(decoder->crash, SNAPSHOT_CHUNK_ARGUMENTS, 0, strbuf_text(&arguments),
+        decoder->crash->event.rank = (uint32_t)rank;
+    crash_add_chunk(decoder->crash, EVENT_CHUNK_ARGUMENTS, 0, strbuf_text(&arguments),
                     arguments.length);
-    crash_add_chunk(decoder->crash, SNAPSHOT_CHUNK_ENVIRONMENT, 0, strbuf_text(&environment),
+    crash_add_chunk(decoder->crash, EVENT_CHUNK_ENVIRONMENT, 0, strbuf_text(&environment),
                     environment.length);
 }
 
@@ -164,40 +165,41 @@ static int64_t epoch_offset_ns(void)
     return offset;
 }
 
-struct crash *pages_decode(int map, uint64_t key, const struct probe_crash *raw, struct pins *pins)
+struct crash *pages_decode(int map, uint64_t key, const struct probe_crash *raw,
+                           struct crash_files *files)
 {
-    struct crash *crash = crash_new(SNAPSHOT_LAYER_BPF, raw->snapshot.pid);
-    struct snapshot *snapshot = &crash->snapshot;
+    struct crash *crash = crash_new(EVENT_LAYER_BPF, raw->event.pid);
+    struct event *event = &crash->event;
     crash->task_pid = raw->task_pid;
-    *snapshot = raw->snapshot;
-    snapshot->layer = SNAPSHOT_LAYER_BPF;
-    snapshot->rank = SNAPSHOT_NONE;
-    snapshot->time_ns += epoch_offset_ns();
-    snapshot->start_ns += epoch_offset_ns();
-    snapshot->peak_resident = page_bytes(snapshot->peak_resident);
-    snapshot->peak_virtual = page_bytes(snapshot->peak_virtual);
-    snapshot->virtual_size = page_bytes(snapshot->virtual_size);
-    order_registers(&snapshot->fatal);
-    order_registers(&snapshot->fault);
+    *event = raw->event;
+    event->layer = EVENT_LAYER_BPF;
+    event->rank = EVENT_NONE;
+    event->time_ns += epoch_offset_ns();
+    event->start_ns += epoch_offset_ns();
+    event->peak_resident = page_bytes(event->peak_resident);
+    event->peak_virtual = page_bytes(event->peak_virtual);
+    event->virtual_size = page_bytes(event->virtual_size);
+    order_registers(&event->fatal);
+    order_registers(&event->fault);
 
     struct decoder decoder = {
         .crash = crash,
-        .pins = pins,
-        .place = {raw->mount_namespace, snapshot->pid, snapshot->parent_pid, raw->root_inode},
-        .previous_pin = PIN_NONE};
+        .files = files,
+        .place = {raw->mount_namespace, event->pid, event->parent_pid, raw->root_inode},
+        .previous_file = CRASH_FILE_NONE};
     if (raw->mount_namespace)
-        crash->root = pins_add(
-            pins,
-            (struct pin){.path = xstrdup("/"), .inode = raw->root_inode, .place = decoder.place});
+        crash->root = crash_files_add(files, (struct crash_file){.path = xstrdup("/"),
+                                                                 .inode = raw->root_inode,
+                                                                 .place = decoder.place});
     decode_pages(&decoder, map, key, raw->page_count);
     return crash;
 }
 
 void pages_note_end(struct crash *crash, const struct probe_crash *raw)
 {
-    crash->snapshot.kind = raw->snapshot.kind;
-    crash->snapshot.peak_resident = page_bytes(raw->snapshot.peak_resident);
-    crash_set_status(crash, raw->snapshot.wait_status);
+    crash->event.kind = raw->event.kind;
+    crash->event.peak_resident = page_bytes(raw->event.peak_resident);
+    crash_set_status(crash, raw->event.wait_status);
 }
 
 void pages_delete(int map, uint64_t key, const struct probe_crash *raw)

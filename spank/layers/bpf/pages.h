@@ -5,8 +5,9 @@
 #include "spank/layers/bpf/programs/shared.h"
 #include "spank/watcher/crash.h"
 
-// Reads the crash's pages from their map. Its files are added to `pins`.
-struct crash *pages_decode(int map, uint64_t key, const struct probe_crash *raw, struct pins *pins);
+// Reads the crash's pages from their map. Its files are added to `files`.
+struct crash *pages_decode(int map, uint64_t key, const struct probe_crash *raw,
+                           struct crash_files *files);
 
 // Takes what is known only once the process has ended.
 void pages_note_end(struct crash *crash, const struct probe_crash *raw);

@@ -103,7 +103,7 @@ static void load(struct probes *probes, struct probe_registry *registry)
     if (pipe2(ends, O_CLOEXEC) < 0)
         return;
     AUTO_CLOSE int input = ends[0];
-    AUTO_CLOSE int lifeline = ends[1];
+    AUTO_CLOSE int input_writer = ends[1];
     const struct program program = helper_find("crashlog-bpf");
     AUTO_CLOSE int executable = program.fd;
     struct helper loader = HELPER_IDLE;

@@ -14,8 +14,8 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "spank/watcher/layer.h"
 #include "spank/watcher/log.h"
-#include "spank/watcher/step-state.h"
 
 #define RECEIVE_BUFFER_BYTES (4 << 20)
 #define EVENT_OFFSET (NLMSG_HDRLEN + sizeof(struct cn_msg))
@@ -158,17 +158,17 @@ static int prepare_connector(const struct capture_options *options, struct error
     return 0;
 }
 
-static int open_connector(struct watch *watch, struct error *error)
+static int open_connector(struct step_state *state, struct error *error)
 {
-    (void)watch;
+    (void)state;
     return listen_to_connector(error);
 }
 
-static void note_fork(const struct watch *watch, pid_t parent_pid, pid_t pid)
+static void note_fork(const struct step_state *state, pid_t parent_pid, pid_t pid)
 {
     forget(find_process(pid)); // its exit was lost, and the pid has come round again
     const struct process *parent = find_process(parent_pid);
-    if (!parent && (uint32_t)parent_pid != watch->description.stepd_pid)
+    if (!parent && (uint32_t)parent_pid != state->description.stepd_pid)
         return;
     struct process *child = xcalloc(1, sizeof *child);
     *child = (struct process){.pid = pid,
@@ -199,34 +199,34 @@ static void look_at(struct process *process, bool is_new_program)
     process->directory = read_link(process->pid, "cwd");
 }
 
-static void note_exit(struct watch *watch, struct process *process, int wait_status)
+static void note_exit(struct step_state *state, struct process *process, int wait_status)
 {
-    const struct task *task = process ? watch_find_task(watch, (uint32_t)process->pid) : NULL;
+    const struct task *task = process ? step_state_find_task(state, (uint32_t)process->pid) : NULL;
     // A task that ended before it could be looked at is better known from its launch.
     if (process && !(task && (task->is_captured || !process->executable)))
-        watch_add_ending(watch, &(struct ending){.layer = SNAPSHOT_LAYER_CONNECTOR,
-                                                 .pid = (uint32_t)process->pid,
-                                                 .parent_pid = (uint32_t)process->parent_pid,
-                                                 .task_pid = (uint32_t)process->task_pid,
-                                                 .wait_status = wait_status,
-                                                 .executable = process->executable,
-                                                 .directory = process->directory});
+        step_state_add_ending(state, &(struct ending){.layer = EVENT_LAYER_CONNECTOR,
+                                                      .pid = (uint32_t)process->pid,
+                                                      .parent_pid = (uint32_t)process->parent_pid,
+                                                      .task_pid = (uint32_t)process->task_pid,
+                                                      .wait_status = wait_status,
+                                                      .executable = process->executable,
+                                                      .directory = process->directory});
     forget(process);
 }
 
-static void drain_connector(struct watch *watch)
+static void drain_connector(struct step_state *state)
 {
     for (struct proc_event event; receive(&event);) {
         const __typeof__(event.event_data) *data = &event.event_data;
         const uint32_t type = (uint32_t)event.what;
         if (type == FORKED && data->fork.child_pid == data->fork.child_tgid)
-            note_fork(watch, data->fork.parent_tgid, data->fork.child_pid);
+            note_fork(state, data->fork.parent_tgid, data->fork.child_pid);
         else if (type == EXECUTED)
             look_at(find_process(data->exec.process_tgid), true);
         else if (type == DUMPING)
             look_at(find_process(data->coredump.process_tgid), false);
         else if (type == EXITED && data->exit.process_pid == data->exit.process_tgid)
-            note_exit(watch, find_process(data->exit.process_pid), (int)data->exit.exit_code);
+            note_exit(state, find_process(data->exit.process_pid), (int)data->exit.exit_code);
     }
 }
 

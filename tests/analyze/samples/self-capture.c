@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Faults, aborts in its handler, and from the handler of that writes a batch with a snapshot of
+// Faults, aborts in its handler, and from the handler of that writes a batch with an event of
 // itself to stdout. It gives crashlog-analyze a real stack and signal frame without BPF or root.
 #define _GNU_SOURCE
 #include <inttypes.h>
@@ -16,10 +16,9 @@ static FILE *chunks;
 
 static void add_chunk(uint32_t type, uint64_t address, const void *bytes, size_t length)
 {
-    fwrite(&(struct snapshot_chunk){type, length, address}, sizeof(struct snapshot_chunk), 1,
-           chunks);
+    fwrite(&(struct event_chunk){type, length, address}, sizeof(struct event_chunk), 1, chunks);
     fwrite(bytes, 1, length, chunks);
-    fwrite(&(uint64_t){0}, 1, SNAPSHOT_PADDING(length), chunks);
+    fwrite(&(uint64_t){0}, 1, EVENT_PADDING(length), chunks);
 }
 
 static void add_mappings_and_stack(uint64_t sp)
@@ -27,17 +26,17 @@ static void add_mappings_and_stack(uint64_t sp)
     FILE *maps = fopen("/proc/self/maps", "r");
     for (char line[4096], access[5]; fgets(line, sizeof line, maps);) {
         struct {
-            struct snapshot_mapping head;
+            struct event_mapping head;
             char path[4096];
         } mapping = {.head = {.access = MAPPING_READ | MAPPING_EXECUTE, .file.fd = -1}};
         sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %*s %[^\n]", &mapping.head.start,
                &mapping.head.end, access, &mapping.head.offset, mapping.path);
         mapping.head.is_vdso = mapping.path[0] != '/';
         if (access[2] == 'x')
-            add_chunk(SNAPSHOT_CHUNK_MAPPING, 0, &mapping,
+            add_chunk(EVENT_CHUNK_MAPPING, 0, &mapping,
                       sizeof mapping.head + strlen(mapping.path) + 1);
         if (sp >= mapping.head.start && sp < mapping.head.end)
-            add_chunk(SNAPSHOT_CHUNK_MEMORY, sp, (void *)sp, mapping.head.end - sp);
+            add_chunk(EVENT_CHUNK_MEMORY, sp, (void *)sp, mapping.head.end - sp);
     }
 }
 
@@ -66,16 +65,16 @@ static void on_signal(int number, siginfo_t *info, void *context)
         abort();
     char *bytes;
     size_t length;
-    struct snapshot snapshot = {.layer = SNAPSHOT_LAYER_BPF,
-                                .sender.origin = SNAPSHOT_FROM_SELF,
-                                .fatal = registers_of(&((ucontext_t *)context)->uc_mcontext)};
+    struct event event = {.layer = EVENT_LAYER_BPF,
+                          .sender.origin = EVENT_FROM_SELF,
+                          .fatal = registers_of(&((ucontext_t *)context)->uc_mcontext)};
     chunks = open_memstream(&bytes, &length);
-    add_mappings_and_stack(snapshot.fatal.sp);
+    add_mappings_and_stack(event.fatal.sp);
     fclose(chunks);
-    snapshot.size = sizeof snapshot + length;
-    fwrite(&(struct snapshot_step){.magic = SNAPSHOT_MAGIC, .count = 1},
-           sizeof(struct snapshot_step), 1, stdout);
-    fwrite(&snapshot, sizeof snapshot, 1, stdout);
+    event.size = sizeof event + length;
+    fwrite(&(struct event_step){.magic = EVENT_MAGIC, .count = 1}, sizeof(struct event_step), 1,
+           stdout);
+    fwrite(&event, sizeof event, 1, stdout);
     fwrite(bytes, 1, length, stdout);
     exit(0);
 }

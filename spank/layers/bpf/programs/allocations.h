@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Notices when RLIMIT_AS refuses a process memory. Its size at its end does not show that: Python
 // frees everything before it exits with MemoryError, and a healthy program may live near its limit.
-// Watching mmap is enough, since malloc falls back on it when brk or mremap fails.
+// A hook on mmap is enough, since malloc falls back on it when brk or mremap fails.
 #pragma once
 
 #include "spank/layers/bpf/programs/members.h"
@@ -44,7 +44,7 @@ INLINE void note_request(void)
     struct task_struct *task = current_task();
     if (!sees_refusals)
         sees_refusals = 1;
-    const uint64_t bytes = address_limit(task) == SNAPSHOT_UNLIMITED ? 0 : requested_bytes();
+    const uint64_t bytes = address_limit(task) == EVENT_UNLIMITED ? 0 : requested_bytes();
     if (!bytes)
         return;
     // Only a step knows the size of a page, and finding the step is slow.
@@ -73,7 +73,7 @@ INLINE uint64_t refused_bytes(struct task_struct *task)
 INLINE int may_lack_address_space(struct task_struct *task)
 {
     const uint64_t limit = address_limit(task);
-    if (limit == SNAPSHOT_UNLIMITED)
+    if (limit == EVENT_UNLIMITED)
         return 0;
     if (sees_refusals)
         return refused_bytes(task) != 0;

@@ -92,7 +92,7 @@ enum {
     MAPLE_ALLOCATION_RANGE = 3
 };
 
-// The starts of two structs whose layout is part of the ABI.
+// The starts of two structs that are part of the ABI.
 struct signal_info {
     int32_t number, error, code, padding;
     uint64_t address;

@@ -21,7 +21,7 @@
 
 INLINE void add_area(uint64_t key, struct vm_area_struct *area, enum probe_reason reason)
 {
-    add_file(key, SNAPSHOT_CHUNK_MAPPING, path_of(BPF_CORE_READ(area, vm_file)), (uint64_t)area,
+    add_file(key, EVENT_CHUNK_MAPPING, path_of(BPF_CORE_READ(area, vm_file)), (uint64_t)area,
              reason);
 }
 
@@ -83,7 +83,7 @@ GLOBAL int need_stack_page(uint64_t key, uint64_t index)
 {
     const struct probe_page *page =
         bpf_map_lookup_elem(&crashlog_pages, &(struct probe_page_key){key, index});
-    if (!page || page->chunk.type != SNAPSHOT_CHUNK_MEMORY)
+    if (!page || page->chunk.type != EVENT_CHUNK_MEMORY)
         return 0;
     for (int i = 0; i < PROBE_PIECE / 8; i++)
         need_word(key, ((const uint64_t *)page->data)[i]);
@@ -108,8 +108,8 @@ GLOBAL int find_needed_areas(uint64_t key)
     const struct probe_crash *crash = find_crash(key);
     if (!crash)
         return 0;
-    need_signal(key, &crash->snapshot.fault);
-    need_signal(key, &crash->snapshot.fatal);
+    need_signal(key, &crash->event.fault);
+    need_signal(key, &crash->event.fatal);
     for (uint64_t i = 0; i < MOST_STACK_PAGES && i < crash->page_count; i++)
         need_stack_page(key, i);
     return 0;
@@ -200,7 +200,7 @@ INLINE void add_needed_mappings(struct probe_crash *crash, uint64_t key)
 {
     const struct area_search *search = insert_zeros(&crashlog_pages, SEARCH_KEY(key));
     if (!search) {
-        crash->snapshot.dropped |= SNAPSHOT_DROP_MAPPINGS;
+        crash->event.dropped |= EVENT_DROP_MAPPINGS;
         return;
     }
     find_needed_areas(key);
@@ -208,7 +208,7 @@ INLINE void add_needed_mappings(struct probe_crash *crash, uint64_t key)
     for (uint64_t i = 0; i < MOST_NEEDED_AREAS && i < search->needed_count; i++)
         add_needed_area(key, search->needed[i].area);
     if (is_cut)
-        crash->snapshot.dropped |= SNAPSHOT_DROP_MAPPINGS;
+        crash->event.dropped |= EVENT_DROP_MAPPINGS;
 }
 
 // Spare mappings must not take the room of a later crash's stack.

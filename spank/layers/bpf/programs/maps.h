@@ -24,14 +24,14 @@ struct member {
     uint32_t task_pid; // its ancestor that slurmstepd started
     uint8_t has_faults, is_judged;
     uint8_t signal; // the last that `sender` sent it
-    struct snapshot_sender sender;
+    struct event_sender sender;
     struct refusal refusal;
 };
 
 // The last fault that a thread's handler was given, or the last signal from another process.
 struct fault {
     struct thread_state signal;
-    struct snapshot_sender sender; // of the latter; zeros for a fault
+    struct event_sender sender; // of the latter; zeros for a fault
     uint64_t time_ns;
     uint64_t is_undeferred; // the handler runs with its signal unblocked
 };
@@ -79,7 +79,7 @@ INLINE void ring(struct probe_step *step)
     bpf_ringbuf_output(&crashlog_bell, &(uint64_t){0}, sizeof(uint64_t), BPF_RB_FORCE_WAKEUP);
 }
 
-// Without room, notes `drop` in the snapshot and returns null.
+// Without room, notes `drop` in the event and returns null.
 INLINE struct probe_page *add_page(struct probe_crash *crash, uint64_t key, uint32_t type,
                                    uint32_t drop)
 {
@@ -88,7 +88,7 @@ INLINE struct probe_page *add_page(struct probe_crash *crash, uint64_t key, uint
     struct probe_page *page =
         step && step->pages < crash->page_limit ? insert_zeros(&crashlog_pages, &page_key) : 0;
     if (!page) {
-        crash->snapshot.dropped |= drop;
+        crash->event.dropped |= drop;
         return 0;
     }
     __sync_fetch_and_add(&step->pages, 1);
@@ -102,16 +102,16 @@ INLINE int add_item(uint64_t key, uint32_t type, const void *source, uint32_t le
 {
     const uint64_t last = PROBE_PIECE - sizeof(struct probe_item) - PROBE_ITEM_BYTES;
     struct probe_crash *crash = find_crash(key);
-    if (!crash || crash->snapshot.dropped & SNAPSHOT_DROP_MAPPINGS)
+    if (!crash || crash->event.dropped & EVENT_DROP_MAPPINGS)
         return -1;
     const struct probe_page_key page_key = {key, crash->cursor.item_page - 1ull};
     struct probe_page *page = bpf_map_lookup_elem(&crashlog_pages, &page_key);
     if (!page || page->chunk.length > last) {
         if (crash->cursor.item_pages++ == MOST_ITEM_PAGES) {
-            crash->snapshot.dropped |= SNAPSHOT_DROP_MAPPINGS;
+            crash->event.dropped |= EVENT_DROP_MAPPINGS;
             return -1;
         }
-        page = add_page(crash, key, PROBE_PAGE_ITEMS, SNAPSHOT_DROP_MAPPINGS);
+        page = add_page(crash, key, PROBE_PAGE_ITEMS, EVENT_DROP_MAPPINGS);
         if (!page)
             return -1;
         crash->cursor.item_page = crash->page_count;
@@ -129,6 +129,6 @@ INLINE int add_item(uint64_t key, uint32_t type, const void *source, uint32_t le
     }
     item->type = type;
     item->length = length;
-    page->chunk.length = used + sizeof *item + length + SNAPSHOT_PADDING(length);
+    page->chunk.length = used + sizeof *item + length + EVENT_PADDING(length);
     return 0;
 }

@@ -106,9 +106,8 @@ GLOBAL uint64_t copy_piece(uint64_t key, uint32_t type, uint64_t address, uint64
     char first;
     if (!crash || bpf_probe_read_user(&first, 1, (void *)address) != 0)
         return next;
-    struct probe_page *page =
-        add_page(crash, key, type,
-                 type == SNAPSHOT_CHUNK_MEMORY ? SNAPSHOT_DROP_STACK : SNAPSHOT_DROP_ENVIRONMENT);
+    struct probe_page *page = add_page(
+        crash, key, type, type == EVENT_CHUNK_MEMORY ? EVENT_DROP_STACK : EVENT_DROP_ENVIRONMENT);
     uint64_t length = next - address;
     OPAQUE(length);
     if (page && length <= PROBE_PIECE &&
@@ -122,9 +121,9 @@ GLOBAL uint64_t copy_piece(uint64_t key, uint32_t type, uint64_t address, uint64
 // Returns how far it got.
 GLOBAL uint64_t copy_range(uint64_t key, uint32_t type, uint64_t address, uint64_t end)
 {
-    const int most = type == SNAPSHOT_CHUNK_MEMORY      ? STACK_PIECES
-                     : type == SNAPSHOT_CHUNK_ARGUMENTS ? ARGUMENT_PIECES
-                                                        : ENVIRONMENT_PIECES;
+    const int most = type == EVENT_CHUNK_MEMORY      ? STACK_PIECES
+                     : type == EVENT_CHUNK_ARGUMENTS ? ARGUMENT_PIECES
+                                                     : ENVIRONMENT_PIECES;
     for (int i = 0; i < most && address < end; i++)
         address = copy_piece(key, type, address, end);
     return address;
@@ -138,15 +137,15 @@ GLOBAL uint64_t copy_stack(uint64_t key, uint64_t from)
         top = BPF_CORE_READ(task, sas_ss_sp) + BPF_CORE_READ(task, sas_ss_size);
     else if (from > top + RED_ZONE)
         top = ~0ull;
-    return copy_range(key, SNAPSHOT_CHUNK_MEMORY, from, top);
+    return copy_range(key, EVENT_CHUNK_MEMORY, from, top);
 }
 
-INLINE void copy_stacks(uint64_t key, const struct snapshot *snapshot)
+INLINE void copy_stacks(uint64_t key, const struct event *event)
 {
-    const uint64_t from = snapshot->fatal.sp - RED_ZONE;
-    const uint64_t reached = snapshot->fatal.sp ? copy_stack(key, from) : from;
-    const uint64_t fault_from = snapshot->fault.sp - RED_ZONE;
-    if (snapshot->fault.sp && fault_from - from >= reached - from)
+    const uint64_t from = event->fatal.sp - RED_ZONE;
+    const uint64_t reached = event->fatal.sp ? copy_stack(key, from) : from;
+    const uint64_t fault_from = event->fault.sp - RED_ZONE;
+    if (event->fault.sp && fault_from - from >= reached - from)
         copy_stack(key, fault_from);
 }
 
@@ -224,7 +223,7 @@ GLOBAL int copy_abort_message(uint64_t key, uint64_t data_start, uint64_t data_e
          i++, piece += PROBE_PIECE)
         found = find_message_in_piece(piece);
     struct probe_crash *crash = found ? find_crash(key) : 0;
-    struct probe_page *page = crash ? add_page(crash, key, SNAPSHOT_CHUNK_ABORT_MESSAGE, 0) : 0;
+    struct probe_page *page = crash ? add_page(crash, key, EVENT_CHUNK_ABORT_MESSAGE, 0) : 0;
     if (!page)
         return 0;
     const long size =

@@ -7,7 +7,7 @@
 #define KILL_SIGNALS (1u << SIGINT | 1u << SIGQUIT | 1u << SIGKILL | 1u << SIGTERM)
 // Runtimes answer these with a backtrace and a fatal signal. A handler of SIGTERM often saves the
 // program's work instead, so an abort there is the program's own failure.
-#define PASSED_ON_SIGNALS (SNAPSHOT_CRASH_SIGNALS | 1u << SIGINT | 1u << SIGQUIT)
+#define PASSED_ON_SIGNALS (EVENT_CRASH_SIGNALS | 1u << SIGINT | 1u << SIGQUIT)
 #define LONGEST_HANDLER_NS (60 * 1000000000ull)
 
 // After the tracepoint, the kernel may still move the pc over an interrupted system call.
@@ -59,13 +59,13 @@ INLINE void describe_sender(struct member *target, uint32_t target_host_pid)
     struct probe_step_key key;
     const struct member *sender = find_member(leader);
     if (current_host_pid() == target_host_pid)
-        target->sender.origin = SNAPSHOT_FROM_SELF;
+        target->sender.origin = EVENT_FROM_SELF;
     else if (step_led_by(leader, &key) || (is_named_slurmstepd(name) && target->sender.uid == 0))
-        target->sender.origin = SNAPSHOT_FROM_SLURM;
+        target->sender.origin = EVENT_FROM_SLURM;
     else if (sender && are_of_one_job(sender, target))
-        target->sender.origin = SNAPSHOT_FROM_STEP;
+        target->sender.origin = EVENT_FROM_STEP;
     else
-        target->sender.origin = SNAPSHOT_FROM_OUTSIDE;
+        target->sender.origin = EVENT_FROM_OUTSIDE;
 }
 
 enum evidence {
@@ -126,11 +126,11 @@ GLOBAL int is_handling_sent_signal(uint32_t thread)
 INLINE void credit_first_sender(struct member *member, uint32_t number)
 {
     const uint32_t thread = bpf_get_current_pid_tgid();
-    if (member->sender.origin != SNAPSHOT_FROM_SELF || !member->has_faults ||
+    if (member->sender.origin != EVENT_FROM_SELF || !member->has_faults ||
         !is_handling_sent_signal(thread))
         return;
     const struct fault *sent = bpf_map_lookup_elem(&crashlog_faults, &thread);
-    if (sent && (sent->signal.number == number || SNAPSHOT_IS_DELIBERATE(sent->sender.origin)))
+    if (sent && (sent->signal.number == number || EVENT_IS_DELIBERATE(sent->sender.origin)))
         member->sender = sent->sender;
 }
 
@@ -140,7 +140,7 @@ int crashlog_send(const uint64_t *arguments)
 {
     const uint32_t number = arguments[0];
     const uint32_t result = arguments[4];
-    if (!is_among(SNAPSHOT_CRASH_SIGNALS | KILL_SIGNALS, number) ||
+    if (!is_among(EVENT_CRASH_SIGNALS | KILL_SIGNALS, number) ||
         (result != TRACE_SIGNAL_DELIVERED && result != TRACE_SIGNAL_LOSE_INFO))
         return 0;
     struct task_struct *target = (void *)arguments[2];
@@ -155,13 +155,13 @@ int crashlog_send(const uint64_t *arguments)
     if (arguments[1] > SEND_SIG_PRIV)
         bpf_probe_read_kernel(&info, sizeof info, (void *)arguments[1]);
     member->signal = number;
-    member->sender = (struct snapshot_sender){.origin = SNAPSHOT_FROM_KERNEL};
+    member->sender = (struct event_sender){.origin = EVENT_FROM_KERNEL};
     // A parent's death signal, or the end of a pid namespace.
     if (BPF_CORE_READ(current_task(), flags) & PF_EXITING && !is_among(FAULT_SIGNALS, number))
-        member->sender.origin = SNAPSHOT_FROM_UNKNOWN;
+        member->sender.origin = EVENT_FROM_UNKNOWN;
     else if (info.code == SI_USER || info.code == SI_TKILL || info.code == SI_QUEUE)
         describe_sender(member, host_pid);
-    struct probe_step *step = member->sender.origin == SNAPSHOT_FROM_SLURM ? step_of(member) : 0;
+    struct probe_step *step = member->sender.origin == EVENT_FROM_SLURM ? step_of(member) : 0;
     if (step && is_among(KILL_SIGNALS, number))
         step->is_ending = 1;
     credit_first_sender(member, number);
@@ -193,7 +193,7 @@ INLINE void remember_fault(struct member *member, const struct signal_info *info
     if (!fault)
         return;
     member->has_faults = 1;
-    fault->sender = is_sent ? member->sender : (struct snapshot_sender){};
+    fault->sender = is_sent ? member->sender : (struct event_sender){};
     fault->time_ns = bpf_ktime_get_ns();
     fault->is_undeferred = action->flags & SA_NODEFER;
     describe_signal(&fault->signal, info);
@@ -216,7 +216,7 @@ INLINE void capture(struct member *member, uint32_t kind, const struct signal_in
     member->is_judged = 1;
     // No crash, but the watcher needs to know of it in case the parent repeats the signal.
     const int is_deliberate = !fault && fatal && member->signal == fatal->number &&
-                              SNAPSHOT_IS_DELIBERATE(member->sender.origin);
+                              EVENT_IS_DELIBERATE(member->sender.origin);
     const struct probe_freed *freed = bpf_map_lookup_elem(&crashlog_freed, &member->step);
     if (!freed)
         return;
@@ -233,18 +233,18 @@ INLINE void capture(struct member *member, uint32_t kind, const struct signal_in
     crash->step = member->step;
     crash->task_pid = member->task_pid;
     crash->page_limit = is_deliberate ? 0 : freed->pages + PROBE_STEP_PAGES / 4 * quarters;
-    struct snapshot *snapshot = &crash->snapshot;
-    snapshot->kind = kind;
-    snapshot->time_ns = fault ? fault->time_ns : bpf_ktime_get_ns();
+    struct event *event = &crash->event;
+    event->kind = kind;
+    event->time_ns = fault ? fault->time_ns : bpf_ktime_get_ns();
     if (fault)
-        bpf_probe_read_kernel(&snapshot->fault, sizeof snapshot->fault, &fault->signal);
+        bpf_probe_read_kernel(&event->fault, sizeof event->fault, &fault->signal);
     if (fatal) {
-        describe_signal(&snapshot->fatal, fatal);
+        describe_signal(&event->fatal, fatal);
         if (member->signal == fatal->number)
-            snapshot->sender = member->sender;
+            event->sender = member->sender;
     }
-    copy_registers(&snapshot->fatal);
-    take_snapshot(key, member->level);
+    copy_registers(&event->fatal);
+    capture_process(key, member->level);
 }
 
 // The watcher has the last word on the kernel's kills.
@@ -254,9 +254,9 @@ INLINE int is_kill_worth_telling(const struct member *member, uint32_t number)
     const uint32_t origin = member->sender.origin;
     if (!step || member->signal != number || number == SIGINT)
         return 0;
-    if (origin == SNAPSHOT_FROM_KERNEL)
+    if (origin == EVENT_FROM_KERNEL)
         return number == SIGKILL;
-    return !step->is_ending && origin == SNAPSHOT_FROM_OUTSIDE;
+    return !step->is_ending && origin == EVENT_FROM_OUTSIDE;
 }
 
 SEC("raw_tracepoint/signal_deliver")
@@ -265,7 +265,7 @@ int crashlog_signal(const uint64_t *arguments)
     const uint32_t number = arguments[0];
     // Marked when the signal was sent.
     struct member *member =
-        is_among(SNAPSHOT_CRASH_SIGNALS | KILL_SIGNALS, number) ? find_mark(current_task()) : 0;
+        is_among(EVENT_CRASH_SIGNALS | KILL_SIGNALS, number) ? find_mark(current_task()) : 0;
     if (!member || member->is_judged)
         return 0;
     struct signal_info info;
@@ -278,32 +278,32 @@ int crashlog_signal(const uint64_t *arguments)
                       ? BPF_CORE_READ(process, group_exit_code) & 0x7f
                       : number;
     const uint32_t origin =
-        member->signal == info.number ? member->sender.origin : SNAPSHOT_FROM_UNKNOWN;
+        member->signal == info.number ? member->sender.origin : EVENT_FROM_UNKNOWN;
 
     if (action.handler != SIG_DFL) {
-        const uint32_t is_sent = info.code <= 0 && origin > SNAPSHOT_FROM_SELF;
+        const uint32_t is_sent = info.code <= 0 && origin > EVENT_FROM_SELF;
         if (action.handler != SIG_IGN &&
-            (is_sent ? is_among(PASSED_ON_SIGNALS, number)
-                     : is_among(FAULT_SIGNALS, number) &&
-                           (info.code > 0 || origin == SNAPSHOT_FROM_SELF)))
+            (is_sent
+                 ? is_among(PASSED_ON_SIGNALS, number)
+                 : is_among(FAULT_SIGNALS, number) && (info.code > 0 || origin == EVENT_FROM_SELF)))
             remember_fault(member, &info, &action, is_sent);
         return 0;
     }
     if (number != SIGKILL && BPF_CORE_READ(process, flags) & SIGNAL_UNKILLABLE)
         return 0;
-    const int is_crash_signal = is_among(SNAPSHOT_CRASH_SIGNALS, number);
-    const int is_crash = is_crash_signal && (info.code > 0 || !SNAPSHOT_IS_DELIBERATE(origin));
+    const int is_crash_signal = is_among(EVENT_CRASH_SIGNALS, number);
+    const int is_crash = is_crash_signal && (info.code > 0 || !EVENT_IS_DELIBERATE(origin));
     // A runtime may be killed while it handles a harmless fault, but no abort is harmless: its
     // handler has hung, as one does that allocates after malloc has aborted.
     const struct fault *fault = find_live_fault(member);
-    if (fault && !is_crash && origin != SNAPSHOT_FROM_SELF && fault->signal.number != SIGABRT)
+    if (fault && !is_crash && origin != EVENT_FROM_SELF && fault->signal.number != SIGABRT)
         fault = 0;
-    if (number == SIGKILL && origin == SNAPSHOT_FROM_KERNEL)
+    if (number == SIGKILL && origin == EVENT_FROM_KERNEL)
         info.code = SI_KERNEL;
     if (is_crash_signal || fault ||
         (is_among(KILL_SIGNALS, (uint32_t)info.number) &&
          is_kill_worth_telling(member, info.number)))
-        capture(member, SNAPSHOT_SIGNALED, &info, fault);
+        capture(member, EVENT_SIGNALED, &info, fault);
     return 0;
 }
 
@@ -327,7 +327,7 @@ INLINE void judge_exit(uint32_t code, uint32_t is_last_thread)
         return;
     const struct fault *fault = find_live_fault(member);
     if (fault || is_exhausted)
-        capture(member, fault ? SNAPSHOT_HANDLED_FAULT : SNAPSHOT_ADDRESS_LIMIT, 0, fault);
+        capture(member, fault ? EVENT_HANDLED_FAULT : EVENT_ADDRESS_LIMIT, 0, fault);
 }
 
 // Only for kernels on which a process has lost its memory by sched_process_exit.
@@ -348,17 +348,17 @@ INLINE void note_end(const struct member *member, struct task_struct *task)
     if (!crash)
         return;
     const struct signal_struct *process = BPF_CORE_READ(task, signal);
-    struct snapshot *snapshot = &crash->snapshot;
-    snapshot->wait_status = BPF_CORE_READ(process, flags) & SIGNAL_GROUP_EXIT
-                                ? BPF_CORE_READ(process, group_exit_code)
-                                : BPF_CORE_READ(task, exit_code);
+    struct event *event = &crash->event;
+    event->wait_status = BPF_CORE_READ(process, flags) & SIGNAL_GROUP_EXIT
+                             ? BPF_CORE_READ(process, group_exit_code)
+                             : BPF_CORE_READ(task, exit_code);
     const uint64_t peak = BPF_CORE_READ(process, maxrss);
-    if (peak > snapshot->peak_resident)
-        snapshot->peak_resident = peak;
+    if (peak > event->peak_resident)
+        event->peak_resident = peak;
     // The killer marks its victim only after sending the signal.
-    if (snapshot->fatal.number == SIGKILL && snapshot->sender.origin == SNAPSHOT_FROM_KERNEL &&
+    if (event->fatal.number == SIGKILL && event->sender.origin == EVENT_FROM_KERNEL &&
         BPF_CORE_READ(process, oom_mm))
-        snapshot->kind = SNAPSHOT_OOM_KILLED;
+        event->kind = EVENT_OOM_KILLED;
     crash->has_ended = 1;
     struct probe_step *step = step_of(member);
     if (step)
@@ -386,7 +386,7 @@ INLINE int is_plain_exit(const struct task_struct *typed)
 {
     return typed->children.next == &typed->children && typed->real_cred->uid.val != 0 &&
            !*marks_like(typed->tgid) &&
-           (!typed->exit_code || typed->signal->rlim[RLIMIT_AS].rlim_cur == SNAPSHOT_UNLIMITED);
+           (!typed->exit_code || typed->signal->rlim[RLIMIT_AS].rlim_cur == EVENT_UNLIMITED);
 }
 
 SEC("tp_btf/sched_process_exit")

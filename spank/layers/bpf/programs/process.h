@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Takes the snapshot of the current process.
+// Takes the event of the current process.
 #pragma once
 
 #include "spank/layers/bpf/programs/allocations.h"
@@ -8,22 +8,22 @@
 
 #define DUMPABLE_BY_USER 1
 
-INLINE void describe_identity(struct snapshot *snapshot, struct task_struct *task, uint32_t level)
+INLINE void describe_identity(struct event *event, struct task_struct *task, uint32_t level)
 {
     struct task_struct *leader = BPF_CORE_READ(task, group_leader);
     const uint32_t own_level = pid_level(task);
-    snapshot->pid = pid_at(leader, level);
-    snapshot->parent_pid = pid_at(BPF_CORE_READ(leader, real_parent, group_leader), level);
-    snapshot->host_pid = BPF_CORE_READ(task, tgid);
-    snapshot->host_tid = BPF_CORE_READ(task, pid);
-    snapshot->own_pid = pid_at(leader, own_level);
-    snapshot->own_tid = pid_at(task, own_level);
-    snapshot->start_ns = BPF_CORE_READ(leader, start_time);
-    snapshot->uid = BPF_CORE_READ(task, real_cred, uid.val);
-    snapshot->gid = BPF_CORE_READ(task, real_cred, gid.val);
-    BPF_CORE_READ_STR_INTO(&snapshot->name, leader, comm);
-    BPF_CORE_READ_STR_INTO(&snapshot->thread_name, task, comm);
-    BPF_CORE_READ_STR_INTO(&snapshot->hostname, task, nsproxy, uts_ns, name.nodename);
+    event->pid = pid_at(leader, level);
+    event->parent_pid = pid_at(BPF_CORE_READ(leader, real_parent, group_leader), level);
+    event->host_pid = BPF_CORE_READ(task, tgid);
+    event->host_tid = BPF_CORE_READ(task, pid);
+    event->own_pid = pid_at(leader, own_level);
+    event->own_tid = pid_at(task, own_level);
+    event->start_ns = BPF_CORE_READ(leader, start_time);
+    event->uid = BPF_CORE_READ(task, real_cred, uid.val);
+    event->gid = BPF_CORE_READ(task, real_cred, gid.val);
+    BPF_CORE_READ_STR_INTO(&event->name, leader, comm);
+    BPF_CORE_READ_STR_INTO(&event->thread_name, task, comm);
+    BPF_CORE_READ_STR_INTO(&event->hostname, task, nsproxy, uts_ns, name.nodename);
 }
 
 INLINE uint64_t peak_virtual_pages(const struct mm_struct *mm)
@@ -33,23 +33,23 @@ INLINE uint64_t peak_virtual_pages(const struct mm_struct *mm)
     return now > earlier ? now : earlier;
 }
 
-INLINE void describe_resources(struct snapshot *snapshot, struct task_struct *task)
+INLINE void describe_resources(struct event *event, struct task_struct *task)
 {
     const struct signal_struct *process = BPF_CORE_READ(task, signal);
     const struct mm_struct *mm = BPF_CORE_READ(task, mm);
-    snapshot->limits.core = BPF_CORE_READ(process, rlim[RLIMIT_CORE].rlim_cur);
-    snapshot->limits.stack = BPF_CORE_READ(process, rlim[RLIMIT_STACK].rlim_cur);
-    snapshot->limits.address_space = BPF_CORE_READ(process, rlim[RLIMIT_AS].rlim_cur);
-    snapshot->limits.data = BPF_CORE_READ(process, rlim[RLIMIT_DATA].rlim_cur);
-    snapshot->limits.file_size = BPF_CORE_READ(process, rlim[RLIMIT_FSIZE].rlim_cur);
-    snapshot->limits.cpu = BPF_CORE_READ(process, rlim[RLIMIT_CPU].rlim_cur);
-    snapshot->threads = BPF_CORE_READ(process, nr_threads);
-    snapshot->peak_resident = BPF_CORE_READ(mm, hiwater_rss);
-    snapshot->peak_virtual = peak_virtual_pages(mm);
-    snapshot->virtual_size = BPF_CORE_READ(mm, total_vm);
-    snapshot->refused_bytes = refused_bytes(task);
-    snapshot->flags |= sees_refusals ? SNAPSHOT_SEES_REFUSALS : 0;
-    snapshot->dumpable = dump_mode(task);
+    event->limits.core = BPF_CORE_READ(process, rlim[RLIMIT_CORE].rlim_cur);
+    event->limits.stack = BPF_CORE_READ(process, rlim[RLIMIT_STACK].rlim_cur);
+    event->limits.address_space = BPF_CORE_READ(process, rlim[RLIMIT_AS].rlim_cur);
+    event->limits.data = BPF_CORE_READ(process, rlim[RLIMIT_DATA].rlim_cur);
+    event->limits.file_size = BPF_CORE_READ(process, rlim[RLIMIT_FSIZE].rlim_cur);
+    event->limits.cpu = BPF_CORE_READ(process, rlim[RLIMIT_CPU].rlim_cur);
+    event->threads = BPF_CORE_READ(process, nr_threads);
+    event->peak_resident = BPF_CORE_READ(mm, hiwater_rss);
+    event->peak_virtual = peak_virtual_pages(mm);
+    event->virtual_size = BPF_CORE_READ(mm, total_vm);
+    event->refused_bytes = refused_bytes(task);
+    event->flags |= sees_refusals ? EVENT_SEES_REFUSALS : 0;
+    event->dumpable = dump_mode(task);
 }
 
 INLINE void describe_container(struct probe_crash *crash, const struct probe_step *step,
@@ -59,7 +59,7 @@ INLINE void describe_container(struct probe_crash *crash, const struct probe_ste
     const struct dentry *root = BPF_CORE_READ(task, fs, root.dentry);
     if ((uint64_t)mounts == step->mount_namespace && (uint64_t)root == step->root)
         return;
-    crash->snapshot.flags |= SNAPSHOT_CONTAINED;
+    crash->event.flags |= EVENT_CONTAINED;
     crash->mount_namespace = BPF_CORE_READ(mounts, ns.inum);
     crash->root_inode = BPF_CORE_READ(root, d_inode, i_ino);
 }
@@ -70,9 +70,9 @@ GLOBAL int describe_process(uint64_t key, uint32_t level)
     struct probe_crash *crash = find_crash(key);
     if (!crash)
         return 0;
-    crash->snapshot.flags = SNAPSHOT_HAS_PROCESS;
-    describe_identity(&crash->snapshot, task, level);
-    describe_resources(&crash->snapshot, task);
+    crash->event.flags = EVENT_HAS_PROCESS;
+    describe_identity(&crash->event, task, level);
+    describe_resources(&crash->event, task);
     const struct probe_step *step = bpf_map_lookup_elem(&crashlog_steps, &crash->step);
     if (step)
         describe_container(crash, step, task);
@@ -82,20 +82,20 @@ GLOBAL int describe_process(uint64_t key, uint32_t level)
 // In order of worth, since room may run out.
 INLINE void copy_contents(struct probe_crash *crash, uint64_t key, const struct mm_struct *mm)
 {
-    struct snapshot *snapshot = &crash->snapshot;
-    snapshot->stack_start = BPF_CORE_READ(mm, start_stack);
-    copy_stacks(key, snapshot);
+    struct event *event = &crash->event;
+    event->stack_start = BPF_CORE_READ(mm, start_stack);
+    copy_stacks(key, event);
     add_needed_mappings(crash, key);
-    if (snapshot->fatal.number == SIGABRT || snapshot->fault.number == SIGABRT) {
+    if (event->fatal.number == SIGABRT || event->fault.number == SIGABRT) {
         const uint64_t static_end = BPF_CORE_READ(mm, end_data);
         copy_abort_message(key, crash->cursor.libc_data_start ?: static_end,
                            crash->cursor.libc_data_end ?: static_end);
     }
-    copy_range(key, SNAPSHOT_CHUNK_ARGUMENTS, BPF_CORE_READ(mm, arg_start),
+    copy_range(key, EVENT_CHUNK_ARGUMENTS, BPF_CORE_READ(mm, arg_start),
                BPF_CORE_READ(mm, arg_end));
     const uint64_t end = BPF_CORE_READ(mm, env_end);
-    if (copy_range(key, SNAPSHOT_CHUNK_ENVIRONMENT, BPF_CORE_READ(mm, env_start), end) < end)
-        snapshot->dropped |= SNAPSHOT_DROP_ENVIRONMENT;
+    if (copy_range(key, EVENT_CHUNK_ENVIRONMENT, BPF_CORE_READ(mm, env_start), end) < end)
+        event->dropped |= EVENT_DROP_ENVIRONMENT;
     end_mappings(crash, key, mm);
 }
 
@@ -107,7 +107,7 @@ INLINE void hide_signal(struct thread_state *signal)
 }
 
 // Fills in all but the kind, the signals and the sender, and hands the crash to the watcher.
-GLOBAL int take_snapshot(uint64_t key, uint32_t level)
+GLOBAL int capture_process(uint64_t key, uint32_t level)
 {
     struct task_struct *task = current_task();
     struct probe_crash *crash = find_crash(key);
@@ -118,22 +118,21 @@ GLOBAL int take_snapshot(uint64_t key, uint32_t level)
         bpf_map_delete_elem(&crashlog_crash, &key);
         return 0;
     }
-    struct snapshot *snapshot = &crash->snapshot;
+    struct event *event = &crash->event;
     const struct mm_struct *mm = BPF_CORE_READ(task, mm);
     describe_process(key, level);
-    add_file(key, SNAPSHOT_CHUNK_EXECUTABLE, path_of(BPF_CORE_READ(mm, exe_file)), 0,
+    add_file(key, EVENT_CHUNK_EXECUTABLE, path_of(BPF_CORE_READ(mm, exe_file)), 0,
              PROBE_REASON_NEEDED);
 
-    if (mm && snapshot->dumpable == DUMPABLE_BY_USER && snapshot->uid == step->uid) {
-        add_file(key, SNAPSHOT_CHUNK_DIRECTORY,
+    if (mm && event->dumpable == DUMPABLE_BY_USER && event->uid == step->uid) {
+        add_file(key, EVENT_CHUNK_DIRECTORY,
                  (uint64_t)BPF_CORE_READ(task, fs) + FIELD_OFFSET(struct fs_struct, pwd), 0,
                  PROBE_REASON_NEEDED);
         copy_contents(crash, key, mm);
     } else {
-        snapshot->dropped |=
-            mm ? SNAPSHOT_DROP_PRIVATE : SNAPSHOT_DROP_STACK | SNAPSHOT_DROP_MAPPINGS;
-        hide_signal(&snapshot->fatal);
-        hide_signal(&snapshot->fault);
+        event->dropped |= mm ? EVENT_DROP_PRIVATE : EVENT_DROP_STACK | EVENT_DROP_MAPPINGS;
+        hide_signal(&event->fatal);
+        hide_signal(&event->fault);
     }
     crash->is_captured = 1;
     ring(step);

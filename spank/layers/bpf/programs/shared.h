@@ -70,7 +70,7 @@ struct probe_crash {
     uint64_t page_limit; // it gets pages while the step's count of them is below this
     struct probe_cursor cursor;
     // As it will be, except that time is monotonic, sizes are in pages, and registers are pt_regs.
-    struct snapshot snapshot;
+    struct event event;
 };
 
 struct probe_page_key {
@@ -81,7 +81,7 @@ struct probe_page_key {
 #define PROBE_PAGE_ITEMS 0x100
 
 struct probe_page {
-    struct snapshot_chunk chunk; // its type may also be PROBE_PAGE_ITEMS
+    struct event_chunk chunk; // its type may also be PROBE_PAGE_ITEMS
     char data[PROBE_PIECE];
 };
 
@@ -111,7 +111,7 @@ struct probe_file {
     uint64_t start, end, page_offset; // of a mapping
     uint64_t inode;                   // 0 if there is no file
     uint32_t device;                  // in the kernel's encoding
-    uint32_t role;                    // SNAPSHOT_CHUNK_MAPPING, _EXECUTABLE or _DIRECTORY
+    uint32_t role;                    // EVENT_CHUNK_MAPPING, _EXECUTABLE or _DIRECTORY
     uint8_t access, is_vdso, is_deleted;
     uint8_t is_repeat; // the previous mapping's file: no path follows
     uint32_t reason;   // enum probe_reason
