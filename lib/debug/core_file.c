@@ -42,7 +42,7 @@ static uint64_t count_segments(int fd, const Elf64_Ehdr *header)
     return header->e_phnum;
 }
 
-static void promise(struct core_file *core, uint64_t offset, uint64_t length)
+static void extend_size(struct core_file *core, uint64_t offset, uint64_t length)
 {
     if (length && offset <= INT64_MAX && length <= INT64_MAX - offset)
         core->whole_size = MAX(core->whole_size, offset + length);
@@ -57,13 +57,13 @@ bool core_file_read(struct core_file *core, int fd)
         return false;
 
     const uint64_t count = count_segments(fd, &header);
-    promise(core, header.e_phoff, count * sizeof(Elf64_Phdr));
-    promise(core, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
+    extend_size(core, header.e_phoff, count * sizeof(Elf64_Phdr));
+    extend_size(core, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
     for (uint64_t i = 0; i < count; i++) {
         Elf64_Phdr segment;
         if (!read_at(fd, &segment, sizeof segment, header.e_phoff + i * sizeof segment))
             break;
-        promise(core, segment.p_offset, segment.p_filesz);
+        extend_size(core, segment.p_offset, segment.p_filesz);
         if (segment.p_type == PT_NOTE && core->pid < 0)
             core->pid = read_pid(fd, segment.p_offset);
     }

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 struct core_file {
-    uint64_t whole_size; // what its headers promise; never less than is there to be read
+    uint64_t whole_size; // according to its headers; never less than is there to be read
     int64_t pid;         // in the process's own namespace, or -1 if the file ends too soon to say
 };
 

@@ -61,8 +61,7 @@ static struct byte_span find_note(struct byte_span notes, uint32_t type)
     return slice(notes, 0, 0);
 }
 
-static void add_segment(struct loaded_core *core, struct byte_span file,
-                        const Elf64_Phdr *segment)
+static void add_segment(struct loaded_core *core, struct byte_span file, const Elf64_Phdr *segment)
 {
     const uint32_t flags = segment->p_flags;
     VECTOR_PUSH(&core->mappings, (struct mapping){
@@ -116,7 +115,8 @@ static void use_auxiliary_vector(struct loaded_core *core, struct byte_span note
                 continue;
             if (pair[0] == AT_SYSINFO_EHDR)
                 mapping->is_vdso = true;
-            else if (*mapping->file.path) // the process may have run another program since its start
+            else if (*mapping->file
+                          .path) // the process may have run another program since its start
                 core->executable = mapping->file;
         }
     }
@@ -148,8 +148,7 @@ static bool take_signal(struct loaded_core *core, struct byte_span notes,
     return true;
 }
 
-bool core_load_bytes(struct loaded_core *core, struct byte_span file,
-                     const struct machine *machine)
+bool core_load_bytes(struct loaded_core *core, struct byte_span file, const struct machine *machine)
 {
     Elf64_Ehdr header;
     Elf64_Phdr segment;
@@ -165,7 +164,9 @@ bool core_load_bytes(struct loaded_core *core, struct byte_span file,
             add_segment(core, file, &segment);
     }
     core->executable = PROCESS_NO_FILE;
-    core->image = (struct process_image){PROCESS_NO_FILE, core->mappings.items, core->mappings.count, core->memory.items, core->memory.count};
+    core->image =
+        (struct process_image){PROCESS_NO_FILE, core->mappings.items, core->mappings.count,
+                               core->memory.items, core->memory.count};
     name_mappings(core, find_note(notes, NT_FILE));
     use_auxiliary_vector(core, find_note(notes, NT_AUXV));
     return take_signal(core, notes, machine);

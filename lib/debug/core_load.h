@@ -6,10 +6,10 @@
 #include "lib/vector.h"
 
 struct loaded_core {
-    struct process_image image;     // with our own root
-    struct thread_state thread;     // the one that crashed
-    uint32_t pid, tid;              // in the process's own namespace
-    bool is_sent;                   // a process sent the signal
+    struct process_image image; // with our own root
+    struct thread_state thread; // the one that crashed
+    uint32_t pid, tid;          // in the process's own namespace
+    bool is_sent;               // a process sent the signal
     uint32_t sender_pid, sender_uid;
     uint64_t stack_start;           // near the high end of the main thread's stack, or 0
     struct process_file executable; // its path is empty if the core does not name it
@@ -26,6 +26,7 @@ struct loaded_core {
 bool core_load(struct loaded_core *core, int found, const struct machine *machine);
 
 // The same for a core that is in memory, which must outlive *core.
-bool core_load_bytes(struct loaded_core *core, struct byte_span file, const struct machine *machine);
+bool core_load_bytes(struct loaded_core *core, struct byte_span file,
+                     const struct machine *machine);
 
 void core_load_free(struct loaded_core *core);

@@ -7,7 +7,8 @@
 
 #include "lib/debug/process_image.h"
 
-// These structures are the kernel's ABI, spelt out so that each can be tested on the other's host.
+// These structures are the kernel's ABI, written out so that each can be tested on the other's
+// host.
 
 struct frame_info {
     int32_t number, error, code, padding;
@@ -91,7 +92,8 @@ static bool read_aarch64_frame(const struct process_image *image, uint64_t sp,
         uint64_t fault_address, registers[33], state, padding;
         uint32_t first_magic, first_size;
     } frame;
-    if (!process_image_read(image, sp, &frame, sizeof frame) || frame.first_magic != FLOATING_POINT_MAGIC)
+    if (!process_image_read(image, sp, &frame, sizeof frame) ||
+        frame.first_magic != FLOATING_POINT_MAGIC)
         return false;
     *signal = (struct thread_state){.flags = THREAD_HAS_REGISTERS};
     take_aarch64_registers(signal, frame.registers);

@@ -30,8 +30,9 @@ static void load(struct object_file *object, int found)
         close(fd);
 }
 
-static struct object_file *find_object(struct object_cache *objects, const struct process_image *image,
-                                const struct process_file *file)
+static struct object_file *find_object(struct object_cache *objects,
+                                       const struct process_image *image,
+                                       const struct process_file *file)
 {
     AUTO_CLOSE int found = paths_find_file(image, file);
     struct stat status;
@@ -42,8 +43,8 @@ static struct object_file *find_object(struct object_cache *objects, const struc
         object = object->next;
     if (!object) {
         object = xcalloc(1, sizeof *object);
-        *object =
-            (struct object_file){.next = objects->first, .device = status.st_dev, .inode = status.st_ino};
+        *object = (struct object_file){
+            .next = objects->first, .device = status.st_dev, .inode = status.st_ino};
         objects->first = object;
         load(object, found);
     }
@@ -76,7 +77,8 @@ static bool address_of_offset(const struct object_file *object, uint64_t offset,
     return false;
 }
 
-bool object_file_read(const struct object_file *object, uint64_t address, void *bytes, size_t length)
+bool object_file_read(const struct object_file *object, uint64_t address, void *bytes,
+                      size_t length)
 {
     size_t size = 0;
     const char *file = elf_rawfile(dwfl_module_getelf(object->module, &(Dwarf_Addr){0}), &size);
@@ -92,7 +94,8 @@ bool object_file_read(const struct object_file *object, uint64_t address, void *
     return false;
 }
 
-struct code_place object_cache_locate(struct object_cache *objects, const struct process_image *image, uint64_t address)
+struct code_place object_cache_locate(struct object_cache *objects,
+                                      const struct process_image *image, uint64_t address)
 {
     struct code_place place = {.mapping = process_image_mapping(image, address)};
     if (!place.mapping)

@@ -5,9 +5,9 @@
 
 #include <elfutils/libdwfl.h>
 
+#include "lib/debug/process_image.h"
 #include "lib/debug/symbols.h"
 #include "lib/vector.h"
-#include "lib/debug/process_image.h"
 
 struct object_file {
     struct object_file *next;
@@ -26,12 +26,12 @@ struct object_cache {
 // What is at an address of a process.
 struct code_place {
     const struct mapping *mapping; // null if nothing was mapped
-    struct object_file *object;                 // null if there is no file, or it cannot be read
-    uint64_t address;                    // in the object
+    struct object_file *object;    // null if there is no file, or it cannot be read
+    uint64_t address;              // in the object
 };
 
-struct code_place object_cache_locate(struct object_cache *objects, const struct process_image *image,
-                           uint64_t address);
+struct code_place object_cache_locate(struct object_cache *objects,
+                                      const struct process_image *image, uint64_t address);
 
 // The functions and lines at a place, or null if it has no file. It lasts until the next call.
 const struct symbol_chain *code_place_symbols(const struct code_place *place);
@@ -42,7 +42,8 @@ void object_cache_free(struct object_cache *objects);
 Dwarf_Frame *object_file_frame(const struct object_file *object, uint64_t address);
 
 // Copies what the file has for an address in the object. Returns false if it has not all of it.
-bool object_file_read(const struct object_file *object, uint64_t address, void *bytes, size_t length);
+bool object_file_read(const struct object_file *object, uint64_t address, void *bytes,
+                      size_t length);
 
 // In hexadecimal, for the caller to free, or null.
 char *object_file_build_id(const struct object_file *object);

@@ -21,7 +21,8 @@ static size_t read_some(const struct process_image *image, uint64_t address, cha
     return 0;
 }
 
-bool process_image_read(const struct process_image *image, uint64_t address, void *bytes, size_t length)
+bool process_image_read(const struct process_image *image, uint64_t address, void *bytes,
+                        size_t length)
 {
     for (size_t done = 0, count; done < length; done += count)
         if (!(count = read_some(image, address + done, (char *)bytes + done, length - done)))
@@ -37,7 +38,8 @@ const struct mapping *process_image_mapping(const struct process_image *image, u
     return NULL;
 }
 
-bool process_image_allows(const struct process_image *image, uint64_t address, enum mapping_access access)
+bool process_image_allows(const struct process_image *image, uint64_t address,
+                          enum mapping_access access)
 {
     const struct mapping *mapping = process_image_mapping(image, address);
     return mapping && (mapping->access & access);

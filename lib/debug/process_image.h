@@ -46,13 +46,15 @@ struct process_image {
 };
 
 // Copies bytes of the process's memory. Returns false unless the image has all of them.
-bool process_image_read(const struct process_image *image, uint64_t address, void *bytes, size_t length);
+bool process_image_read(const struct process_image *image, uint64_t address, void *bytes,
+                        size_t length);
 
 // The mapping that holds `address`, or null.
 const struct mapping *process_image_mapping(const struct process_image *image, uint64_t address);
 
 // Whether `address` is in a mapping that allows `access`.
-bool process_image_allows(const struct process_image *image, uint64_t address, enum mapping_access access);
+bool process_image_allows(const struct process_image *image, uint64_t address,
+                          enum mapping_access access);
 
 // The path of the code that `mapping` holds, or "[vdso]". Null for data, for code with no file, and
 // for a null `mapping`.

@@ -58,7 +58,8 @@ int stack_trace_of_core(struct stack_trace *trace, const char *path, struct erro
     if (fd < 0)
         return -1;
     if (!core_load(&core, fd, machine_native()))
-        return error_set(error, "%s is not a core file from this kind of processor, or it is cut short", path);
+        return error_set(
+            error, "%s is not a core file from this kind of processor, or it is cut short", path);
     trace_from(trace, &core.image,
                &(struct thread_end){.fatal = core.thread,
                                     .is_self_sent = core.is_sent && core.sender_pid == core.pid});

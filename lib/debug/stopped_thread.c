@@ -85,7 +85,8 @@ static void read_stack(struct stopped_thread *stopped, pid_t thread)
         // NOLINTNEXTLINE(performance-no-int-to-ptr): an address of the other process
         const struct iovec there = {(void *)(uintptr_t)start, wanted};
         const ssize_t length = process_vm_readv(thread, &here, 1, &there, 1, 0);
-        stopped->stack = (struct memory_piece){start, {stopped->stack_bytes, (size_t)MAX(length, 0)}};
+        stopped->stack =
+            (struct memory_piece){start, {stopped->stack_bytes, (size_t)MAX(length, 0)}};
         stopped->image.memory = &stopped->stack;
         stopped->image.memory_count = 1;
         return;

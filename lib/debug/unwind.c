@@ -111,8 +111,10 @@ static bool step(struct walk *walk)
 {
     const struct thread_state before = walk->state;
     const bool after_call = walk->after_call;
-    const struct code_place place = object_cache_locate(walk->objects, walk->image, before.pc - after_call);
-    AUTO_FREE Dwarf_Frame *frame = place.object ? object_file_frame(place.object, place.address) : NULL;
+    const struct code_place place =
+        object_cache_locate(walk->objects, walk->image, before.pc - after_call);
+    AUTO_FREE Dwarf_Frame *frame =
+        place.object ? object_file_frame(place.object, place.address) : NULL;
     if (is_trampoline(walk, frame) && cross_signal_frame(walk))
         return true;
 
@@ -158,7 +160,8 @@ static bool began_with_saved_fault(const struct thread_end *end, const struct un
 void unwind(struct unwound *result, const struct machine *machine, struct object_cache *objects,
             const struct process_image *image, const struct thread_end *end)
 {
-    struct walk walk = {.machine = machine, .objects = objects, .image = image, .end = end, .result = result};
+    struct walk walk = {
+        .machine = machine, .objects = objects, .image = image, .end = end, .result = result};
     walk_from(&walk, &end->fatal);
     if (!walk.found_origin && began_with_saved_fault(end, result))
         walk_from(&walk, &end->fault);

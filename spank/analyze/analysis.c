@@ -34,7 +34,7 @@ void analysis_end(struct analysis *analysis)
     object_cache_free(&analysis->objects);
 }
 
-static char *last_words(const struct byte_span *message)
+static char *abort_message_of(const struct byte_span *message)
 {
     size_t length = strnlen(message->bytes, MIN(message->length, LONGEST_MESSAGE));
     while (length && message->bytes[length - 1] == '\n')
@@ -94,7 +94,7 @@ bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash
     facts_from_event(record, crash);
     process_describe(record, crash);
     record->cpu_model = xstrdup(analysis->cpu_model);
-    record->message = last_words(&crash->abort_message);
+    record->message = abort_message_of(&crash->abort_message);
 
     struct unwound stack;
     const struct thread_end end = end_of(&crash->event);

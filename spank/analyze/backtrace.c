@@ -42,25 +42,28 @@ static void add_frames(struct record *record, const struct unwound_frame *unwoun
     }
 }
 
-static void add_module(struct record *record, const struct batch_crash *crash, struct code_place *place)
+static void add_module(struct record *record, const struct batch_crash *crash,
+                       struct code_place *place)
 {
     const struct process_file *file = &place->mapping->file;
     const bool is_overwritten = overwritten_is_certain(crash, file);
     if (is_overwritten)
         place->object = NULL;
     const size_t count = record->modules.count;
-    struct record_module *module = backtrace_module(record, mapping_code_name(place->mapping), place->object);
+    struct record_module *module =
+        backtrace_module(record, mapping_code_name(place->mapping), place->object);
     if (record->modules.count > count)
         module->changed = is_overwritten || overwritten_is_possible(crash, file);
 }
 
-void backtrace_describe(struct record *record, const struct unwound *stack, struct object_cache *objects,
-                        const struct batch_crash *crash)
+void backtrace_describe(struct record *record, const struct unwound *stack,
+                        struct object_cache *objects, const struct batch_crash *crash)
 {
     size_t i = 0;
     for (; i < stack->count && record->frames.count < RECORD_MAX_FRAMES; i++) {
         const struct unwound_frame *frame = &stack->frames[i];
-        struct code_place place = object_cache_locate(objects, &crash->image, frame->pc - frame->after_call);
+        struct code_place place =
+            object_cache_locate(objects, &crash->image, frame->pc - frame->after_call);
         if (mapping_code_name(place.mapping))
             add_module(record, crash, &place);
         add_frames(record, frame, &place);

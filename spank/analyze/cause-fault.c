@@ -7,9 +7,9 @@
 #include "lib/number.h"
 #include "spank/analyze/cause-rules.h"
 
-#define CHECK_BOUNDS                                                                          \
-    "Check the indexes and pointers in the first function of your own, or build with bounds " \
-    "checks or -fsanitize=address."
+#define CHECK_BOUNDS                                                                              \
+    "Check the indexes and pointers in your own function nearest the top of the stack, or build " \
+    "with bounds checks or -fsanitize=address."
 
 enum {
     NEAR_STACK_POINTER = 64 * 1024, // as far as a push, a probe or the red zone reaches
@@ -17,9 +17,9 @@ enum {
     LARGEST_THREAD_FRAME = 64 * 1024 * 1024
 };
 
-static bool has_registers(const struct inquiry *inquiry)
+static bool has_registers(const struct cause_context *context)
 {
-    return inquiry->origin->flags & THREAD_HAS_REGISTERS;
+    return context->origin->flags & THREAD_HAS_REGISTERS;
 }
 
 static bool is_main_thread(const struct event *event)
@@ -27,137 +27,140 @@ static bool is_main_thread(const struct event *event)
     return event->own_tid == event->own_pid;
 }
 
-static bool overflowed_stack(const struct inquiry *inquiry, uint64_t address)
+static bool overflowed_stack(const struct cause_context *context, uint64_t address)
 {
-    const struct batch_crash *crash = inquiry->crash;
-    const uint64_t sp = inquiry->origin->sp;
+    const struct batch_crash *crash = context->crash;
+    const uint64_t sp = context->origin->sp;
     char byte = 0;
-    if (!has_registers(inquiry) || sp < CAUSE_LOWEST_PAGES)
+    if (!has_registers(context) || sp < CAUSE_LOWEST_PAGES)
         return false;
     if (address <= sp)
         return sp - address <= NEAR_STACK_POINTER;
     // A large frame takes the stack pointer far past the end before any of it is touched.
     if (!process_image_allows(&crash->image, sp, MAPPING_WRITE) &&
         !process_image_read(&crash->image, sp, &byte, 1))
-        return !is_main_thread(inquiry->event) || address < inquiry->event->stack_start ||
+        return !is_main_thread(context->event) || address < context->event->stack_start ||
                address - sp <= NEAR_STACK_POINTER;
     // It may land in another thread's stack, and then meet its own guard from below.
     const struct mapping *guard = process_image_mapping(&crash->image, address);
-    return !is_main_thread(inquiry->event) && guard && !guard->access && !*guard->file.path &&
+    return !is_main_thread(context->event) && guard && !guard->access && !*guard->file.path &&
            guard->end - guard->start <= LARGEST_GUARD && address - sp <= LARGEST_THREAD_FRAME &&
-           inquiry->record->frames.count <= 1;
+           context->record->frames.count <= 1;
 }
 
-static bool conclude_overflow(const struct inquiry *inquiry)
+static bool conclude_overflow(const struct cause_context *context)
 {
-    const uint64_t limit = inquiry->event->limits.stack;
-    if (!is_main_thread(inquiry->event))
-        return cause_conclude(inquiry, CAUSE_STACK_OVERFLOW,
-                              "Look for endless recursion or large local arrays; OMP_STACKSIZE "
-                              "sets the stack size of OpenMP's threads.",
-                              "A thread ran off the end of its stack.");
-    return cause_conclude(inquiry, CAUSE_STACK_OVERFLOW,
-                          "Look for endless recursion; for large local arrays, raise `ulimit -s` "
-                          "or move them to the heap.",
-                          "The main thread ran off the end of its stack, whose limit is %s.",
+    const uint64_t limit = context->event->limits.stack;
+    if (!is_main_thread(context->event))
+        return cause_conclude(context, CAUSE_STACK_OVERFLOW,
+                              "Look for endless recursion or large local arrays. For OpenMP's "
+                              "threads, OMP_STACKSIZE sets the stack size.",
+                              "A thread used up all of its stack.");
+    return cause_conclude(context, CAUSE_STACK_OVERFLOW,
+                          "Look for endless recursion. If the program has large local arrays, "
+                          "raise `ulimit -s` or allocate them on the heap.",
+                          "The main thread used up all of its stack. The stack size limit is %s.",
                           limit == EVENT_UNLIMITED ? "unlimited" : number_format_size(limit).text);
 }
 
-static bool conclude_wild_call(const struct inquiry *inquiry, uint64_t address)
+static bool conclude_unmapped_call(const struct cause_context *context, uint64_t address)
 {
     if (address < CAUSE_LOWEST_PAGES)
-        return cause_conclude(inquiry, CAUSE_CALL_INTO_UNMAPPED,
-                              "See where the caller's function pointer should have been set.",
-                              "It called address 0x%" PRIx64 ", through a null function pointer.",
-                              address);
-    return cause_conclude(inquiry, CAUSE_CALL_INTO_UNMAPPED,
+        return cause_conclude(
+            context, CAUSE_CALL_INTO_UNMAPPED,
+            "Find out why the function pointer in the calling function was not set.",
+            "It called address 0x%" PRIx64 ", through a null function pointer.", address);
+    return cause_conclude(context, CAUSE_CALL_INTO_UNMAPPED,
                           "Look for a callback into a library or plugin that was already unloaded "
                           "(dlclose), or for an overwritten function pointer.",
                           "It jumped to 0x%" PRIx64 ", where no code is mapped%s.", address,
-                          inquiry->record->frames.count > 1 ? "; the stack is that of the caller"
-                                                            : "");
+                          context->record->frames.count > 1 ? ". The stack shows the caller" : "");
 }
 
-static bool conclude_protection(const struct inquiry *inquiry, uint64_t address)
+static bool conclude_protection(const struct cause_context *context, uint64_t address)
 {
-    const struct mapping *mapping = process_image_mapping(&inquiry->crash->image, address);
+    const struct mapping *mapping = process_image_mapping(&context->crash->image, address);
     if (mapping && (mapping->access & MAPPING_READ) && !(mapping->access & MAPPING_WRITE))
-        return cause_conclude(inquiry, CAUSE_PROTECTION_FAULT,
-                              "Look for a write to a constant, or for an index that runs past the "
-                              "end of an array.",
-                              "It wrote to 0x%" PRIx64 ", which is read-only memory%s%s.", address,
-                              *mapping->file.path ? " of " : "", mapping->file.path);
-    return cause_conclude(inquiry, CAUSE_PROTECTION_FAULT, CHECK_BOUNDS,
-                          "It used 0x%" PRIx64 ", which is mapped but protected, as a guard page "
-                          "or memory of a device is.",
+        return cause_conclude(
+            context, CAUSE_PROTECTION_FAULT,
+            "Look for a write to a constant, or for an index that runs past the end of an array.",
+            "It wrote to 0x%" PRIx64 ", which is read-only memory%s%s.", address,
+            *mapping->file.path ? " of " : "", mapping->file.path);
+    return cause_conclude(context, CAUSE_PROTECTION_FAULT, CHECK_BOUNDS,
+                          "It used 0x%" PRIx64
+                          ", which is protected memory, such as a guard page or a device's memory.",
                           address);
 }
 
-static bool rule_segmentation(const struct inquiry *inquiry)
+static bool rule_segmentation(const struct cause_context *context)
 {
-    const uint64_t address = inquiry->record->fault_address.value;
-    const bool known = inquiry->record->fault_address.known;
-    if (known && has_registers(inquiry) && address == inquiry->origin->pc)
-        return conclude_wild_call(inquiry, address);
-    if (known && overflowed_stack(inquiry, address))
-        return conclude_overflow(inquiry);
-    if (cause_is_in_allocator(inquiry->record))
-        return cause_conclude_heap(inquiry, "followed a bad pointer");
+    const uint64_t address = context->record->fault_address.value;
+    const bool known = context->record->fault_address.known;
+    if (known && has_registers(context) && address == context->origin->pc)
+        return conclude_unmapped_call(context, address);
+    if (known && overflowed_stack(context, address))
+        return conclude_overflow(context);
+    if (cause_is_in_allocator(context->record))
+        return cause_conclude_heap(context, "followed a bad pointer");
     if (!known)
-        return cause_conclude(inquiry, CAUSE_INVALID_ADDRESS, CHECK_BOUNDS,
-                              thread_state_is_fault(inquiry->origin)
-                                  ? "It used a pointer that cannot be an address, or a vector "
-                                    "instruction on data that is not aligned."
-                                  : "SIGSEGV means a bad use of memory, but the address was not "
-                                    "captured.");
+        return cause_conclude(
+            context, CAUSE_INVALID_ADDRESS, CHECK_BOUNDS,
+            thread_state_is_fault(context->origin)
+                ? "It used a pointer whose value cannot be an address, or it used a vector "
+                  "instruction on data that is not aligned."
+                : "It used memory that it may not use. The address was not captured.");
     if (address < CAUSE_LOWEST_PAGES)
-        return cause_conclude(inquiry, CAUSE_NULL_POINTER,
-                              "Look in the first function of your own for a pointer that was never "
-                              "set, an array never allocated, or a call that failed unchecked.",
-                              "It used address 0x%" PRIx64 ", which is a null pointer%s.", address,
-                              address ? " plus a small offset" : "");
-    if (inquiry->origin->code != SEGV_MAPERR)
-        return conclude_protection(inquiry, address);
-    return cause_conclude(inquiry, CAUSE_INVALID_ADDRESS, CHECK_BOUNDS,
+        return cause_conclude(
+            context, CAUSE_NULL_POINTER,
+            "In your own function nearest the top of the stack, look for an unset pointer, an "
+            "unallocated array, or a failed call whose result was not checked.",
+            "It used address 0x%" PRIx64 ", which is a null pointer%s.", address,
+            address ? " plus a small offset" : "");
+    if (context->origin->code != SEGV_MAPERR)
+        return conclude_protection(context, address);
+    return cause_conclude(context, CAUSE_INVALID_ADDRESS, CHECK_BOUNDS,
                           "It used 0x%" PRIx64 ", where no memory is mapped.", address);
 }
 
-static bool rule_bus(const struct inquiry *inquiry, int code)
+static bool rule_bus(const struct cause_context *context, int code)
 {
-    const struct record_address *address = &inquiry->record->fault_address;
+    const struct record_address *address = &context->record->fault_address;
     const struct mapping *mapping =
-        address->known ? process_image_mapping(&inquiry->crash->image, address->value) : NULL;
+        address->known ? process_image_mapping(&context->crash->image, address->value) : NULL;
     if (code == BUS_MCEERR_AR || code == BUS_MCEERR_AO)
-        return cause_conclude(inquiry, CAUSE_BUS_ERROR,
+        return cause_conclude(context, CAUSE_BUS_ERROR,
                               "Tell an administrator, and run it again on another node.",
                               "The node's memory had an error that could not be corrected.");
     if (code == BUS_ADRALN || code == SI_KERNEL)
-        return cause_conclude(inquiry, CAUSE_BUS_ERROR, CHECK_BOUNDS,
+        return cause_conclude(context, CAUSE_BUS_ERROR, CHECK_BOUNDS,
                               "It used a misaligned address or a damaged stack pointer.");
-    return cause_conclude(inquiry, CAUSE_BUS_ERROR,
-                          "See whether the file was shortened or rewritten while in use, or its "
-                          "file system (often /dev/shm) is full or out of reach.",
-                          code ? "It used a page of %s that could not be read or stored."
-                               : "SIGBUS most often means a page of %s that is no longer there.",
-                          mapping && *mapping->file.path ? mapping->file.path : "a mapped file");
+    return cause_conclude(
+        context, CAUSE_BUS_ERROR,
+        "Check whether the file was shortened or rewritten while in use, and whether its file "
+        "system (often /dev/shm) is full or unavailable.",
+        code ? "It used a part of %s that the kernel could not read or store."
+             : "SIGBUS most often means that it used a part of %s that no longer exists.",
+        mapping && *mapping->file.path ? mapping->file.path : "a mapped file");
 }
 
-static bool rule_instruction(const struct inquiry *inquiry)
+static bool rule_instruction(const struct cause_context *context)
 {
-    const char *model = inquiry->record->cpu_model;
-    if (inquiry->origin->number == SIGTRAP)
-        return cause_conclude(inquiry, CAUSE_ILLEGAL_INSTRUCTION,
-                              "Look at that line for a failed check or for undefined behaviour.",
-                              "It reached a trap or breakpoint instruction, with no debugger.");
-    return cause_conclude(inquiry, CAUSE_ILLEGAL_INSTRUCTION,
-                          "If it runs on other nodes, rebuild it without -march=native or choose "
-                          "nodes with --constraint; if not, look for undefined behaviour there.",
-                          "It reached an instruction that this processor (%s) lacks, or a trap "
-                          "that the compiler put there.",
-                          model ? model : "model unknown");
+    const char *model = context->record->cpu_model;
+    if (context->origin->number == SIGTRAP)
+        return cause_conclude(
+            context, CAUSE_ILLEGAL_INSTRUCTION,
+            "Look at that line for a failed check or for undefined behaviour.",
+            "It reached a trap or breakpoint instruction, and no debugger was attached.");
+    return cause_conclude(
+        context, CAUSE_ILLEGAL_INSTRUCTION,
+        "If it works on other nodes, rebuild it without -march=native or choose nodes with "
+        "--constraint. Otherwise look for undefined behaviour at that line.",
+        "It reached an instruction that this processor (%s) does not have, or a trap that the "
+        "compiler inserted.",
+        model ? model : "model unknown");
 }
 
-static bool rule_arithmetic(const struct inquiry *inquiry, int code)
+static bool rule_arithmetic(const struct cause_context *context, int code)
 {
     static const char *const operations[] = {
         [0] = "an arithmetic error, most often an integer division by zero",
@@ -170,30 +173,31 @@ static bool rule_arithmetic(const struct inquiry *inquiry, int code)
         [FPE_FLTINV] = "an invalid floating-point operation, such as 0/0 or one on a NaN",
     };
     const size_t index = (size_t)code < ARRAY_SIZE(operations) ? (size_t)code : 0;
-    return cause_conclude(inquiry, CAUSE_ARITHMETIC,
-                          index >= FPE_FLTDIV
-                              ? "Check the operands there; floating-point traps are on, as "
-                                "-ffpe-trap or feenableexcept() asks."
-                              : "Check the divisor there: it is often a count that can be zero.",
-                          "The processor stopped it at %s.", operations[index]);
+    return cause_conclude(
+        context, CAUSE_ARITHMETIC,
+        index >= FPE_FLTDIV
+            ? "Check the values used at that line. The program stops on such errors because of "
+              "-ffpe-trap or feenableexcept()."
+            : "Check the divisor at that line. It is often a count that can be zero.",
+        "The processor stopped it at %s.", operations[index]);
 }
 
-bool cause_rule_fault(const struct inquiry *inquiry)
+bool cause_rule_fault(const struct cause_context *context)
 {
-    const int code = thread_state_is_fault(inquiry->origin) ? inquiry->origin->code : 0;
+    const int code = thread_state_is_fault(context->origin) ? context->origin->code : 0;
     // With a code that is not a fault's, a process sent it.
-    if (!code && (inquiry->origin->flags & THREAD_HAS_CODE))
+    if (!code && (context->origin->flags & THREAD_HAS_CODE))
         return false;
-    switch (inquiry->origin->number) {
+    switch (context->origin->number) {
     case SIGSEGV:
-        return rule_segmentation(inquiry);
+        return rule_segmentation(context);
     case SIGBUS:
-        return rule_bus(inquiry, code);
+        return rule_bus(context, code);
     case SIGILL:
     case SIGTRAP:
-        return rule_instruction(inquiry);
+        return rule_instruction(context);
     case SIGFPE:
-        return rule_arithmetic(inquiry, code);
+        return rule_arithmetic(context, code);
     default:
         return false;
     }

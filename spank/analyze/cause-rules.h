@@ -9,7 +9,7 @@
 // Nothing is mapped below this, so an address there is a null pointer plus an offset.
 #define CAUSE_LOWEST_PAGES (64 * 1024)
 
-struct inquiry {
+struct cause_context {
     struct record *record;
     const struct batch_crash *crash;
     const struct event *event;
@@ -18,15 +18,15 @@ struct inquiry {
     struct object_cache *objects;
 };
 
-// Gives the verdict, with the evidence as a format. Returns true, as a rule that applies does.
-bool cause_conclude(const struct inquiry *inquiry, enum crash_cause cause, const char *advice,
+// Sets the cause, with the evidence as a format. Returns true, as a rule that applies does.
+bool cause_conclude(const struct cause_context *context, enum crash_cause cause, const char *advice,
                     const char *evidence, ...) PRINTF_LIKE(4);
 
 // Concludes that the heap is corrupt, which the allocator `noticed` in the way given.
-bool cause_conclude_heap(const struct inquiry *inquiry, const char *noticed);
+bool cause_conclude_heap(const struct cause_context *context, const char *noticed);
 
 // Whether the innermost frames are those of malloc, free or their kin.
 bool cause_is_in_allocator(const struct record *record);
 
 // The rule for SIGSEGV, SIGBUS, SIGILL, SIGTRAP and SIGFPE.
-bool cause_rule_fault(const struct inquiry *inquiry);
+bool cause_rule_fault(const struct cause_context *context);

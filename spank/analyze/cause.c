@@ -20,26 +20,25 @@ enum {
     LARGE_ALLOCATION = 256 * 1024 * 1024
 };
 
-bool cause_conclude(const struct inquiry *inquiry, enum crash_cause cause, const char *advice,
+bool cause_conclude(const struct cause_context *context, enum crash_cause cause, const char *advice,
                     const char *evidence, ...)
 {
     va_list arguments;
     va_start(arguments, evidence);
-    inquiry->record->cause = cause;
-    inquiry->record->evidence = xvasprintf(evidence, arguments);
-    inquiry->record->advice = xstrdup(advice);
+    context->record->cause = cause;
+    context->record->evidence = xvasprintf(evidence, arguments);
+    context->record->advice = xstrdup(advice);
     va_end(arguments);
     return true;
 }
 
-bool cause_conclude_heap(const struct inquiry *inquiry, const char *noticed)
+bool cause_conclude_heap(const struct cause_context *context, const char *noticed)
 {
     return cause_conclude(
-        inquiry, CAUSE_HEAP_CORRUPTION,
-        "Find the earlier overrun, double free or use after free with valgrind or "
-        "-fsanitize=address, and check that no two threads share a library that is not "
-        "thread-safe.",
-        "The memory allocator %s; the stack shows where the damage was noticed, not where it was "
+        context, CAUSE_HEAP_CORRUPTION,
+        "Use valgrind or -fsanitize=address to find the earlier overrun, double free or use after "
+        "free. With threads, check that each library is thread-safe.",
+        "The memory allocator %s. The stack shows where the damage was noticed, not where it was "
         "caused.",
         noticed);
 }
@@ -62,9 +61,9 @@ bool cause_is_at_address_limit(const struct event *event)
     return limit != EVENT_UNLIMITED && event->virtual_size && event->virtual_size >= limit - room;
 }
 
-static bool rule_oom_killer(const struct inquiry *inquiry)
+static bool rule_oom_killer(const struct cause_context *context)
 {
-    const struct event *event = inquiry->event;
+    const struct event *event = context->event;
     if (event->kind != EVENT_OOM_KILLED)
         return false;
     AUTO_FREE char *peak = event->peak_resident
@@ -73,32 +72,34 @@ static bool rule_oom_killer(const struct inquiry *inquiry)
     const uint64_t limit = event->cgroup_limit;
     if (limit && (!event->cgroup_peak || event->cgroup_peak >= limit - limit / 10))
         return cause_conclude(
-            inquiry, CAUSE_OUT_OF_MEMORY,
-            "Ask for more with --mem or --mem-per-cpu; if its use never stops growing, look for a "
-            "leak, such as handles or buffers that are never closed.",
-            "The kernel killed it%s, when the job met its cgroup memory limit of %s.", peak,
+            context, CAUSE_OUT_OF_MEMORY,
+            "Ask for more memory with --mem or --mem-per-cpu. If its memory never stops growing, "
+            "look for a leak, such as files that are never closed.",
+            "The kernel killed it%s, when the job reached its cgroup memory limit of %s.", peak,
             SIZE(limit));
-    return cause_conclude(inquiry, CAUSE_OUT_OF_MEMORY,
-                          "Use less memory or a larger node; if this process was not the large "
-                          "one, tell an administrator.",
-                          "The kernel killed it%s, when memory ran out on the node or under a "
-                          "limit that is not the step's.",
+    return cause_conclude(context, CAUSE_OUT_OF_MEMORY,
+                          "Use less memory or a larger node. If this process used little memory, "
+                          "tell an administrator.",
+                          "The kernel killed it%s, when memory ran out on the node, or under some "
+                          "limit other than the step's.",
                           peak);
 }
 
-static bool rule_kernel_limit(const struct inquiry *inquiry)
+static bool rule_kernel_limit(const struct cause_context *context)
 {
-    switch (inquiry->origin->number) {
+    switch (context->origin->number) {
     case SIGXCPU:
-        return cause_conclude(inquiry, CAUSE_KILLED,
-                              "Raise `ulimit -t` where you submit: Slurm passes it on to the job.",
+        return cause_conclude(context, CAUSE_KILLED,
+                              "Raise `ulimit -t` in the shell where you submit the job. Slurm "
+                              "passes that limit on to the job.",
                               "It used up its limit of processor time.");
     case SIGXFSZ:
-        return cause_conclude(inquiry, CAUSE_KILLED,
-                              "Raise `ulimit -f` where you submit: Slurm passes it on to the job.",
+        return cause_conclude(context, CAUSE_KILLED,
+                              "Raise `ulimit -f` in the shell where you submit the job. Slurm "
+                              "passes that limit on to the job.",
                               "It wrote past its limit on the size of a file.");
     case SIGSYS:
-        return cause_conclude(inquiry, CAUSE_KILLED,
+        return cause_conclude(context, CAUSE_KILLED,
                               "Check the seccomp profile of its container or sandbox.",
                               "It made a system call that a filter forbids.");
     default:
@@ -106,61 +107,62 @@ static bool rule_kernel_limit(const struct inquiry *inquiry)
     }
 }
 
-static bool rule_sent_by_another(const struct inquiry *inquiry)
+static bool rule_sent_by_another(const struct cause_context *context)
 {
-    const struct event_sender *sender = &inquiry->event->sender;
+    const struct event_sender *sender = &context->event->sender;
     // A process that hangs in its handler gets killed, but its own failure came first.
-    if (sender->origin <= EVENT_FROM_SELF || thread_state_is_fault(inquiry->origin) ||
-        inquiry->origin->number != inquiry->event->fatal.number)
+    if (sender->origin <= EVENT_FROM_SELF || thread_state_is_fault(context->origin) ||
+        context->origin->number != context->event->fatal.number)
         return false;
 
-    return cause_conclude(inquiry, CAUSE_KILLED,
-                          sender->uid != getuid()
-                              ? "Ask that process's owner why; the program itself did not fail."
-                              : "Find out why that process sent it; the program did not fail.",
-                          "%s was sent by %s (pid %u, uid %u)%s.", inquiry->record->signal,
-                          *sender->name ? sender->name : "a process", sender->pid, sender->uid,
-                          sender->origin == EVENT_FROM_STEP ? ", which is of the same step" : "");
+    return cause_conclude(
+        context, CAUSE_KILLED,
+        sender->uid != getuid()
+            ? "The program itself did not fail. Ask the owner of that process why it sent the "
+              "signal."
+            : "The program itself did not fail. Find out why that process sent the signal.",
+        "%s was sent by %s (pid %u, uid %u).", context->record->signal,
+        *sender->name ? sender->name : "a process", sender->pid, sender->uid);
 }
 
 // A failed allocation shows as an exit, an abort, or the use of the null that was returned.
-static bool rule_address_limit(const struct inquiry *inquiry)
+static bool rule_address_limit(const struct cause_context *context)
 {
-    const struct event *event = inquiry->event;
-    const struct record *record = inquiry->record;
+    const struct event *event = context->event;
+    const struct record *record = context->record;
     const bool used_null =
         record->fault_address.known && record->fault_address.value < CAUSE_LOWEST_PAGES;
-    const bool gave_up = !inquiry->origin->number ||
-                         (inquiry->origin->number == SIGABRT && !cause_is_in_allocator(record));
-    if (!cause_is_at_address_limit(event) || !(used_null || gave_up))
+    const bool exited_or_aborted =
+        !context->origin->number ||
+        (context->origin->number == SIGABRT && !cause_is_in_allocator(record));
+    if (!cause_is_at_address_limit(event) || !(used_null || exited_or_aborted))
         return false;
-    static const char advice[] =
-        "Raise `ulimit -v`, or --mem if your site sets the limit from that. If its memory never "
-        "stops growing, look for a leak.";
+    static const char advice[] = "Raise `ulimit -v`, or --mem if your site sets the limit from "
+                                 "that. If its memory never stops growing, look for a leak.";
     if (event->refused_bytes)
-        return cause_conclude(inquiry, CAUSE_OUT_OF_MEMORY, advice,
+        return cause_conclude(context, CAUSE_OUT_OF_MEMORY, advice,
                               "Shortly before it ended, it asked for another %s. Its address space "
                               "limit (RLIMIT_AS) of %s did not allow that.",
                               SIZE(event->refused_bytes), SIZE(event->limits.address_space));
-    return cause_conclude(inquiry, CAUSE_OUT_OF_MEMORY, advice,
+    return cause_conclude(context, CAUSE_OUT_OF_MEMORY, advice,
                           "It was using %s of its address space limit (RLIMIT_AS) of %s, so an "
                           "allocation probably failed.",
                           SIZE(event->virtual_size), SIZE(event->limits.address_space));
 }
 
 // The library need not be on the stack: its tables are used by others, and by the loader at exit.
-static bool rule_overwritten_library(const struct inquiry *inquiry)
+static bool rule_overwritten_library(const struct cause_context *context)
 {
-    const struct batch_crash *crash = inquiry->crash;
-    for (size_t i = 0; thread_state_is_fault(inquiry->origin) && i < crash->image.mapping_count;
+    const struct batch_crash *crash = context->crash;
+    for (size_t i = 0; thread_state_is_fault(context->origin) && i < crash->image.mapping_count;
          i++) {
         const struct process_file *file = &crash->image.mappings[i].file;
         if (!crash->image.mappings[i].has_lost_relocations || !overwritten_is_certain(crash, file))
             continue;
-        struct record_module *module = backtrace_module(inquiry->record, file->path, NULL);
+        struct record_module *module = backtrace_module(context->record, file->path, NULL);
         if (module)
             module->changed = true;
-        return cause_conclude(inquiry, CAUSE_FILE_CHANGED,
+        return cause_conclude(context, CAUSE_FILE_CHANGED,
                               "Run the job again. To replace a library that jobs are using, use "
                               "`install` or `mv`, never `cp`.",
                               "The file %s changed while the program was using it, which destroys "
@@ -193,7 +195,7 @@ static bool is_allocators_message(const char *message)
     return strstr(message, ": malloc.c:");
 }
 
-static bool rule_exception(const struct inquiry *inquiry)
+static bool rule_exception(const struct cause_context *context)
 {
     static const char *const allocating[] = {"operator new", "operator new[]",
                                              "std::__throw_bad_alloc", NULL};
@@ -204,87 +206,91 @@ static bool rule_exception(const struct inquiry *inquiry)
                                               "_Unwind_Resume",
                                               "__gxx_personality_v0",
                                               NULL};
-    const bool is_uncaught = runtime_was_in(inquiry->record, terminating);
-    if ((is_uncaught && runtime_was_in(inquiry->record, allocating)) ||
-        exception_is_bad_alloc(inquiry->stack, inquiry->objects, &inquiry->crash->image))
-        return cause_conclude(inquiry, CAUSE_OUT_OF_MEMORY, CHECK_SIZE,
+    const bool is_uncaught = runtime_was_in(context->record, terminating);
+    if ((is_uncaught && runtime_was_in(context->record, allocating)) ||
+        exception_is_bad_alloc(context->stack, context->objects, &context->crash->image))
+        return cause_conclude(context, CAUSE_OUT_OF_MEMORY, CHECK_SIZE,
                               "An allocation failed, and nothing caught std::bad_alloc.");
     if (!is_uncaught)
         return false;
-    return cause_conclude(inquiry, CAUSE_UNCAUGHT_EXCEPTION,
-                          "Look for \"terminate called\" in the job's error output, which gives "
-                          "the exception's type and text.",
-                          "The C++ runtime ended the program, as it does when nothing catches an "
-                          "exception.");
+    return cause_conclude(
+        context, CAUSE_UNCAUGHT_EXCEPTION,
+        "Look for \"terminate called\" in the job's error output, which gives the exception's type "
+        "and text.",
+        "The C++ runtime ended the program, as it does when nothing catches an exception.");
 }
 
 // These names are part of every mangling of the functions that Rust calls when it gets no memory.
-static bool rule_rust_allocation(const struct inquiry *inquiry)
+static bool rule_rust_allocation(const struct cause_context *context)
 {
-    VECTOR_FOREACH(frame, &inquiry->record->frames)
+    VECTOR_FOREACH(frame, &context->record->frames)
         if (frame->function &&
             (strstr(frame->function, "handle_alloc_error") || strstr(frame->function, "rust_oom")))
-            return cause_conclude(inquiry, CAUSE_OUT_OF_MEMORY, CHECK_SIZE,
+            return cause_conclude(context, CAUSE_OUT_OF_MEMORY, CHECK_SIZE,
                                   "An allocation failed, and Rust ended the program. The job's "
                                   "error output gives the size.");
     return false;
 }
 
-static bool rule_abort(const struct inquiry *inquiry)
+static bool rule_abort(const struct cause_context *context)
 {
     static const char *const asserting[] = {"__assert_fail", "__assert_perror_fail",
                                             "std::__glibcxx_assert_fail", NULL};
-    const struct record *record = inquiry->record;
+    const struct record *record = context->record;
     const char *message = record->message ? record->message : "";
-    if (inquiry->origin->number != SIGABRT)
+    if (context->origin->number != SIGABRT)
         return false;
     if (is_allocators_message(message) || cause_is_in_allocator(record))
-        return cause_conclude_heap(inquiry, "found its records damaged");
+        return cause_conclude_heap(context, "found that the heap is damaged");
     if (strstr(message, "Assertion `") || runtime_was_in(record, asserting))
-        return cause_conclude(inquiry, CAUSE_ASSERTION,
+        return cause_conclude(context, CAUSE_ASSERTION,
                               "Read the condition in the source, and see what input made it false.",
                               "A check that the program makes on itself failed.");
     if (text_starts_with(message, "*** "))
-        return cause_conclude(inquiry, CAUSE_ABORT,
-                              "Check the sizes of the buffers in the first function of your own, "
-                              "or build with -fsanitize=address.",
-                              "A check that the compiler added found a buffer overrun or misused.");
-    return rule_exception(inquiry) || rule_rust_allocation(inquiry) ||
-           cause_conclude(inquiry, CAUSE_ABORT,
-                          "Read the end of the job's error output: a program usually says why "
-                          "before it aborts.",
-                          record->frames.count ? "The program, or a library of it, called abort()."
-                                               : "It ended with SIGABRT, as abort() makes it.");
+        return cause_conclude(
+            context, CAUSE_ABORT,
+            "Check the sizes of the buffers in your own function nearest the top of the stack, or "
+            "build with -fsanitize=address.",
+            "A check that the compiler added found that a buffer was overrun or misused.");
+    return rule_exception(context) || rule_rust_allocation(context) ||
+           cause_conclude(
+               context, CAUSE_ABORT,
+               "Read the end of the job's error output. A program usually says why before it "
+               "aborts.",
+               record->frames.count
+                   ? "The program or one of its libraries called abort()."
+                   : "It ended with SIGABRT, which usually means that it called abort().");
 }
 
-static bool rule_other_signal(const struct inquiry *inquiry)
+static bool rule_other_signal(const struct cause_context *context)
 {
-    const char *signal = inquiry->record->signal;
-    const enum event_origin from = inquiry->event->sender.origin;
+    const char *signal = context->record->signal;
+    const enum event_origin from = context->event->sender.origin;
     if (!signal)
-        return cause_conclude(inquiry, CAUSE_UNKNOWN, "Read the end of the job's error output.",
+        return cause_conclude(context, CAUSE_UNKNOWN, "Read the end of the job's error output.",
                               "It exited with an error, and no signal is known.");
     if (from == EVENT_FROM_SELF)
-        return cause_conclude(inquiry, CAUSE_KILLED, "Read the end of the job's error output.",
+        return cause_conclude(context, CAUSE_KILLED, "Read the end of the job's error output.",
                               "It sent itself %s, and no fault was seen before that.", signal);
     if (from == EVENT_FROM_KERNEL)
-        return cause_conclude(inquiry, CAUSE_KILLED,
+        return cause_conclude(context, CAUSE_KILLED,
                               "Check its timers and `ulimit -t`, and the node's kernel log.",
                               "The kernel sent it %s.", signal);
-    return cause_conclude(inquiry, CAUSE_KILLED,
+    return cause_conclude(context, CAUSE_KILLED,
                           "Look for what sent it: a script of the job, a watchdog, or a person.",
-                          "It was ended by %s, whose sender is not known.", signal);
+                          "It was ended by %s. The sender is not known.", signal);
 }
 
 void cause_explain(struct record *record, const struct batch_crash *crash,
                    const struct unwound *stack, struct object_cache *objects)
 {
     // The first that applies decides. The last always does.
-    static bool (*const rules[])(const struct inquiry *) = {
+    static bool (*const rules[])(const struct cause_context *) = {
         rule_oom_killer,    rule_sent_by_another, rule_kernel_limit, rule_overwritten_library,
         rule_address_limit, rule_abort,           cause_rule_fault,  rule_other_signal,
     };
-    const struct inquiry inquiry = {record, crash, &crash->event, &stack->origin, stack, objects};
-    for (size_t i = 0; i < ARRAY_SIZE(rules) && !rules[i](&inquiry); i++)
+    const struct cause_context context = {record,         crash, &crash->event,
+                                          &stack->origin, stack, objects};
+    for (size_t i = 0; i < ARRAY_SIZE(rules) && !rules[i](&context); i++)
         continue;
 }

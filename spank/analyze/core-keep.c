@@ -40,9 +40,11 @@ static int copy_bytes(int from, int to, off_t size, struct keep_allowance *allow
         if (count < 0)
             return error_sys(error, "reading");
         if ((uint64_t)count > allowance->bytes)
-            return error_set(error, "the cap of %s was met", number_format_size(MOST_BYTES).text);
+            return error_set(error, "the limit of %s was reached",
+                             number_format_size(MOST_BYTES).text);
         if (timestamp_monotonic_ms() > allowance->deadline)
-            return error_set(error, "the cap of %d seconds was met", MOST_MILLISECONDS / 1000);
+            return error_set(error, "the limit of %d seconds was reached",
+                             MOST_MILLISECONDS / 1000);
         allowance->bytes -= (uint64_t)count;
         if (lseek(to, offset, SEEK_SET) < 0 || file_write_all(to, block, (size_t)count))
             return error_sys(error, "writing");

@@ -78,11 +78,12 @@ static bool ended_without_core(struct record_core *core, const struct event *eve
     else if (!signal_dumps_core(event->fatal.number))
         explain(core, CORE_NONE,
                 xstrdup(event->fault.number ? "it was killed before its signal handler had finished"
-                                            : "this signal never leaves one"),
+                                            : "this signal never writes a core"),
                 NULL);
     else if (has_process(event) && event->dumpable == 0)
         explain(core, CORE_NONE, xstrdup("the process is not dumpable"),
-                "Run a copy that is readable, is not set-id, and does not clear PR_SET_DUMPABLE.");
+                "Run a copy of the program that you can read, that is not set-id, and that does "
+                "not turn off PR_SET_DUMPABLE.");
     return core->reason;
 }
 
@@ -141,10 +142,13 @@ static void locate_piped(struct record_core *core, const struct event_step *step
                 "Ask an administrator to check the node's core handler and core_pipe_limit.");
     } else {
         const bool doubtful = destination == CORE_TO_APPORT && limit_is_too_low(event);
-        explain(core, CORE_PIPED,
-                xasprintf("it went %s%s", where.data,
-                          doubtful ? ", which at this limit keeps only packaged programs'" : ""),
-                doubtful ? RAISE_THE_LIMIT : NULL);
+        explain(
+            core, CORE_PIPED,
+            xasprintf("it went %s%s", where.data,
+                      doubtful
+                          ? ", which at this core size limit keeps cores only of packaged programs"
+                          : ""),
+            doubtful ? RAISE_THE_LIMIT : NULL);
         core->command = retrieval_command(destination, crash, step->uid);
         core->node_local = true;
     }
@@ -182,7 +186,7 @@ static struct core_values values_of(const struct event_step *step, const struct 
 
 // job_container/tmpfs keeps a job's /tmp in BasePath/JOBID/.JOBID. A path that leads nowhere on the
 // host is of a mount that only the job has.
-static bool goes_with_the_job(const char *path, const struct stat *status, uint32_t job_id)
+static bool is_deleted_with_job(const char *path, const struct stat *status, uint32_t job_id)
 {
     AUTO_FREE char *private_part = xasprintf("/%u/.%u/", job_id, job_id);
     struct stat on_host;
@@ -208,9 +212,10 @@ static void explain_truncation(struct record_core *core, const struct event *eve
                           number_format_size(event->limits.file_size).text),
                 "Run `ulimit -f unlimited` before the program or srun.");
     else
-        explain(core, CORE_TRUNCATED,
-                xstrdup("writing stopped early: no room, or the process was killed meanwhile"),
-                "Run the job in a directory with room and quota for all of the process's memory.");
+        explain(
+            core, CORE_TRUNCATED,
+            xstrdup("writing stopped early, because there was no room or the process was killed"),
+            "Run the job in a directory with room and quota for all of the process's memory.");
 }
 
 static void take_file(struct record_core *core, const struct event_step *step,
@@ -218,11 +223,11 @@ static void take_file(struct record_core *core, const struct event_step *step,
 {
     core->path = paths_of(found->fd);
     core->node_local = !paths_is_on_network(found->fd);
-    core->temporary = core->path && goes_with_the_job(core->path, &found->status, step->job_id);
+    core->temporary = core->path && is_deleted_with_job(core->path, &found->status, step->job_id);
     if (found->match == MATCH_OTHER) {
-        explain(
-            core, CORE_OVERWRITTEN, xstrdup("another process wrote a core of the same name"),
-            "Run each rank in a directory of its own, or ask for %p in the nodes' core_pattern.");
+        explain(core, CORE_OVERWRITTEN, xstrdup("another process wrote a core of the same name"),
+                "Run each rank in a directory of its own, or ask an administrator to put %p in "
+                "core_pattern.");
         return;
     }
     core_remember(core, &found->status);
@@ -261,14 +266,14 @@ static void explain_no_record(struct record_core *core, const struct batch_crash
         explain(core, CORE_NONE, xstrdup("a set-id program needs an absolute core_pattern"), NULL);
     else
         explain(core, CORE_NONE, xasprintf("the kernel did not write %s", place),
-                "See that the disk has room, that it keeps files' owners and modes, and that the "
-                "program does not lower its own core size limit.");
+                "Check that the disk has room and keeps the owners and modes of files, and that "
+                "the program does not lower its own core size limit.");
 }
 
 // The kernel removes an earlier core of the same name before it writes its own, so a core that is
 // being displaced looks gone, or empty, for a moment. All of a batch's crashes share the wait.
-static struct core_found search_patiently(int start, const struct core_wanted *wanted,
-                                          bool must_exist)
+static struct core_found search_with_retries(int start, const struct core_wanted *wanted,
+                                             bool must_exist)
 {
     static int pauses_left = 10;
     for (;; pauses_left--) {
@@ -290,8 +295,8 @@ static int locate_file(struct record_core *core, const struct event_step *step,
                                         : paths_find_file(&crash->image, &crash->directory);
     struct core_found found = {.fd = -1, .obstacle = ENOENT};
     if (start >= 0)
-        found = search_patiently(start, &(struct core_wanted){name, values.pid, seconds_of(event)},
-                                 was_dumped(event));
+        found = search_with_retries(
+            start, &(struct core_wanted){name, values.pid, seconds_of(event)}, was_dumped(event));
     AUTO_CLOSE int fd = found.fd;
 
     // Another's core took this one's place only if this one could be written, and under that name.
@@ -315,7 +320,7 @@ int core_locate(struct record_core *core, const struct event_step *step,
                 "Ask an administrator to set kernel.core_pattern.");
     else if (destination != CORE_TO_FILE)
         locate_piped(core, step, crash, pattern);
-    // The status is the better witness: a task may have raised the limit that it started with.
+    // The exit status decides, because a task may have raised the limit that it started with.
     else if (limit_is_too_low(&crash->event) && !was_dumped(&crash->event))
         explain_limit(core, &crash->event);
     else

@@ -21,7 +21,8 @@ bool exception_is_bad_alloc(const struct unwound *stack, struct object_cache *ob
         const uint64_t load_bias = frame->pc - place.address;
         for (size_t number = 0; place.object && number < ARRAY_SIZE(frame->registers); number++) {
             char text[sizeof BAD_ALLOC];
-            if (object_file_read(place.object, frame->registers[number] - load_bias, text, sizeof text) &&
+            if (object_file_read(place.object, frame->registers[number] - load_bias, text,
+                                 sizeof text) &&
                 !memcmp(text, BAD_ALLOC, sizeof text))
                 return true;
         }

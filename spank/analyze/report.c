@@ -220,7 +220,7 @@ static void write_details(struct strbuf *out, const struct event_step *step,
     if (untold > 0)
         say(out, "and %" PRId64 " more crash%s on %s", untold, untold == 1 ? "" : "es", step->node);
     if (!full && step->node_count > SPEAKING_NODES)
-        say(out, "Not every node of a step this large reports here.");
+        say(out, "In a step this large, only some nodes print a report.");
     say(out, "Details: %s", command);
 }
 

@@ -64,8 +64,8 @@ bool runtime_has_frame(const struct record_frame *frame)
                                             "clone",
                                             "clone3",
                                             NULL};
-    if (frame->module && (paths_is_c_library(frame->module) ||
-                          starts_with_any(basename(frame->module), libraries)))
+    if (frame->module &&
+        (paths_is_c_library(frame->module) || starts_with_any(basename(frame->module), libraries)))
         return true;
     return frame->function &&
            (starts_with_any(frame->function, prefixes) || is_named(frame->function, functions));

@@ -35,14 +35,14 @@ static int explain_no_core(const struct record *record, enum core_status status)
 {
     AUTO_STRBUF struct strbuf line = {0};
     describe_core(&line, record, status);
-    term_message("no core to debug here: %s", line.data);
+    term_message("there is no core to debug here: %s", line.data);
     strbuf_truncate(&line, 0);
     if (output_fetch_command(&line, record, status))
         term_message("fetch it, and then give --core=FILE: %s", line.data);
     else if (record->core.advice)
         term_message("%s", record->core.advice);
     if (record->frames.count)
-        term_message("the stack was recorded all the same; see slurm-crashlog info %" PRId64,
+        term_message("the stack was still recorded; see slurm-crashlog info %" PRId64,
                      record->job_id);
     return STATUS_NO;
 }
@@ -63,14 +63,15 @@ static int check_file(const char *what, const char *path, struct error *error)
     if (!path)
         return error_set(error, "the record does not name the %s; give --%s=FILE", what, what);
     AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, path, 0, &status, error);
-    return fd < 0 ? error_prefix(error, "the %s is out of reach (see --%s)", what, what) : 0;
+    return fd < 0 ? error_prefix(error, "cannot read the %s (give another with --%s)", what, what)
+                  : 0;
 }
 
 static void warn_if_changed(const struct record *record, const char *path)
 {
     struct stat status;
     if (stat(path, &status) == 0 && status.st_mtime > record->time_us / MICROSECONDS)
-        term_message("warning: %s has changed since the crash, so gdb may mislead", path);
+        term_message("warning: %s has changed since the crash, so gdb may show wrong frames", path);
 }
 
 static void warn_of_libraries(const struct record *record)
@@ -79,7 +80,7 @@ static void warn_of_libraries(const struct record *record)
         if (!module->path || (record->executable && !strcmp(module->path, record->executable)))
             continue;
         if (module->changed)
-            term_message("warning: %s changed while the program ran, so gdb may mislead",
+            term_message("warning: %s changed while the program ran, so gdb may show wrong frames",
                          module->path);
         else if (!module->copy)
             warn_if_changed(record, module->path);

@@ -150,7 +150,7 @@ START_TEST(a_copy_that_meets_a_cap_leaves_nothing)
     AUTO_RECORD struct record record = record_init();
     ck_assert(analysis_explain(&analysis, &fixture.crash, &record));
     assert_core(&record, CORE_PRESENT, "core");
-    assert_has(record.core.advice, _i ? "GiB was met" : "seconds was met");
+    assert_has(record.core.advice, _i ? "GiB was reached" : "seconds was reached");
     ck_assert_int_eq(rmdir("kept"), 0);
 }
 END_TEST

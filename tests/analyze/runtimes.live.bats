@@ -72,7 +72,7 @@ UCX='--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any'
     assert_reported "*** Process received signal ***" # by Open MPI
     assert_crash '[.cause, .fault_address == .frames[0].address]' '["call-into-unmapped",true]'
     assert_stack '? *ompi_mpi_finalize *main *'
-    assert_reported "the stack is that of the caller"
+    assert_reported "The stack shows the caller"
 }
 
 @test "a fault under gfortran's handler" {

@@ -105,7 +105,7 @@ Then: null-pointer in heat, rank 6 on cn2"
     assert_output_has "Raise it."
     run slurm-crashlog debug 1 --core="$SLURM_CONF"
     assert_status 1
-    assert_output_has "the executable is out of reach (see --executable): cannot open /opt/heat"
+    assert_output_has "cannot read the executable (give another with --executable): cannot open /opt/heat"
 }
 
 @test "a user's text cannot become one of gdb's options or commands" {
