@@ -22,6 +22,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import expected
 import judge
 import mutants
 
@@ -32,15 +33,9 @@ FENCE = BUILD / "tests/differential/fence.so"
 PROFILES = "corpus/{}/basic", "corpus/{}/linear", "extras/{}/features"
 EXIT_NO_CHANGE = 2
 EXIT_CRITICAL = 2
-NO_JOB_ID = 0xFFFFFFFE
 RUNNING_OR_SUSPENDED = 1, 2
 FAR_FUTURE = 4 * 10**9
-
-# Before the jobs are listed, a pending one may start and complete, and a node may fail to power up.
-HARMFUL_CHANGE = re.compile(
-    r"^SAVED|^(RUNNING|SUSPENDED)(?!.*POWER_UP).*>(COMPLETING|PENDING)"
-    r"|^(PENDING|RUNNING|SUSPENDED).*>(gone|CANCELLED|FAILED|NODE_FAIL|TIMEOUT)"
-)
+CACHE_FORMAT = "2"
 
 
 class Outcomes:
@@ -86,41 +81,17 @@ class Comparison:
             errors="replace",
         )
 
-    def saved_jobs(self, bench):
-        """The jobs in the file, with the states that squeue may show for each; and how many
-        started steps they have."""
-        dump = subprocess.run(
-            [BUILD / "slurm-statecheck", "dump", "--json", bench.state], capture_output=True
-        )
-        jobs = json.loads(dump.stdout)["jobs"]
-        # Repair has reported the loss of a job whose record now passes for a purged one.
-        jobs = [job for job in jobs if job["job_id"] != NO_JOB_ID or bench.profile]
-        states = {str(job["job_id"]): [job["state"], *job["state_flags"]] for job in jobs}
-        if len(states) < len(jobs):
-            states["duplicate"] = ["SAVED"]  # no queue holds two jobs of one id
-        return states, sum(step["state"] != "PENDING" for job in jobs for step in job["steps"])
-
     def observe(self, bench, profile, job_id, attempt=""):
-        """The controller's outcome with the state on the bench, and how the queue differed."""
+        """The controller's outcome with the state on the bench."""
 
         def find():
             if self.options.cached_only:
                 raise judge.Undecided("not judged yet")
-            saved, steps = self.saved_jobs(bench)
             remedy = self.options.remedy and self.options.remedy.format(job=job_id).split()
-            outcome = bench.judge(job_id, remedy)
-            seen = outcome.pop("jobs")
-            outcome["changed"] = seen is not None and {
-                id: f"{'+'.join(states)}>{seen.get(id, 'gone')}"
-                for id, states in saved.items()
-                if seen.get(id) not in states
-            }
-            listed = outcome.pop("steps")
-            outcome["steps_unlisted"] = 0 if listed is None else steps - listed
-            return outcome
+            return bench.judge(job_id, remedy)
 
         trial = repr((self.version, profile.name, job_id, self.settings, self.options.remedy))
-        trial += attempt
+        trial += attempt + CACHE_FORMAT
         state = (bench.state / "job_state").read_bytes()
         return self.outcomes.get(hashlib.sha256(trial.encode() + state).hexdigest()[:32], find)
 
@@ -131,15 +102,17 @@ class Comparison:
         if outcome["result"] != "starts" or not outcome["took_step"]:
             sys.exit(f"the healthy state in {profile} does not start, or run a step: {outcome}")
 
-    def harm(self, profile, outcome):
-        """What went wrong that does not go wrong with the healthy state; empty if nothing."""
+    def harm(self, profile, queue, outcome):
+        """What went wrong with the jobs of `queue` that does not go wrong with the healthy state;
+        empty if nothing."""
         if outcome["result"] != "starts":
             return f"{outcome['result']} at {outcome['stage']}: {outcome['detail']}"
         baseline = self.baselines[profile]
+        unsteady = expected.changes(expected.healthy(profile), baseline["jobs"])
         harms = [
             f"{id} {change}"
-            for id, change in (outcome["changed"] or {}).items()
-            if id not in baseline["changed"] and HARMFUL_CHANGE.search(change)
+            for id, change in expected.changes(queue, outcome["jobs"]).items()
+            if id not in unsteady and expected.HARMFUL_CHANGE.search(change)
         ]
         harms += [
             f"{id} lost tasks"
@@ -165,7 +138,7 @@ class Comparison:
         twice, and not when the same job is used in the healthy state."""
         profile = mutant.profile
         again = self.observe(self.spoiled(mutant), profile, mutant.job_id, "again")
-        if not self.harm(profile, again):
+        if not self.harm(profile, expected.spoiled(mutant), again):
             return "not repeated"
         bench = self.bench(profile)
         shutil.copyfile(profile / "state/job_state", bench.state / "job_state")
@@ -184,7 +157,8 @@ class Comparison:
         shutil.rmtree(bench.state)
         repaired.rename(bench.state)
         outcome = self.observe(bench, mutant.profile, mutant.job_id, "repair")
-        harm = self.harm(mutant.profile, outcome)
+        queue = expected.repaired(mutant, json.loads(repair.stdout))
+        harm = self.harm(mutant.profile, queue, outcome)
         return "repair harms" if harm else "repaired", harm
 
     def compare(self, mutant):
@@ -198,7 +172,8 @@ class Comparison:
         said = " ".join(sorted(said))
         harm = ""
         try:
-            harm = self.harm(mutant.profile, self.observe(bench, mutant.profile, mutant.job_id))
+            outcome = self.observe(bench, mutant.profile, mutant.job_id)
+            harm = self.harm(mutant.profile, expected.spoiled(mutant), outcome)
             if check.returncode != EXIT_CRITICAL:
                 return [(self.confirm(mutant) if harm else "harmless", f"{said} | {harm}")]
             rows = [("caught" if harm else "false alarm", f"{said} | {harm}")]

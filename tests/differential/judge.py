@@ -280,12 +280,15 @@ class Trial:
             result, detail = "fatal", fatal[0] if fatal else log[-200:]
         else:
             result, detail = "starts", ""
+        # The loader logs each step that it reads, even one that the controller then deletes. Only
+        # a job's own line names its association. A purged job has the id 4294967294.
+        loaded_steps = len(re.findall(r"Recovered JobId=(?!4294967294)(?!.* Assoc=)", log))
         return {
             "result": result,
             "stage": self.stage,
             "detail": detail,
             "jobs": self.jobs,
             "waiting": self.waiting,
-            "steps": self.steps,
+            "steps_unlisted": 0 if self.steps is None else loaded_steps - self.steps,
             "took_step": self.took_step,
         }

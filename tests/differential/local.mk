@@ -9,7 +9,7 @@ CLEANFILES += tests/differential/fence.so
 EXTRA_DIST += tests/differential/fence.c
 
 TESTS += tests/differential/remedies.live.bats tests/differential/sample.live.bats
-EXTRA_DIST += tests/differential/compare.py tests/differential/judge.py \
+EXTRA_DIST += tests/differential/compare.py tests/differential/expected.py tests/differential/judge.py \
 	tests/differential/mutants.py tests/differential/remedies.live.bats \
 	tests/differential/sample.live.bats tests/differential/upgrades.py
 
