@@ -150,7 +150,7 @@ on_terminal() {
 @test "explain gives the effect in each range of versions" {
     run slurm-statecheck explain job-resources-missing
     assert_status 0
-    assert_output_has "through 20.11.5"
+    assert_output_has "20.11.5 and earlier"
     assert_output_has "23.11.1 to 24.11.1"
 }
 

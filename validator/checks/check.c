@@ -3,10 +3,13 @@
 
 #include <errno.h>
 
+#include "validator/layouts/facts.h"
+
 // Returns the new finding, or null if no rule holds.
 VPRINTF_LIKE(6)
-static struct finding *add(struct check *check, enum finding_id id, unsigned circumstances,
-                           const char *file, uint64_t offset, const char *format, va_list arguments)
+static struct finding *add(struct check *check, enum finding_id id,
+                           enum circumstances circumstances, const char *file, uint64_t offset,
+                           const char *format, va_list arguments)
 {
     const struct rule *rule =
         catalog_rule(&catalog[id], &check->target, circumstances | check->circumstances);
@@ -24,8 +27,8 @@ static struct finding *add(struct check *check, enum finding_id id, unsigned cir
     return &check->findings.items[check->findings.count - 1];
 }
 
-void check_report(struct check *check, enum finding_id id, unsigned circumstances, const char *file,
-                  uint64_t offset, const char *format, ...)
+void check_report(struct check *check, enum finding_id id, enum circumstances circumstances,
+                  const char *file, uint64_t offset, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -33,18 +36,23 @@ void check_report(struct check *check, enum finding_id id, unsigned circumstance
     va_end(arguments);
 }
 
-static unsigned circumstances_of(const struct job *job)
+static enum circumstances circumstances_of(const struct job *job)
 {
     const bool may_requeue = job->batch_flag && job->details.requeue;
-    return (job_base_state(job) == JOB_RUNNING ? WITH_RUNNING : 0U) |
-           (job_base_state(job) == JOB_SUSPENDED ? WITH_SUSPENDED : 0U) |
-           (job_is_completing(job) ? WITH_COMPLETING : 0U) |
-           (job_has_ended(job) ? WITH_ENDED : 0U) |
-           (may_requeue && job_is_active(job) ? WITH_REQUEUE : 0U) |
-           (may_requeue && job_base_state(job) == JOB_PENDING ? WITH_WAITING : 0U);
+    return (job_base_state(job) == JOB_RUNNING ? WITH_RUNNING : 0) |
+           (job_base_state(job) == JOB_SUSPENDED ? WITH_SUSPENDED : 0) |
+           (job_is_completing(job) ? WITH_COMPLETING : 0) | (job_has_ended(job) ? WITH_ENDED : 0) |
+           (may_requeue && job_is_active(job) ? WITH_REQUEUE : 0) |
+           (may_requeue && job_base_state(job) == JOB_PENDING ? WITH_WAITING : 0);
 }
 
-void check_report_job(struct check *check, enum finding_id id, unsigned circumstances,
+enum circumstances check_second_chance(const struct check *check, const struct job *job)
+{
+    const bool may_requeue = circumstances_of(job) & (WITH_REQUEUE | WITH_WAITING);
+    return may_requeue && check->target.release >= REQUEUES_AT_LOAD_SINCE ? WITH_SECOND_CHANCE : 0;
+}
+
+void check_report_job(struct check *check, enum finding_id id, enum circumstances circumstances,
                       const struct job *job, const char *format, ...)
 {
     va_list arguments;
@@ -56,7 +64,7 @@ void check_report_job(struct check *check, enum finding_id id, unsigned circumst
         finding->job = job_summary_of(job);
 }
 
-void check_report_job_id(struct check *check, enum finding_id id, unsigned circumstances,
+void check_report_job_id(struct check *check, enum finding_id id, enum circumstances circumstances,
                          const char *file, uint64_t offset, uint32_t job_id, const char *format,
                          ...)
 {

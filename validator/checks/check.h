@@ -9,7 +9,7 @@
 struct check {
     const struct subject *subject;
     struct target target; // the subject's, or else any patch level of the release that saved it
-    unsigned circumstances;
+    enum circumstances circumstances;
 
     // From job_state's header; without one, the release is the newest that any file names.
     enum release release;
@@ -27,14 +27,17 @@ struct check {
 // Each of these adds a finding, unless none of its rules holds for the target. `circumstances` are
 // those that the framework cannot know. The message is one or more sentences.
 
-void check_report(struct check *check, enum finding_id id, unsigned circumstances, const char *file,
-                  uint64_t offset, const char *format, ...) PRINTF_LIKE(6);
+void check_report(struct check *check, enum finding_id id, enum circumstances circumstances,
+                  const char *file, uint64_t offset, const char *format, ...) PRINTF_LIKE(6);
 
-void check_report_job(struct check *check, enum finding_id id, unsigned circumstances,
+void check_report_job(struct check *check, enum finding_id id, enum circumstances circumstances,
                       const struct job *job, const char *format, ...) PRINTF_LIKE(5);
 
+// WITH_SECOND_CHANCE if the target, on finding that this job does not fit its nodes, requeues it.
+enum circumstances check_second_chance(const struct check *check, const struct job *job);
+
 // For a job whose record cannot be read.
-void check_report_job_id(struct check *check, enum finding_id id, unsigned circumstances,
+void check_report_job_id(struct check *check, enum finding_id id, enum circumstances circumstances,
                          const char *file, uint64_t offset, uint32_t job_id, const char *format,
                          ...) PRINTF_LIKE(7);
 

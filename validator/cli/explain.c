@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "lib/strbuf.h"
 #include "lib/table.h"
 #include "lib/term.h"
 #include "validator/checks/finding.h"
@@ -17,16 +18,57 @@ static struct version_text bound_name(slurm_version version, unsigned open_patch
     return target_name((version & LAST_PATCH) == open_patch ? &whole : &exact);
 }
 
-static char *range_name(const struct rule *rule)
+static void add_range(struct strbuf *out, const struct version_range *range)
 {
-    const struct version_text first = bound_name(rule->first, 0);
-    const struct version_text last = bound_name(rule->last, LAST_PATCH);
-    if (!rule->first)
-        return rule->last ? xasprintf("through %s", last.text) : xstrdup("any version");
-    if (!rule->last)
-        return xasprintf("from %s", first.text);
-    return strcmp(first.text, last.text) == 0 ? xstrdup(first.text)
-                                              : xasprintf("%s to %s", first.text, last.text);
+    const struct version_text first = bound_name(range->first, 0);
+    const struct version_text last = bound_name(range->last, LAST_PATCH);
+    if (!range->first && !range->last)
+        strbuf_puts(out, "any version");
+    else if (!range->first)
+        strbuf_printf(out, "%s and earlier", last.text);
+    else if (!range->last)
+        strbuf_printf(out, "%s and later", first.text);
+    else if (strcmp(first.text, last.text) == 0)
+        strbuf_puts(out, first.text);
+    else if (range->first >> 8 == range->last >> 8 && (range->last & LAST_PATCH) == LAST_PATCH)
+        strbuf_printf(out, "%s to the last %s", first.text, last.text);
+    else
+        strbuf_printf(out, "%s to %s", first.text, last.text);
+}
+
+static char *versions_of(const struct rule *rule)
+{
+    struct version_range ranges[MOST_RANGES];
+    const size_t count = rule_ranges(rule, ranges);
+    struct strbuf text = {0};
+    for (size_t i = 0; i < count; i++) {
+        strbuf_separate(&text, ", ");
+        add_range(&text, &ranges[i]);
+    }
+    return strbuf_take(&text);
+}
+
+// Null if the rule always applies. One with no condition of its own yields to a worse rule.
+static char *condition_of(const struct finding_kind *kind, const struct rule *rule)
+{
+    char *condition = rule_condition(rule);
+    for (const struct rule *other = kind->rules; !condition && other < rule; other++)
+        if (other->effect >= rule->effect && !rule->first && !rule->last)
+            condition = xstrdup("none of the above applies");
+    return condition;
+}
+
+static void explain_rule(const struct finding_kind *kind, const struct rule *rule)
+{
+    AUTO_FREE char *versions = versions_of(rule);
+    AUTO_FREE char *condition = condition_of(kind, rule);
+    AUTO_FREE char *when =
+        condition ? xasprintf("In %s, if %s.", versions, condition) : xasprintf("In %s.", versions);
+    AUTO_FREE char *label = xasprintf("  %-9s ", severity_name(rule->effect));
+    putchar('\n');
+    term_paragraph(stdout, label, rule->outcome);
+    term_paragraph(stdout, "            When:     ", when);
+    term_paragraph(stdout, "            Evidence: ", rule->source);
 }
 
 static void explain(const struct finding_kind *kind)
@@ -35,12 +77,10 @@ static void explain(const struct finding_kind *kind)
     AUTO_FREE char *live_remedy = finding_remedy(kind->live_remedy, 0, NULL);
     printf("%s%s%s\n", term_style(stdout, TERM_BOLD), kind->code, term_style(stdout, TERM_RESET));
     term_paragraph(stdout, "  ", kind->explanation);
-    puts("\nEffect (the worst that applies):");
-    for (const struct rule *rule = kind->rules; rule->outcome; rule++) {
-        AUTO_FREE char *range = range_name(rule);
-        AUTO_FREE char *label = xasprintf("  %-19s %-9s ", range, severity_name(rule->effect));
-        term_paragraph(stdout, label, rule->outcome);
-    }
+    puts(kind->rules[1].outcome ? "\nEffect (if several apply, the worst is reported):"
+                                : "\nEffect:");
+    for (const struct rule *rule = kind->rules; rule->outcome; rule++)
+        explain_rule(kind, rule);
     putchar('\n');
     term_paragraph(stdout, "Remedy: ", remedy);
     term_paragraph(stdout, "If slurmctld is running: ", live_remedy);
@@ -50,11 +90,14 @@ static void explain_in_markdown(const struct finding_kind *kind)
 {
     AUTO_FREE char *remedy = finding_remedy(kind->remedy, 0, NULL);
     AUTO_FREE char *live_remedy = finding_remedy(kind->live_remedy, 0, NULL);
-    printf("\n## %s\n\n%s\n\n| Slurm | Effect | Outcome |\n| --- | --- | --- |\n", kind->code,
-           kind->explanation);
+    printf("\n## %s\n\n%s\n\n| Slurm | When | Effect | Outcome | Evidence |\n"
+           "| --- | --- | --- | --- | --- |\n",
+           kind->code, kind->explanation);
     for (const struct rule *rule = kind->rules; rule->outcome; rule++) {
-        AUTO_FREE char *range = range_name(rule);
-        printf("| %s | `%s` | %s |\n", range, effect_name(rule->effect), rule->outcome);
+        AUTO_FREE char *versions = versions_of(rule);
+        AUTO_FREE char *condition = condition_of(kind, rule);
+        printf("| %s | %s%s | `%s` | %s | `%s` |\n", versions, condition ? "If " : "Always",
+               condition ? condition : "", effect_name(rule->effect), rule->outcome, rule->source);
     }
     printf("\n- Remedy: %s\n- If slurmctld is running: %s\n", remedy, live_remedy);
 }
@@ -76,9 +119,11 @@ static void list_codes(void)
 static void write_manual_page(void)
 {
     puts("# Findings\n\n"
-         "This page is the output of `slurm-statecheck explain --markdown`. Where several rows of "
-         "a\n"
-         "finding apply, the worst is reported.");
+         "This page is the output of `slurm-statecheck explain --markdown`. If several rows of a\n"
+         "finding apply, the worst is reported.\n\n"
+         "The evidence for a row is a function or a commit of Slurm, a test of this project, or a\n"
+         "case that was measured on real controllers. [accuracy.md](accuracy.md) describes the\n"
+         "measured cases.");
     for (size_t i = 0; i < FINDING_COUNT; i++)
         explain_in_markdown(&catalog[i]);
 }

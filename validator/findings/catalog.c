@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+#include "lib/macros.h"
+#include "lib/strbuf.h"
+
 // A test builds the program with other words, to show that nothing is decided by them.
 #ifndef WORDS
 #define WORDS(explanation, remedy, live_remedy) explanation, remedy, live_remedy
@@ -23,18 +26,63 @@ const struct finding_kind *catalog_find(const char *code)
     return NULL;
 }
 
+size_t rule_ranges(const struct rule *rule, struct version_range ranges[static MOST_RANGES])
+{
+    size_t count = 0;
+    ranges[count++] = (struct version_range){rule->first, rule->last};
+    for (size_t i = 0; i < ARRAY_SIZE(rule->also) && rule->also[i].first; i++)
+        ranges[count++] = rule->also[i];
+    return count;
+}
+
+static bool holds(const struct rule *rule, const struct target *target,
+                  enum circumstances circumstances)
+{
+    if ((circumstances & rule->when) != rule->when || (circumstances & rule->unless) ||
+        (rule->any_of && !(circumstances & rule->any_of)))
+        return false;
+    struct version_range ranges[MOST_RANGES];
+    const size_t count = rule_ranges(rule, ranges);
+    for (size_t i = 0; i < count; i++)
+        if (ranges[i].first <= target->last && (!ranges[i].last || ranges[i].last >= target->first))
+            return true;
+    return false;
+}
+
 const struct rule *catalog_rule(const struct finding_kind *kind, const struct target *target,
-                                unsigned circumstances)
+                                enum circumstances circumstances)
 {
     const struct rule *worst = NULL;
-    for (const struct rule *rule = kind->rules; rule->outcome; rule++) {
-        const bool holds =
-            rule->first <= target->last && (!rule->last || rule->last >= target->first) &&
-            (circumstances & rule->when) == rule->when && !(circumstances & rule->unless);
-        if (holds && (!worst || rule->effect > worst->effect))
+    for (const struct rule *rule = kind->rules; rule->outcome; rule++)
+        if (holds(rule, target, circumstances) && (!worst || rule->effect > worst->effect))
             worst = rule;
-    }
     return worst;
+}
+
+static void add_phrases(struct strbuf *out, enum circumstances set, bool is_true, const char *joint)
+{
+    static const char *const phrases[CIRCUMSTANCE_COUNT][2] = {
+#define CIRCUMSTANCE(name, if_true, if_false) {if_false, if_true},
+#include "validator/findings/circumstances.def"
+#undef CIRCUMSTANCE
+    };
+    const char *before = ", and ";
+    for (size_t bit = 0; bit < CIRCUMSTANCE_COUNT; bit++) {
+        if (set >> bit & 1) {
+            strbuf_separate(out, before);
+            strbuf_puts(out, phrases[bit][is_true]);
+            before = joint;
+        }
+    }
+}
+
+char *rule_condition(const struct rule *rule)
+{
+    struct strbuf text = {0};
+    add_phrases(&text, rule->any_of, true, " or ");
+    add_phrases(&text, rule->when, true, ", and ");
+    add_phrases(&text, rule->unless, false, ", and ");
+    return text.length ? strbuf_take(&text) : NULL;
 }
 
 const char *effect_name(enum effect effect)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The table of findings: for each, its code, what it means, what to do, and its effect in each
-// range of Slurm versions. The entries are in catalog/, one file for each family of checks.
+// range of Slurm versions. The entries are in the .def files, one for each family of checks.
 #pragma once
 
 #include <stddef.h>
@@ -28,13 +28,33 @@ enum verdict {
     VERDICT_UNKNOWN,
 };
 
+// A bound of 0 is no bound.
+struct version_range {
+    slurm_version first;
+    slurm_version last;
+};
+
+enum {
+    MOST_RANGES = 3
+};
+
 struct rule {
     enum effect effect;
     const char *outcome; // what slurmctld will do, as sentences; null ends a list of rules
     slurm_version first; // 0 for no lower bound
     slurm_version last;  // 0 for no upper bound
-    unsigned when;       // circumstances that must all hold
-    unsigned unless;     // circumstances of which none may hold
+    struct version_range also[MOST_RANGES - 1]; // later versions for which it holds again
+    enum circumstances when;                    // all must hold
+    enum circumstances any_of;                  // if there are any, one must hold
+    enum circumstances unless;                  // none may hold
+
+    // The evidence, as a list with commas. Each item is one of:
+    //   function()         of Slurm, in the newest of the rule's releases that has it
+    //   commit HASH        of Slurm
+    //   case NAME          measured on real controllers, in the corpus's outcomes.tsv
+    //   upgrades.tsv       likewise
+    //   tests/FILE         a test of ours that shows it
+    const char *source;
 };
 
 // What `slurm-statecheck repair` does about a finding. The remedy's words have no say in it.
@@ -65,6 +85,7 @@ struct finding_kind {
 #define FROM(release, patch)  .first = SLURM_VERSION(release, patch)
 #define TO(release, patch)    .last = SLURM_VERSION(release, patch)
 #define TO_END_OF(release)    TO(release, LAST_PATCH)
+#define ALSO(...)             .also = {__VA_ARGS__}
 #define ONLY_IN(release)      FROM(release, 0), TO_END_OF(release)
 // The two rules of a fault at which slurmctld exits unless it is given -i.
 #define REFUSES_UNLESS_IGNORED(effect_if_ignored, outcome_if_ignored, ...)                        \
@@ -89,7 +110,13 @@ const struct finding_kind *catalog_find(const char *code);
 // The worst rule that holds for any version of the target, and of equals the first. Null if none
 // holds: then there is nothing to report.
 const struct rule *catalog_rule(const struct finding_kind *kind, const struct target *target,
-                                unsigned circumstances);
+                                enum circumstances circumstances);
+
+// Fills in the versions for which the rule holds, oldest first, and returns how many ranges.
+size_t rule_ranges(const struct rule *rule, struct version_range ranges[static MOST_RANGES]);
+
+// When the rule holds, as words to follow "if", for the caller to free. Null if it always holds.
+char *rule_condition(const struct rule *rule);
 
 // "crashes", "refuses-to-start", "loses-jobs" and so on.
 const char *effect_name(enum effect effect);

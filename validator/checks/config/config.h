@@ -37,8 +37,10 @@ bool config_admit(struct config_pass *pass, const struct job *job);
 bool config_misses_node(struct config_pass *pass, const char *list);
 
 // `circumstances` has WITH_SECOND_CHANCE, or nothing. The first returns whether it found a fault.
-bool check_job_nodes(struct config_pass *pass, const struct job *job, unsigned circumstances);
-void check_job_down_nodes(struct config_pass *pass, const struct job *job, unsigned circumstances);
+bool check_job_nodes(struct config_pass *pass, const struct job *job,
+                     enum circumstances circumstances);
+void check_job_down_nodes(struct config_pass *pass, const struct job *job,
+                          enum circumstances circumstances);
 
 // Puts in `missing`, as a host list, the nodes of `list` that slurmctld will not have.
 void config_missing_nodes(const struct cluster *cluster, const char *list, struct strbuf *missing);

@@ -25,7 +25,8 @@ static bool look_at(const char *name, void *context)
     return true;
 }
 
-void check_job_down_nodes(struct config_pass *pass, const struct job *job, unsigned circumstances)
+void check_job_down_nodes(struct config_pass *pass, const struct job *job,
+                          enum circumstances circumstances)
 {
     if (!pass->cluster.may_have_down_nodes || job_base_state(job) != JOB_RUNNING)
         return;

@@ -146,8 +146,8 @@ void check_job_config(struct config_pass *pass, const struct job *job)
         is_hopeless |= check_gres_requests(pass, job);
     is_hopeless |= config_misses_node(pass, job->details.req_nodes);
 
-    const bool may_requeue = job->batch_flag && job->details.requeue;
-    const unsigned circumstances = may_requeue && !is_hopeless ? WITH_SECOND_CHANCE : 0;
+    const enum circumstances circumstances =
+        is_hopeless ? 0 : check_second_chance(pass->check, job);
     if (!check_job_nodes(pass, job, circumstances) && !is_hopeless)
         check_job_down_nodes(pass, job, circumstances);
 }

@@ -60,7 +60,7 @@ bool config_misses_node(struct config_pass *pass, const char *list)
     return search.misses_any;
 }
 
-static unsigned step_circumstances(struct config_pass *pass, const struct job *job)
+static enum circumstances step_circumstances(struct config_pass *pass, const struct job *job)
 {
     for (size_t i = 0; i < job->steps.count; i++)
         if (config_misses_node(pass, job->steps.items[i].layout.node_list))
@@ -68,8 +68,8 @@ static unsigned step_circumstances(struct config_pass *pass, const struct job *j
     return 0;
 }
 
-static void report_missing(struct config_pass *pass, const struct job *job, unsigned circumstances,
-                           const char *relation, const char *list)
+static void report_missing(struct config_pass *pass, const struct job *job,
+                           enum circumstances circumstances, const char *relation, const char *list)
 {
     circumstances |= step_circumstances(pass, job);
     AUTO_STRBUF struct strbuf missing = {0};
@@ -81,7 +81,8 @@ static void report_missing(struct config_pass *pass, const struct job *job, unsi
 }
 
 // Reports the first list that has a missing node, and returns whether there is one.
-static bool check_lists(struct config_pass *pass, const struct job *job, unsigned circumstances)
+static bool check_lists(struct config_pass *pass, const struct job *job,
+                        enum circumstances circumstances)
 {
     const char *holds = job_is_active(job) ? "holds" : "still has a record of running on";
     const struct {
@@ -173,8 +174,8 @@ static char *source_of(const struct cluster_node *node)
 }
 
 // Arrays that are too short for the job are another check's finding.
-static bool check_cores(struct config_pass *pass, const struct job *job, unsigned circumstances,
-                        const struct allocation *allocation)
+static bool check_cores(struct config_pass *pass, const struct job *job,
+                        enum circumstances circumstances, const struct allocation *allocation)
 {
     const struct job_resources *resources = &job->resources;
     const size_t runs =
@@ -201,8 +202,9 @@ static bool check_cores(struct config_pass *pass, const struct job *job, unsigne
     return false;
 }
 
-static bool check_devices(struct config_pass *pass, const struct job *job, unsigned circumstances,
-                          const struct allocation *allocation, const struct gres *gres)
+static bool check_devices(struct config_pass *pass, const struct job *job,
+                          enum circumstances circumstances, const struct allocation *allocation,
+                          const struct gres *gres)
 {
     AUTO_FREE char *name =
         hardware_gres_name(conf_value(pass->cluster.conf, "GresTypes", ""), gres->plugin_id);
@@ -231,7 +233,8 @@ static bool check_devices(struct config_pass *pass, const struct job *job, unsig
     return false;
 }
 
-bool check_job_nodes(struct config_pass *pass, const struct job *job, unsigned circumstances)
+bool check_job_nodes(struct config_pass *pass, const struct job *job,
+                     enum circumstances circumstances)
 {
     if (check_lists(pass, job, circumstances))
         return true;

@@ -30,7 +30,7 @@ static void describe_spares(struct strbuf *out, const struct check *check,
     }
 }
 
-static unsigned circumstances_of_fault(const struct state_file *file, bool is_in_header)
+static enum circumstances circumstances_of_fault(const struct state_file *file, bool is_in_header)
 {
     const struct state_kind *kind = file->kind;
     if (kind == &kind_dbd_messages || kind == &kind_heartbeat ||
@@ -46,7 +46,7 @@ static void report_damage(const struct files_pass *pass, const struct state_file
                           const struct verified *records, const struct error *error)
 {
     AUTO_STRBUF struct strbuf detail = {0};
-    unsigned circumstances =
+    enum circumstances circumstances =
         files_circumstances(pass, file->kind) | circumstances_of_fault(file, !records);
     if (records) {
         const struct record_reader *reader = &records->reader;
@@ -99,7 +99,7 @@ static bool exists(const struct check *check, const char *name, const char *suff
 static bool was_lost(const struct files_pass *pass, const struct state_kind *kind)
 {
     const struct check *check = pass->check;
-    const unsigned circumstances = files_circumstances(pass, kind);
+    const enum circumstances circumstances = files_circumstances(pass, kind);
     if (circumstances & WITH_FILE_UNREAD || kind == &kind_heartbeat || kind == &kind_dbd_messages)
         return false;
     if (exists(check, kind->name, ".old"))
@@ -129,7 +129,7 @@ static void check_absent(const struct files_pass *pass, const struct state_file 
     AUTO_STRBUF struct strbuf spares = {0};
     describe_spares(&spares, check, file);
     check_report(check, FINDING_STATE_FILE_MISSING,
-                 files_circumstances(pass, kind) | (loads_old ? WITH_OLD_LOADED : 0U), file->name,
+                 files_circumstances(pass, kind) | (loads_old ? WITH_OLD_COPY : 0), file->name,
                  NO_OFFSET, "%s.%s", absence->text, strbuf_text(&spares));
     if (loads_old)
         check_opened(pass, &old, old_result, &error);

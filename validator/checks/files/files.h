@@ -28,15 +28,16 @@ bool files_use_slurmdbd(const struct check *check);
 bool files_keep_saved_partitions(const struct check *check);
 
 // Whether and when the target reads this kind of file, and whether it insists on having it.
-unsigned files_circumstances(const struct files_pass *pass, const struct state_kind *kind);
+enum circumstances files_circumstances(const struct files_pass *pass,
+                                       const struct state_kind *kind);
 
 // Opens the file of that kind that the target would load. OPEN_MISSING if the subject has none.
 enum open_result files_open(const struct check *check, const struct state_kind *kind,
                             struct state_file *file);
 
 struct verified {
-    struct record_reader reader; // closed
-    unsigned circumstances;      // of a record that parses, but that the loader rejects
+    struct record_reader reader;      // closed
+    enum circumstances circumstances; // of a record that parses, but that the loader rejects
 };
 
 // Reads an open file to its end or its first fault, as slurmctld would.

@@ -12,7 +12,7 @@ union judged_record {
 
 struct rejection {
     struct fault fault;
-    unsigned circumstances;
+    enum circumstances circumstances;
 };
 
 static const struct rejection *judge_node(const union judged_record *record)

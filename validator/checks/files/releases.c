@@ -8,7 +8,7 @@ struct misfits {
     const char *first_name;
     uint64_t first_offset;
     enum release farthest;
-    unsigned circumstances;
+    enum circumstances circumstances;
 };
 
 static void misfits_free(struct misfits *misfits)

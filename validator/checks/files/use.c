@@ -47,7 +47,7 @@ static bool decays_usage(const struct check *check)
     return !conf || strcmp(conf_plugin(conf, "PriorityType", usual), "multifactor") == 0;
 }
 
-static unsigned read_if(bool is_read)
+static enum circumstances read_if(bool is_read)
 {
     return is_read ? WITH_FILE_READ : WITH_FILE_UNREAD;
 }
@@ -61,7 +61,7 @@ static bool runs_on_cache(const struct files_pass *pass)
 }
 
 // last_tres and assoc_mgr_state stand in for slurmdbd.
-static unsigned use_of_cache(const struct files_pass *pass, const struct state_kind *kind)
+static enum circumstances use_of_cache(const struct files_pass *pass, const struct state_kind *kind)
 {
     if (kind == &kind_last_tres && pass->check->target.release <= ALWAYS_READS_LAST_TRES_THROUGH)
         return WITH_FILE_READ;
@@ -70,7 +70,7 @@ static unsigned use_of_cache(const struct files_pass *pass, const struct state_k
     return read_if(runs_on_cache(pass));
 }
 
-static unsigned use_of(const struct files_pass *pass, const struct state_kind *kind)
+static enum circumstances use_of(const struct files_pass *pass, const struct state_kind *kind)
 {
     const struct check *check = pass->check;
     if (kind == &kind_part_state)
@@ -122,7 +122,7 @@ static bool is_required(const struct files_pass *pass, const struct state_kind *
            files_open(check, &kind_assoc_mgr_state, &cache) == OPEN_OK;
 }
 
-unsigned files_circumstances(const struct files_pass *pass, const struct state_kind *kind)
+enum circumstances files_circumstances(const struct files_pass *pass, const struct state_kind *kind)
 {
-    return use_of(pass, kind) | (is_required(pass, kind) ? WITH_FILE_REQUIRED : 0U);
+    return use_of(pass, kind) | (is_required(pass, kind) ? WITH_FILE_REQUIRED : 0);
 }

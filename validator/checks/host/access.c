@@ -137,9 +137,8 @@ static void check_as_user(struct check *check, const struct account *slurm_user)
     if (survey.directory_errno)
         report_directory(check, &survey, user);
     if (survey.job_state_is_closed)
-        check_report(check, FINDING_JOB_STATE_CLOSED,
-                     survey.old_is_readable ? WITH_READABLE_OLD : 0, "job_state", NO_OFFSET,
-                     "User %s cannot read job_state.", user);
+        check_report(check, FINDING_JOB_STATE_CLOSED, survey.old_is_readable ? WITH_OLD_COPY : 0,
+                     "job_state", NO_OFFSET, "User %s cannot read job_state.", user);
     report_refusals(check, FINDING_STATE_FILE_CLOSED, &survey.unreadable, user, "read");
     report_refusals(check, FINDING_STATE_FILE_UNWRITABLE, &survey.unwritable, user, "write");
     report_refusals(check, FINDING_JOB_FILES_CLOSED, &survey.job_files, user, "read");

@@ -8,9 +8,9 @@
 #include "validator/checks/jobs/jobs.h"
 #include "validator/layouts/facts.h"
 
-static unsigned circumstances_of(const struct job *job)
+static enum circumstances circumstances_of(const struct job *job)
 {
-    unsigned circumstances = job->nodes ? WITH_NODES : 0;
+    enum circumstances circumstances = job->nodes ? WITH_NODES : 0;
     size_t node_count;
     if (!job->kill_on_node_fail && hostlist_count(job->nodes, &node_count, NULL) == 0 &&
         node_count > 1)
@@ -39,9 +39,9 @@ static void check_missing_resources(struct check *check, const struct job *job)
     // In a federation, a job that another cluster runs has no allocation here.
     const bool holds_nodes =
         (job_is_active(job) || job_is_completing(job)) && !(job->job_state & JOB_FLAG_REVOKED);
-    const unsigned gang = job->het_job_id && check->target.release >= GANG_SKIPS_HET_JOBS_SINCE
-                              ? WITH_NO_TIME_SLICE
-                              : 0U;
+    const enum circumstances gang =
+        job->het_job_id && check->target.release >= GANG_SKIPS_HET_JOBS_SINCE ? WITH_NO_TIME_SLICE
+                                                                              : 0U;
     if (holds_nodes || has_started_step(job))
         check_report_job(check, FINDING_JOB_RESOURCES_MISSING, circumstances_of(job) | gang, job,
                          "The job %s and has %zu step%s, but its record has no job_resources.",
@@ -149,13 +149,13 @@ static void check_arrays(struct check *check, const struct job *job)
 
 // Whether a step runs on more nodes than the resources describe. Which of several nodes is the one
 // too many depends on slurm.conf's order, so any step on a node of the list may be past the end.
-static unsigned steps_past_the_end(const struct job *job, size_t listed)
+static enum circumstances steps_past_the_end(const struct job *job, size_t listed)
 {
     return listed > job->resources.nhosts ? circumstances_of(job) : 0;
 }
 
-static void require_host_list(struct check *check, const struct job *job, unsigned circumstances,
-                              const char *field, const char *list)
+static void require_host_list(struct check *check, const struct job *job,
+                              enum circumstances circumstances, const char *field, const char *list)
 {
     struct error error;
     size_t count;
@@ -168,14 +168,15 @@ static void check_side_lists(struct check *check, const struct job *job)
 {
     if (job_is_finished(job))
         return;
+    const enum circumstances second_chance = check_second_chance(check, job);
+    const enum circumstances side = WITH_SIDE_LIST | (job_is_active(job) ? second_chance : 0);
     // A pending batch job that slurmctld ends for this, it then requeues.
-    if (job_is_active(job) || !job->batch_flag || !job->details.requeue ||
-        check->target.release < REQUEUES_AT_LOAD_SINCE)
-        require_host_list(check, job, WITH_SIDE_LIST, "nodes_completing", job->nodes_completing);
-    require_host_list(check, job, WITH_SIDE_LIST, "nodes_in_prolog", job->nodes_in_prolog);
-    require_host_list(check, job, WITH_SIDE_LIST, "nodes_resizing", job->nodes_resizing);
-    require_host_list(check, job, WITH_SIDE_LIST | WITH_REQUIRED_LIST, "details.req_nodes",
-                      job->details.req_nodes);
+    if (job_is_active(job) || !second_chance)
+        require_host_list(check, job, side, "nodes_completing", job->nodes_completing);
+    require_host_list(check, job, side, "nodes_in_prolog", job->nodes_in_prolog);
+    require_host_list(check, job, side, "nodes_resizing", job->nodes_resizing);
+    // A job whose required nodes cannot be found is never requeued.
+    require_host_list(check, job, WITH_SIDE_LIST, "details.req_nodes", job->details.req_nodes);
 }
 
 static void check_node_lists(struct check *check, const struct job *job)
@@ -191,7 +192,8 @@ static void check_node_lists(struct check *check, const struct job *job)
     if (hostlist_count(job->resources.nodes, &count, NULL) < 0)
         count = 0;
     if (count != job->resources.nhosts)
-        check_report_job(check, FINDING_JOB_NODE_COUNT_WRONG, steps_past_the_end(job, count), job,
+        check_report_job(check, FINDING_JOB_NODE_COUNT_WRONG,
+                         steps_past_the_end(job, count) | check_second_chance(check, job), job,
                          "Its resources are for %" PRIu32
                          " node%s, but field resources.nodes names %zu.",
                          job->resources.nhosts, text_plural(job->resources.nhosts), count);

@@ -5,7 +5,7 @@
 #include "validator/findings/catalog.h"
 #include "validator/state/job.h"
 
-static inline unsigned with_pending(const struct job *job)
+static inline enum circumstances with_pending(const struct job *job)
 {
-    return job_base_state(job) == JOB_PENDING ? WITH_PENDING : 0U;
+    return job_base_state(job) == JOB_PENDING ? WITH_PENDING : 0;
 }

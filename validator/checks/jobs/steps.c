@@ -122,10 +122,10 @@ static void check_arrays(struct check *check, const struct job *job, const struc
     check_step_gres(check, job, step);
 }
 
-static unsigned ending_of(const struct job *job)
+static enum circumstances ending_of(const struct job *job)
 {
     const bool has_failed = job->het_job_id && job_base_state(job) == JOB_NODE_FAIL;
-    return (job->batch_flag ? WITH_BATCH : 0U) | (has_failed ? WITH_FAILED_COMPONENT : 0U);
+    return (job->batch_flag ? WITH_BATCH : 0) | (has_failed ? WITH_FAILED_COMPONENT : 0);
 }
 
 static void check_started(struct check *check, const struct job *job, const struct step *step,

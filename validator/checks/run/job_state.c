@@ -171,7 +171,7 @@ static void check_without_job_state(struct check *check, const char *name, enum 
 
     AUTO_STRBUF struct strbuf detail = {0};
     describe_other_copies(check, &detail);
-    check_report(check, FINDING_JOB_STATE_MISSING, has_old ? WITH_FALLBACK : 0, name, NO_OFFSET,
+    check_report(check, FINDING_JOB_STATE_MISSING, has_old ? WITH_OLD_COPY : 0, name, NO_OFFSET,
                  "%s.%s", absence->text, strbuf_text(&detail));
     if (has_old && check->target.release <= READS_OLD_COPY_THROUGH)
         check_opened(check, &old, old_result, &error);
