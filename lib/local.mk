@@ -4,6 +4,7 @@ lib_libtriage_a_SOURCES = \
 	lib/cleanup.h \
 	lib/conf_reader.c lib/conf_reader.h \
 	lib/conf_syntax.c lib/conf_syntax.h \
+	lib/command_line.c lib/command_line.h \
 	lib/error.c lib/error.h \
 	lib/file.c lib/file.h \
 	lib/hash.h \
@@ -13,6 +14,7 @@ lib_libtriage_a_SOURCES = \
 	lib/macros.h \
 	lib/monitoring.c lib/monitoring.h \
 	lib/number.c lib/number.h \
+	lib/option.c lib/option.h \
 	lib/parallel.c lib/parallel.h \
 	lib/prometheus.c lib/prometheus.h \
 	lib/strbuf.c lib/strbuf.h \
@@ -28,5 +30,5 @@ TRIAGE_LIBS = lib/libtriage.a $(JSON_C_LIBS)
 
 # The part that never exits, and so may be loaded into a Slurm daemon.
 noinst_LIBRARIES += lib/libplugin.a
-lib_libplugin_a_SOURCES = lib/error.c lib/number.c lib/timestamp.c
+lib_libplugin_a_SOURCES = lib/error.c lib/number.c lib/option.c lib/timestamp.c
 lib_libplugin_a_CFLAGS = $(PLUGIN_CFLAGS)

@@ -61,7 +61,7 @@ static void print_help(const struct command *command, bool named)
             printf("  %-11s %s\n", commands[i].name, commands[i].purpose);
     }
     printf("\nOptions of %s:\n", command->name);
-    options_print_help(command->families);
+    command_line_print_help(options_table, command->families);
     puts("\nSee slurm-crashlog COMMAND --help, and slurm-crashlog(1).");
 }
 
@@ -84,7 +84,7 @@ static const struct command *take_command(int argc, char **argv)
             argv[1] = name;
             return command;
         }
-        i += options_value_follows(argv[i]);
+        i += command_line_value_follows(options_table, argv[i]);
     }
     return NULL;
 }
@@ -142,9 +142,9 @@ int main(int argc, char **argv)
         return output_failure(&options, &error);
     }
     int status = STATUS_OK;
-    if (options.help)
+    if (options.line.wants_help)
         print_help(command, named);
-    else if (options.version)
+    else if (options.line.wants_version)
         puts("slurm-crashlog (" PACKAGE_NAME ") " PACKAGE_VERSION);
     else
         status = run(command, &options);

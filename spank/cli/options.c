@@ -1,187 +1,120 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/cli/options.h"
 
-#include <getopt.h>
 #include <string.h>
 
-#include "lib/number.h"
-#include "lib/strbuf.h"
 #include "spank/cli/query/timespec.h"
 
-enum value_kind {
-    VALUE_NONE,
-    VALUE_TEXT,
-    VALUE_NUMBER,
-    VALUE_SIZE,
-    VALUE_TIME,
-    VALUE_AGE,
-    VALUE_FILTER,
-};
-
-struct option_row {
-    const char *name;
-    char letter;
-    enum option_family family;
-    const char *value_name;
-    const char *help;
-    enum value_kind kind;
-    size_t offset;
-    int (*add)(struct filter *filter, const char *list, struct error *error);
-};
-
-#define SETS(value_kind, member) .kind = (value_kind), .offset = offsetof(struct options, member)
-#define FLAG(member) SETS(VALUE_NONE, member)
-#define ADDS(function) .kind = VALUE_FILTER, .add = (function)
-
-static const struct option_row rows[] = {
-    {"dir", 0, TAKES_ALWAYS, "DIR", "the store (default: dir= in plugstack.conf)",
-     SETS(VALUE_TEXT, settings.dir)},
-    {"jobs", 'j', TAKES_FILTERS, "LIST", "such as 12,13.0,14.batch,15_[1-3],16+1",
-     ADDS(filter_add_jobs)},
-    {"user", 'u', TAKES_FILTERS, "LIST", "names or ids", ADDS(filter_add_users)},
-    {"allusers", 'a', TAKES_FILTERS, NULL, "all that you may see, as without it", FLAG(all_users)},
-    {"nodelist", 'N', TAKES_FILTERS, "NODES", "such as cn[1-4]", ADDS(filter_add_nodes)},
-    {"clusters", 'M', TAKES_FILTERS, "LIST", "in a store that clusters share",
-     ADDS(filter_add_clusters)},
-    {"starttime", 'S', TAKES_FILTERS, "TIME", "such as 2024-03-01T03:00, today or now-2days",
-     SETS(VALUE_TIME, filter.since)},
-    {"endtime", 'E', TAKES_FILTERS, "TIME", "likewise", SETS(VALUE_TIME, filter.until)},
-    {"rank", 0, TAKES_FILTERS, "LIST", "MPI ranks or task numbers", ADDS(filter_add_ranks)},
-    {"signal", 0, TAKES_FILTERS, "LIST", "such as SEGV,SIGABRT,7", ADDS(filter_add_signals)},
-    {"cause", 0, TAKES_FILTERS, "LIST", "such as null-pointer,out-of-memory",
-     ADDS(filter_add_causes)},
-    {"signature", 0, TAKES_FILTERS, "LIST", "as summary shows them", ADDS(filter_add_signatures)},
-    {"duplicates", 'D', TAKES_DUPLICATES, NULL, "also earlier jobs that had the same id",
-     FLAG(duplicates)},
-    {"format", 'o', TAKES_FORMAT, "FIELDS", "the columns to show", SETS(VALUE_TEXT, format)},
-    {"helpformat", 'e', TAKES_FORMAT, NULL, "list the fields", FLAG(help_format)},
-    {"noheader", 'n', TAKES_TABLE, NULL, "leave out the titles", FLAG(no_header)},
-    {"parsable", 'p', TAKES_TABLE, NULL, "end each field with |", FLAG(parsable)},
-    {"parsable2", 'P', TAKES_TABLE, NULL, "separate the fields with |", FLAG(parsable2)},
-    {"json", 0, TAKES_JSON, NULL, "write JSON", FLAG(json)},
-    {"monitoring", 0, TAKES_MONITORING, NULL, "act as a Monitoring Plugins check",
-     FLAG(monitoring)},
-    {"warning", 'w', TAKES_MONITORING, "N", "WARNING above N jobs with a crash",
-     SETS(VALUE_NUMBER, warning)},
-    {"critical", 'c', TAKES_MONITORING, "N", "CRITICAL above N jobs with a crash",
-     SETS(VALUE_NUMBER, critical)},
-    {"prometheus", 0, TAKES_MONITORING, "FILE", "replace FILE with metrics",
-     SETS(VALUE_TEXT, prometheus)},
-    {"timeout", 't', TAKES_TIMEOUT, "SECONDS", "give up on a hung store after this long",
-     SETS(VALUE_NUMBER, timeout)},
-    {"core", 0, TAKES_DEBUGGER, "FILE", "a core that you have fetched or moved",
-     SETS(VALUE_TEXT, core)},
-    {"executable", 0, TAKES_DEBUGGER, "FILE", "where the program is now",
-     SETS(VALUE_TEXT, executable)},
-    {"max-age", 0, TAKES_LIMITS, "AGE", "remove what is older, such as 90days",
-     SETS(VALUE_AGE, before)},
-    {"max-size", 0, TAKES_LIMITS, "SIZE", "remove the oldest until the rest fit, such as 10G",
-     SETS(VALUE_SIZE, max_size)},
-    {"dry-run", 0, TAKES_DRY_RUN, NULL, "only say what would be done", FLAG(dry_run)},
-    {"owner", 0, TAKES_OWNER, "USER", "the store's owner (default: owner= in plugstack.conf)",
-     SETS(VALUE_TEXT, settings.owner)},
-    {"group", 0, TAKES_GROUP, "GROUP", "may read every record (default: slurm-crashlog)",
-     SETS(VALUE_TEXT, group)},
-    {"spool", 0, TAKES_SPOOL, "DIR", "the node's spool (default: spool= in plugstack.conf)",
-     SETS(VALUE_TEXT, settings.spool)},
-    {"adopt", 0, TAKES_ADOPT, NULL, "also deliver what waits for an earlier dir=", FLAG(adopt)},
-    {"node-only", 0, TAKES_NODE_ONLY, NULL, "leave the store unchecked", FLAG(node_only)},
-    {"verbose", 'v', TAKES_ALWAYS, NULL, "say more", FLAG(verbose)},
-    {"help", 'h', TAKES_ALWAYS, NULL, "show this help", FLAG(help)},
-    {"version", 'V', TAKES_ALWAYS, NULL, "show the version", FLAG(version)},
-};
-
-enum {
-    OPERAND = 1, // what getopt gives for one, when its list starts with "-"
-    FIRST_LONG_CODE = 256
-};
-
-static int code_of(const struct option_row *row)
+static int set_time(const struct option_row *row, const char *text, void *member,
+                    struct error *error)
 {
-    return row->letter ? row->letter : FIRST_LONG_CODE + (int)(row - rows);
-}
-
-static int parse_number(const struct option_row *row, const char *text, int64_t *value,
-                        struct error *error)
-{
-    uint64_t number;
-    const bool is_size = row->kind == VALUE_SIZE;
-    if (!(is_size ? number_parse_size(text, &number) : number_parse(text, INT32_MAX, &number)))
-        return error_set(error, "not a %s: %s", is_size ? "size" : "number", text);
-    *value = (int64_t)MIN(number, INT64_MAX);
-    return 0;
-}
-
-static int parse_time(const struct option_row *row, const char *text, int64_t *value,
-                      struct error *error)
-{
-    if (row->kind == VALUE_AGE) {
-        // The unit is not optional: "90" meant as days would remove everything.
-        AUTO_FREE char *ago = xasprintf("now-%s", text);
-        if (!text[strspn(text, "0123456789")] || timespec_parse(ago, time(NULL), value, NULL) < 0)
-            return error_set(error, "not an age: %s (try 90days, 12weeks or 36hours)", text);
-    } else if (timespec_parse(text, time(NULL), value, error) < 0) {
+    (void)row;
+    int64_t seconds = 0;
+    if (timespec_parse(text, time(NULL), &seconds, error) < 0)
         return -1;
-    }
-    *value = MIN(MAX(*value, 0), RECORD_LATEST_SECONDS);
+    *(int64_t *)member = MIN(MAX(seconds, 0), RECORD_LATEST_SECONDS);
     return 0;
 }
 
-static int apply(struct options *options, const struct option_row *row, const char *text,
-                 struct error *error)
+// The unit is not optional: "90" meant as days would remove everything.
+static int set_age(const struct option_row *row, const char *text, void *member,
+                   struct error *error)
 {
-    void *member = (char *)options + row->offset;
-    switch (row->kind) {
-    case VALUE_NONE:
-        *(bool *)member = true;
-        break;
-    case VALUE_TEXT:
-        *(const char **)member = text;
-        return *text ? 0 : error_set(error, "the value is empty");
-    case VALUE_NUMBER:
-    case VALUE_SIZE:
-        return parse_number(row, text, member, error);
-    case VALUE_TIME:
-    case VALUE_AGE:
-        return parse_time(row, text, member, error);
-    case VALUE_FILTER:
-        return row->add(&options->filter, text, error);
-    }
+    AUTO_FREE char *ago = xasprintf("now-%s", text);
+    if (!text[strspn(text, "0123456789")] || set_time(row, ago, member, NULL) < 0)
+        return error_set(error, "\"%s\" is not an age, such as 90days, 12weeks or 36hours", text);
     return 0;
 }
 
-static int take_operand(struct options *options, unsigned families, const char *text,
-                        struct error *error)
-{
-    if (!(families & TAKES_JOB))
-        return error_set(error, "unexpected argument: %s", text);
-    return filter_add_jobs(&options->filter, text, error);
-}
-
-static int take_option(struct options *options, int code, const char *typed, struct error *error)
-{
-    for (const struct option_row *row = rows; row < rows + ARRAY_SIZE(rows); row++)
-        if (code_of(row) == code)
-            return apply(options, row, optarg, error) < 0 ? error_prefix(error, "--%s", row->name)
-                                                          : 0;
-    if (code == ':')
-        return error_set(error, "%s needs a value", typed);
-    if (optopt > 0 && optopt < FIRST_LONG_CODE && strncmp(typed, "--", 2) != 0)
-        return error_set(error, "no such option here: -%c", optopt);
-    return error_set(error, "no such option here: %s", typed);
-}
-
-static void describe_to_getopt(unsigned families, struct option *longs, struct strbuf *letters)
-{
-    strbuf_puts(letters, "-:");
-    for (const struct option_row *row = rows; row < rows + ARRAY_SIZE(rows); row++) {
-        if (!(row->family & (families | TAKES_ALWAYS)))
-            continue;
-        *longs++ = (struct option){row->name, row->value_name != NULL, NULL, code_of(row)};
-        if (row->letter)
-            strbuf_printf(letters, "%c%s", row->letter, row->value_name ? ":" : "");
+#define DEFINE_FILTER_SETTER(list)                                                      \
+    static int set_##list(const struct option_row *row, const char *text, void *filter, \
+                          struct error *error)                                          \
+    {                                                                                   \
+        (void)row;                                                                      \
+        return filter_add_##list(filter, text, error);                                  \
     }
-}
+
+DEFINE_FILTER_SETTER(jobs)
+DEFINE_FILTER_SETTER(users)
+DEFINE_FILTER_SETTER(nodes)
+DEFINE_FILTER_SETTER(clusters)
+DEFINE_FILTER_SETTER(ranks)
+DEFINE_FILTER_SETTER(signals)
+DEFINE_FILTER_SETTER(causes)
+DEFINE_FILTER_SETTER(signatures)
+
+#define CALLS(member, setter) OPTION_CALLS(struct options, member, setter)
+#define FILTER(setter) CALLS(filter, setter)
+#define FLAG(member) OPTION_FLAG(struct options, member)
+#define TEXT(member) OPTION_TEXT(struct options, member), .least = 1
+#define NUMBER(member) OPTION_NUMBER(struct options, member, 0, INT32_MAX)
+
+const struct option_row options_table[] = {
+    {"dir", 0, "DIR", "the store (default: dir= in plugstack.conf)", TEXT(settings.dir)},
+    {"jobs", 'j', "LIST", "only these jobs or steps, such as 12,13.0,14.batch,15_[1-3],16+1",
+     FILTER(set_jobs), .family = TAKES_FILTERS},
+    {"user", 'u', "LIST", "only these users, by name or id", FILTER(set_users),
+     .family = TAKES_FILTERS},
+    {"allusers", 'a', NULL, "all users whose records you may read (the default)", FLAG(all_users),
+     .family = TAKES_FILTERS},
+    {"nodelist", 'N', "NODES", "only these nodes, such as cn[1-4]", FILTER(set_nodes),
+     .family = TAKES_FILTERS},
+    {"clusters", 'M', "LIST", "only these clusters, if several share the store",
+     FILTER(set_clusters), .family = TAKES_FILTERS},
+    {"starttime", 'S', "TIME",
+     "only crashes since this time, such as 2024-03-01T03:00, today or now-2days",
+     CALLS(filter.since, set_time), .family = TAKES_FILTERS},
+    {"endtime", 'E', "TIME", "only crashes until this time", CALLS(filter.until, set_time),
+     .family = TAKES_FILTERS},
+    {"rank", 0, "LIST", "only these ranks or task numbers", FILTER(set_ranks),
+     .family = TAKES_FILTERS},
+    {"signal", 0, "LIST", "only these signals, such as SEGV,SIGABRT,7", FILTER(set_signals),
+     .family = TAKES_FILTERS},
+    {"cause", 0, "LIST", "only these causes, such as null-pointer,abort", FILTER(set_causes),
+     .family = TAKES_FILTERS},
+    {"signature", 0, "LIST", "only these signatures, as summary shows them", FILTER(set_signatures),
+     .family = TAKES_FILTERS},
+    {"duplicates", 'D', NULL, "also show earlier jobs that had the same id", FLAG(duplicates),
+     .family = TAKES_DUPLICATES},
+    {"format", 'o', "FIELDS", "the columns to show", TEXT(format), .family = TAKES_FORMAT},
+    {"helpformat", 'e', NULL, "list the fields that --format takes", FLAG(help_format),
+     .family = TAKES_FORMAT},
+    {"noheader", 'n', NULL, "leave out the line of titles", FLAG(no_header), .family = TAKES_TABLE},
+    {"parsable", 'p', NULL, "end each field with |", FLAG(parsable), .family = TAKES_TABLE},
+    {"parsable2", 'P', NULL, "separate the fields with |", FLAG(parsable2), .family = TAKES_TABLE},
+    {"json", 0, NULL, "print the result as JSON", FLAG(json), .family = TAKES_JSON},
+    {"monitoring", 0, NULL, "print it as a Nagios or Icinga plugin does", FLAG(monitoring),
+     .family = TAKES_MONITORING},
+    {"warning", 'w', "N", "WARNING if more than N jobs had a crash", NUMBER(warning),
+     .family = TAKES_MONITORING},
+    {"critical", 'c', "N", "CRITICAL if more than N jobs had a crash", NUMBER(critical),
+     .family = TAKES_MONITORING},
+    {"prometheus", 0, "FILE", "write metrics for node_exporter to FILE", TEXT(prometheus),
+     .family = TAKES_MONITORING},
+    {"timeout", 't', "SECONDS", "give up on a hung store after this long", NUMBER(timeout),
+     .family = TAKES_TIMEOUT},
+    {"core", 0, "FILE", "use this core, if you have fetched or moved it", TEXT(core),
+     .family = TAKES_DEBUGGER},
+    {"executable", 0, "FILE", "use this program, if it has been moved", TEXT(executable),
+     .family = TAKES_DEBUGGER},
+    {"max-age", 0, "AGE", "remove records older than this, such as 90days", CALLS(before, set_age),
+     .family = TAKES_LIMITS},
+    {"max-size", 0, "SIZE",
+     "remove the oldest records until the rest fit in this size, such as 10G",
+     OPTION_SIZE(struct options, max_size), .family = TAKES_LIMITS},
+    {"dry-run", 0, NULL, "only say what would be done", FLAG(dry_run), .family = TAKES_DRY_RUN},
+    {"owner", 0, "USER", "the store's owner (default: owner= in plugstack.conf)",
+     TEXT(settings.owner), .family = TAKES_OWNER},
+    {"group", 0, "GROUP", "the group that may read every record (default: slurm-crashlog)",
+     TEXT(group), .family = TAKES_GROUP},
+    {"spool", 0, "DIR", "the node's spool (default: spool= in plugstack.conf)",
+     TEXT(settings.spool), .family = TAKES_SPOOL},
+    {"adopt", 0, NULL, "also deliver the records that were meant for an earlier dir=", FLAG(adopt),
+     .family = TAKES_ADOPT},
+    {"node-only", 0, NULL, "do not check the store", FLAG(node_only), .family = TAKES_NODE_ONLY},
+    {"verbose", 'v', NULL, "show more detail", FLAG(verbose)},
+    {0},
+};
 
 static void set_defaults(struct options *options)
 {
@@ -214,17 +147,16 @@ int options_parse(struct options *options, int argc, char **argv, unsigned famil
                   struct error *error)
 {
     set_defaults(options);
-    struct option longs[ARRAY_SIZE(rows) + 1] = {0};
-    AUTO_STRBUF struct strbuf letters = {0};
-    describe_to_getopt(families, longs, &letters);
-    for (int code; (code = getopt_long(argc, argv, letters.data, longs, NULL)) != -1;)
-        if ((code == OPERAND ? take_operand(options, families, optarg, error)
-                             : take_option(options, code, argv[optind - 1], error)) < 0)
+    struct command_line *line = &options->line;
+    if (command_line_parse(line, options_table, families, options, argc, argv, error) < 0)
+        return -1;
+    const size_t jobs = families & TAKES_DEBUGGER ? line->count_before_dashes : line->operand_count;
+    if (jobs && !(families & TAKES_JOB))
+        return error_set(error, "unexpected argument: %s", line->operands[0]);
+    for (size_t i = 0; i < jobs; i++)
+        if (filter_add_jobs(&options->filter, line->operands[i], error) < 0)
             return -1;
-    options->debugger_arguments = argv + optind;
-    for (int i = optind; i < argc && !(families & TAKES_DEBUGGER); i++)
-        if (take_operand(options, families, argv[i], error) < 0)
-            return -1;
+    options->debugger_arguments = line->operands + jobs;
     return check_together(options, error);
 }
 
@@ -232,31 +164,6 @@ void options_free(struct options *options)
 {
     plugstack_free(&options->plugstack);
     filter_free(&options->filter);
-}
-
-bool options_value_follows(const char *argument)
-{
-    for (const struct option_row *row = rows; argument[0] == '-' && row < rows + ARRAY_SIZE(rows);
-         row++) {
-        const bool is_short = row->letter && argument[1] == row->letter && !argument[2];
-        if (is_short || (argument[1] == '-' && strcmp(argument + 2, row->name) == 0))
-            return row->value_name != NULL;
-    }
-    return false;
-}
-
-void options_print_help(unsigned families)
-{
-    for (const struct option_row *row = rows; row < rows + ARRAY_SIZE(rows); row++) {
-        if (!(row->family & (families | TAKES_ALWAYS)))
-            continue;
-        AUTO_FREE char *name = xasprintf("--%s%s%s", row->name, row->value_name ? "=" : "",
-                                         row->value_name ? row->value_name : "");
-        if (row->letter)
-            printf("  -%c, %-18s %s\n", row->letter, name, row->help);
-        else
-            printf("      %-18s %s\n", name, row->help);
-    }
 }
 
 enum table_style options_table_style(const struct options *options)

@@ -2,6 +2,7 @@
 // The command line of slurm-crashlog.
 #pragma once
 
+#include "lib/command_line.h"
 #include "lib/table.h"
 #include "spank/cli/query/filter.h"
 #include "spank/cli/site/plugstack.h"
@@ -25,7 +26,6 @@ enum option_family {
     TAKES_GROUP = 1 << 13,
     TAKES_TIMEOUT = 1 << 14,
     TAKES_NODE_ONLY = 1 << 15,
-    TAKES_ALWAYS = 1 << 16,
 };
 
 // A number that was not given is RECORD_UNKNOWN, and a text null.
@@ -33,8 +33,7 @@ struct options {
     struct plugstack plugstack;
     struct store_settings settings; // the defaults, then plugstack.conf, then the command line
     struct filter filter;
-    bool help;
-    bool version;
+    struct command_line line;
     bool verbose;
     bool json;
     bool no_header;
@@ -60,14 +59,11 @@ struct options {
     char **debugger_arguments; // what follows "--", ended by null
 };
 
+extern const struct option_row options_table[];
+
 // Reads argv from index 1, allowing only options of `families`. Free *options even on failure.
 int options_parse(struct options *options, int argc, char **argv, unsigned families,
                   struct error *error);
 void options_free(struct options *options);
-
-// Whether `argument` is an option whose value is the next argument.
-bool options_value_follows(const char *argument);
-
-void options_print_help(unsigned families);
 
 enum table_style options_table_style(const struct options *options);

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/protocol/options.h"
 
-#include <stddef.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "lib/number.h"
+#include "lib/option.h"
 
 #define MOST_SECONDS 600
 #define MOST_COUNT 1000000
@@ -25,97 +23,36 @@ const struct capture_options capture_options_default = {
 static const char *const layer_names[] = {"exit", "connector", "bpf", NULL};
 static const char *const report_names[] = {"off", "brief", "full", NULL};
 
-enum value_type {
-    LAYER,
-    REPORT,
-    PATH,
-    SECONDS,
-    COUNT,
-    SIZE
+#define PATH(member) OPTION_ABSOLUTE_PATH(struct capture_options, member)
+#define SECONDS(member) OPTION_NUMBER(struct capture_options, member, 0, MOST_SECONDS)
+#define COUNT(member) OPTION_NUMBER(struct capture_options, member, 0, MOST_COUNT)
+#define SIZE(member) OPTION_SIZE(struct capture_options, member)
+
+static const struct option_row rows[] = {
+    {"capture", OPTION_CHOICE(struct capture_options, layer, layer_names)},
+    {"report", OPTION_CHOICE(struct capture_options, report, report_names)},
+    {"off_file", PATH(off_file)},
+    {"run_dir", PATH(run_dir)},
+    {"helper_dir", PATH(helper_dir)},
+    {"wait", SECONDS(wait_seconds)},
+    {"timeout", SECONDS(timeout_seconds)},
+    {"max_step_records", COUNT(step.records)},
+    {"max_user_records", COUNT(user.records)},
+    {"max_node_records", COUNT(node.records)},
+    {"max_step_bytes", SIZE(step.bytes)},
+    {"max_user_bytes", SIZE(user.bytes)},
+    {"max_node_bytes", SIZE(node.bytes)},
+    {"max_step_syslog", COUNT(step.syslog_lines)},
+    {"max_user_syslog", COUNT(user.syslog_lines)},
+    {"max_node_syslog", COUNT(node.syslog_lines)},
+    {"max_user_helpers", COUNT(user.helpers)},
+    {"max_node_helpers", COUNT(node.helpers)},
+    {0},
 };
-
-static const char *const expectations[] = {
-    [LAYER] = "bpf, connector or exit", [REPORT] = "off, brief or full",
-    [PATH] = "an absolute path",        [SECONDS] = "a number of seconds up to 600",
-    [COUNT] = "a number up to 1000000", [SIZE] = "a size such as 64M",
-};
-
-#define AT(member) offsetof(struct capture_options, member)
-
-static const struct option_row {
-    const char *name;
-    enum value_type type;
-    size_t offset;
-} rows[] = {
-    {"capture", LAYER, AT(layer)},
-    {"report", REPORT, AT(report)},
-    {"off_file", PATH, AT(off_file)},
-    {"run_dir", PATH, AT(run_dir)},
-    {"helper_dir", PATH, AT(helper_dir)},
-    {"wait", SECONDS, AT(wait_seconds)},
-    {"timeout", SECONDS, AT(timeout_seconds)},
-    {"max_step_records", COUNT, AT(step.records)},
-    {"max_user_records", COUNT, AT(user.records)},
-    {"max_node_records", COUNT, AT(node.records)},
-    {"max_step_bytes", SIZE, AT(step.bytes)},
-    {"max_user_bytes", SIZE, AT(user.bytes)},
-    {"max_node_bytes", SIZE, AT(node.bytes)},
-    {"max_step_syslog", COUNT, AT(step.syslog_lines)},
-    {"max_user_syslog", COUNT, AT(user.syslog_lines)},
-    {"max_node_syslog", COUNT, AT(node.syslog_lines)},
-    {"max_user_helpers", COUNT, AT(user.helpers)},
-    {"max_node_helpers", COUNT, AT(node.helpers)},
-};
-
-static bool parse_choice(const char *const *names, const char *text, uint32_t *choice)
-{
-    for (uint32_t i = 0; names[i]; i++) {
-        if (strcmp(text, names[i]) == 0) {
-            *choice = i;
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool parse_value(enum value_type type, const char *text, void *member)
-{
-    uint64_t number = 0;
-    bool is_good = false;
-    switch (type) {
-    case LAYER:
-        return parse_choice(layer_names, text, member);
-    case REPORT:
-        return parse_choice(report_names, text, member);
-    case PATH:
-        if (text[0] == '/')
-            *(const char **)member = text;
-        return text[0] == '/';
-    case SECONDS:
-    case COUNT:
-        is_good = number_parse(text, type == SECONDS ? MOST_SECONDS : MOST_COUNT, &number);
-        break;
-    case SIZE:
-        is_good = number_parse_size(text, &number);
-        break;
-    }
-    if (is_good)
-        *(uint64_t *)member = number;
-    return is_good;
-}
 
 int capture_options_apply(struct capture_options *options, const char *word, struct error *error)
 {
-    const size_t length = strcspn(word, "=");
-    for (const struct option_row *row = rows; row < rows + ARRAY_SIZE(rows); row++) {
-        if (strlen(row->name) != length || strncmp(word, row->name, length) != 0)
-            continue;
-        if (!word[length] ||
-            !parse_value(row->type, word + length + 1, (char *)options + row->offset))
-            return error_set(error, "%s: %s= takes %s", word, row->name, expectations[row->type]);
-        return 1;
-    }
-    return 0;
+    return option_apply_word(rows, options, word, error);
 }
 
 struct capture_options capture_options_parse(int count, char *const *words)
@@ -138,7 +75,8 @@ uint64_t capture_wait_seconds(const struct capture_options *options, bool keeps_
 
 bool capture_parse_report(const char *text, uint32_t *report)
 {
-    return parse_choice(report_names, text, report);
+    return option_set_choice(&(struct option_row){.choices = report_names}, text, report, NULL) ==
+           0;
 }
 
 const char *capture_layer_name(uint32_t layer)

@@ -96,8 +96,11 @@ list --signal=SIGFOO|not a signal
 list --cause=typo|one of unknown, null-pointer
 list -u no-such-user|no such user
 list -o colour|no such field
-list --dry-run|no such option here: --dry-run
+list --dry-run|this command has no option --dry-run
 list --jobs|--jobs needs a value
+list --json=yes|--json takes no value
+list -nZ|this command has no option -Z
+summary --warning=many|--warning: "many" is not a whole number
 list --json -P|choose one
 info|name a job
 prune|give --max-age

@@ -12,6 +12,7 @@
 #include <sys/utsname.h>
 
 #include "lib/cleanup.h"
+#include "lib/command_line.h"
 #include "lib/file.h"
 #include "spank/layers/bpf/probes-version.h"
 #include "spank/layers/bpf/probes.h"
@@ -138,15 +139,30 @@ static const char *load_best(struct probe_registry *registry, struct error *erro
                       : "BPF works, but without fentry: a crash that ends in exit may be missed";
 }
 
+struct options {
+    bool probes, holds, is_verbose;
+};
+
+static const struct option_row rows[] = {
+    {"probe", 0, NULL, "say whether the BPF programs work on this node",
+     OPTION_FLAG(struct options, probes)},
+    {"verbose", 0, NULL, "also show the messages of the kernel's verifier",
+     OPTION_FLAG(struct options, is_verbose)},
+    // For the watcher: writes their ids to stdout, and keeps them loaded until stdin closes.
+    {"hold", OPTION_FLAG(struct options, holds)},
+    {0},
+};
+
 int main(int argc, char **argv)
 {
-    const bool holds = argc == 2 && strcmp(argv[1], "--hold") == 0;
-    const bool is_verbose = argc == 3 && strcmp(argv[2], "--verbose") == 0;
-    if (!holds && (argc != 2 + is_verbose || strcmp(argv[1], "--probe") != 0)) {
-        fputs("usage: crashlog-bpf --probe [--verbose]\n", stderr);
-        return 2;
+    struct options options = {0};
+    struct command_line line;
+    if (command_line_parse(&line, rows, 0, &options, argc, argv, NULL) < 0 || line.operand_count ||
+        line.wants_help || options.probes == options.holds) {
+        puts("Usage: crashlog-bpf --probe [--verbose]");
+        return line.wants_help ? EXIT_SUCCESS : 2;
     }
-    if (!is_verbose)
+    if (!options.is_verbose)
         libbpf_set_print(NULL);
 
     struct probe_registry registry = {.version = PROBES_VERSION};
@@ -156,7 +172,7 @@ int main(int argc, char **argv)
         registry.count = 0;
         snprintf(registry.failure, sizeof registry.failure, "%s", error.text);
     }
-    if (!holds) {
+    if (options.probes) {
         fprintf(success ? stdout : stderr, "%s\n", success ? success : error.text);
     } else if (file_write_all(STDOUT_FILENO, &registry, sizeof registry) == 0) {
         close(STDOUT_FILENO);
