@@ -140,6 +140,28 @@ load helpers
     assert_status 3
 }
 
+@test "a snapshot from before a fresh start is no source" {
+    use_state 22.05 job-state-hole
+    mkdir -p "$OUT.copies/snapshot-20260101T000000Z"
+    mv "$STATE/job_state.old" "$OUT.copies/snapshot-20260101T000000Z/job_state"
+    touch -d 2026-01-02 "$STATE/statecheck-fresh-start"
+    repair_to_out --snapshot-dir "$OUT.copies"
+    assert_actions 5:lost
+}
+
+@test "a lost id sequence is raised to the last that was seen, even by another release" {
+    use_state 23.02
+    poke 31 '\0\0\x10\0'
+    mkdir -p "$OUT.copies/snapshot-20260101T000000Z"
+    mv "$STATE/job_state" "$OUT.copies/snapshot-20260101T000000Z"
+    use_state 22.05
+    forget_spares
+    poke 0 '\xff\xff\xff\xff'
+    touch -d 2020-01-01 "$STATE/job_state"
+    repair_to_out --snapshot-dir "$OUT.copies"
+    assert_equal "$(slurm-statecheck dump --json "$OUT" | jq '.. | .job_id_sequence? // empty')" 4096
+}
+
 @test "a job that was purged since the older copy stays gone" {
     use_state 22.05
     remove_record 15

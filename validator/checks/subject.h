@@ -45,6 +45,7 @@ struct subject {
     // What else is known of the cluster; see subject_find_history().
     struct last_save last_save;
     const char *last_save_source; // the start of a sentence that goes on with its directory
+    const char *snapshot_dir;     // --snapshot-dir, or null
     int64_t fresh_start;          // when an admin gave up the earlier state, or 0
     struct error history_error;   // why a source could not be read, or ""
 };
@@ -72,6 +73,11 @@ int64_t subject_file_time(const struct subject *subject, const char *name);
 // the subject's cluster; a subject that is a copy has none.
 int subject_snapshots(const struct subject *subject, const char *directory, state_snapshots *list,
                       struct error *error);
+
+// The subject's own snapshots, without those from before a fresh start: since then, their job ids
+// may have gone to other jobs.
+int subject_current_snapshots(const struct subject *subject, state_snapshots *list,
+                              struct error *error);
 
 // The part of subject_open() that fills in last_save and fresh_start. It runs before the state is
 // read: a later save, noted by another health check, would make the state look old.

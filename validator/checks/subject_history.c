@@ -13,6 +13,16 @@ int subject_snapshots(const struct subject *subject, const char *directory, stat
     return snapshots_list(path, list, error);
 }
 
+int subject_current_snapshots(const struct subject *subject, state_snapshots *list,
+                              struct error *error)
+{
+    if (subject_snapshots(subject, subject->snapshot_dir, list, error) < 0)
+        return -1;
+    while (list->count && list->items[list->count - 1].saved <= subject->fresh_start)
+        free(list->items[--list->count].path);
+    return 0;
+}
+
 static bool is_same_cluster(const struct conf *conf, const char *name)
 {
     return conf->cluster_name && name && strcmp(conf->cluster_name, name) == 0;
@@ -69,6 +79,7 @@ static void consider_present_conf(struct subject *subject)
 
 void subject_find_history(struct subject *subject, const struct subject_request *request)
 {
+    subject->snapshot_dir = request->snapshot_dir;
     if (subject->lone_kind)
         return;
     subject->fresh_start = subject_file_time(subject, FRESH_START_FILE);

@@ -19,7 +19,6 @@ enum {
     OPTION_IN_PLACE,
     OPTION_DROP_JOB,
     OPTION_FROM,
-    OPTION_SNAPSHOT_DIR,
     OPTION_LOST_FOUND,
     OPTION_BACKUP_DIR,
     OPTION_CONTROLLERS_STOPPED,
@@ -28,7 +27,6 @@ enum {
 struct options {
     struct subject_request request;
     const char *output;
-    const char *snapshot_dir;
     const char *lost_found;
     const char *backup_dir;
     bool in_place;
@@ -72,8 +70,6 @@ static void take_option(const struct command *command, int option, struct sessio
     options->in_full |= option == OPTION_VERBOSE;
     if (option == OPTION_OUTPUT)
         options->output = optarg;
-    else if (option == OPTION_SNAPSHOT_DIR)
-        options->snapshot_dir = optarg;
     else if (option == OPTION_LOST_FOUND)
         options->lost_found = optarg;
     else if (option == OPTION_BACKUP_DIR)
@@ -107,7 +103,7 @@ static int find_other_copies(struct session *session, struct error *error)
         free(TAKE(*path, real));
     }
     AUTO_SNAPSHOTS state_snapshots snapshots = {0};
-    if (subject_snapshots(&session->subject, session->options.snapshot_dir, &snapshots, error) < 0)
+    if (subject_current_snapshots(&session->subject, &snapshots, error) < 0)
         term_message("no snapshot is used: %s", error->text);
     VECTOR_FOREACH(snapshot, &snapshots)
         VECTOR_PUSH(copies, xstrdup(snapshot->path));
@@ -166,9 +162,9 @@ static int repair_to_output(struct session *session, struct error *error)
     return session->output.is_complete ? 0 : -1;
 }
 
-static char *undo_command(const struct options *options)
+static char *undo_command(const struct options *options, const struct conf *conf)
 {
-    const char *const words[][2] = {{"--conf ", options->request.conf_path},
+    const char *const words[][2] = {{"--conf ", conf ? conf->path : NULL},
                                     {"--backup-dir ", options->backup_dir},
                                     {"", options->request.path}};
     struct strbuf command = {0};
@@ -189,7 +185,7 @@ static int back_up_and_replace(struct session *session, struct error *error)
     if (backup_write(&place->backup, &place->store, &session->repair, error) < 0)
         return -1;
     session->backup = xasprintf("%s/%s", place->store.path, place->backup.name);
-    session->undo_command = undo_command(options);
+    session->undo_command = undo_command(options, session->subject.conf);
     if (lost_found_is_needed(&session->repair.plan)) {
         const char *own = options->lost_found;
         session->lost_found = own ? xstrdup(own) : xasprintf("%s/lost+found", session->backup);
@@ -307,7 +303,7 @@ const struct command command_repair = {
             {"in-place", no_argument, NULL, OPTION_IN_PLACE},
             {"drop-job", required_argument, NULL, OPTION_DROP_JOB},
             {"from", required_argument, NULL, OPTION_FROM},
-            {"snapshot-dir", required_argument, NULL, OPTION_SNAPSHOT_DIR},
+            {"snapshot-dir", required_argument, NULL, OPTION_SNAPSHOT_HOME},
             {"lost-found", required_argument, NULL, OPTION_LOST_FOUND},
             {"backup-dir", required_argument, NULL, OPTION_BACKUP_DIR},
             {"controllers-stopped", no_argument, NULL, OPTION_CONTROLLERS_STOPPED},

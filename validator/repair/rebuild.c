@@ -38,7 +38,11 @@ static uint32_t sequence_past(const struct rebuild *rebuild, uint32_t sequence, 
 
 static uint32_t choose_sequence(const struct rebuild *rebuild)
 {
+    const struct subject *subject = rebuild->repair->subject;
     uint32_t sequence = rebuild->survey.sequence;
+    // A sequence that can be read is not raised so: that would hide that the state went back.
+    if (!rebuild->survey.file.records_start && subject->last_save.saved > subject->fresh_start)
+        sequence = MAX(sequence, subject->last_save.next_job_id);
     VECTOR_FOREACH(piece, &rebuild->survey.pieces)
         sequence = sequence_past(rebuild, sequence, piece->job_id);
     VECTOR_FOREACH(id, &rebuild->repair->directories)

@@ -237,7 +237,7 @@ static int find_purged(struct job_pass *pass, struct mismatches *found, struct e
     AUTO(close_copies) job_state_copies copies = {0};
     add_copy(&copies, subject->directory, "job_state.old");
     AUTO_SNAPSHOTS state_snapshots snapshots = {0};
-    subject_snapshots(subject, NULL, &snapshots, NULL);
+    subject_current_snapshots(subject, &snapshots, NULL);
     VECTOR_FOREACH(snapshot, &snapshots) {
         AUTO_CLOSE int directory = open(snapshot->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
         if (directory >= 0)
