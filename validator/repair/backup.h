@@ -3,7 +3,7 @@
 // gives the format.
 #pragma once
 
-#include "validator/repair/repair.h"
+#include "validator/repair/context.h"
 
 // The directory that holds a state directory's backups.
 struct backup_store {

@@ -1,6 +1,8 @@
 validator_libstatecheck_a_SOURCES += \
 	validator/repair/backup.c validator/repair/backup.h \
 	validator/repair/contents.c validator/repair/contents.h \
+	validator/repair/context.c validator/repair/context.h \
+	validator/repair/fixes.c validator/repair/fixes.h \
 	validator/repair/copy.c validator/repair/copy.h \
 	validator/repair/guard.c validator/repair/guard.h \
 	validator/repair/in_place.c validator/repair/in_place.h \

@@ -2,7 +2,7 @@
 // What is left of each job that a repair ends or drops, so that its owner can submit it again.
 #pragma once
 
-#include "validator/repair/repair.h"
+#include "validator/repair/context.h"
 
 bool lost_found_is_needed(const struct plan *plan);
 

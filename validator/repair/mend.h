@@ -3,7 +3,7 @@
 // or takes it from an older copy. A mend that has nothing more to offer changes nothing.
 #pragma once
 
-#include "validator/repair/repair.h"
+#include "validator/repair/context.h"
 
 #include "validator/codec/editor.h"
 

@@ -26,7 +26,7 @@ int output_open(struct output *output, const char *path, const struct subject *s
     AUTO_FREE char *name = xstrdup(path);
     if (directory < 0 || copy_for_each(directory, refuse_entry, name, error) < 0)
         return -1;
-    *output = (struct output){path, TAKE(directory, -1), .was_made = was_made};
+    *output = (struct output){TAKE(name, NULL), TAKE(directory, -1), .was_made = was_made};
     return 0;
 }
 
@@ -112,6 +112,7 @@ int output_write(struct output *output, const struct repair *repair, struct erro
 {
     if ((repair->subject->lone_kind ? copy_lone_file : copy_state)(output, repair, error) < 0)
         return error_prefix(error, "copying to %s", output->path);
+    output->is_complete = true;
     return 0;
 }
 
@@ -123,4 +124,5 @@ void output_close(struct output *output)
             rmdir(output->path);
     }
     cleanup_close(&output->directory);
+    free(output->path);
 }

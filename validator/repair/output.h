@@ -2,10 +2,10 @@
 // A repaired copy of the whole state directory.
 #pragma once
 
-#include "validator/repair/repair.h"
+#include "validator/repair/context.h"
 
 struct output {
-    const char *path;
+    char *path;
     int directory;
     bool was_made;
     bool is_complete;

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "validator/layouts/facts.h"
+#include "validator/repair/fixes.h"
 #include "validator/repair/job_edits.h"
 #include "validator/repair/progress.h"
 #include "validator/repair/survey.h"
@@ -163,8 +164,10 @@ static int write_piece(struct rebuild *rebuild, const struct piece *piece, struc
     return 0;
 }
 
-int repair_rebuild_jobs(struct repair *repair, struct error *error)
+int fixes_rebuild_job_state(struct repair *repair, struct error *error)
 {
+    if (!repair->changes_jobs)
+        return 0;
     AUTO(rebuild_free) struct rebuild rebuild = {.repair = repair, .survey = SURVEY_INIT};
     const struct survey *survey = &rebuild.survey;
     if (survey_run(&rebuild.survey, repair, error) < 0 ||

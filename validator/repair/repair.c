@@ -1,151 +1,180 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/repair/repair.h"
 
+#include <fcntl.h>
+
 #include "validator/checks/run/run.h"
 #include "validator/repair/copy.h"
+#include "validator/repair/fixes.h"
+#include "validator/repair/lost_found.h"
 #include "validator/repair/progress.h"
 
-// A round takes a job one step nearer to being dropped, and a job that goes can break another.
-enum {
-    MOST_ROUNDS = 24
-};
-
-bool repair_treats(const struct finding *finding)
+static int open_state(struct repair_session *session, struct error *error)
 {
-    return !finding->is_ignored && finding->kind->treatment != TREATMENT_NONE;
-}
-
-static bool is_about_spare_directory(const struct finding *finding)
-{
-    return finding->kind->treatment == TREATMENT_JOB_DIRECTORY ||
-           finding->kind == &catalog[FINDING_JOB_DIRECTORY_LEFTOVER];
-}
-
-const struct state_kind *repair_file_of(const struct repair *repair, const struct finding *finding)
-{
-    if (!finding->file)
-        return NULL;
-    return repair->subject->lone_kind ? repair->subject->lone_kind
-                                      : state_kind_from_name(finding->file);
-}
-
-static bool treats_as_jobs(const struct finding *finding)
-{
-    return repair_treats(finding) && (finding->kind->treatment == TREATMENT_JOBS ||
-                                      finding->kind->treatment == TREATMENT_JOB_DIRECTORY);
-}
-
-static int run_checks(struct repair *repair, const struct subject *subject, struct error *error)
-{
-    progress_show("Checking", 0, 0);
-    struct check *check = &repair->check;
-    check_free(check);
-    check_run(check, subject);
-    VECTOR_FOREACH(finding, &check->findings)
-        if (finding->kind == &catalog[FINDING_CHECK_FAILED])
-            return error_set(error, "%s", finding->message);
+    struct repair_request *request = &session->request;
+    struct subject *subject = &session->subject;
+    if (subject_open(subject, &request->subject, error) < 0)
+        return -1;
+    if (!subject->lone_kind && subject->directory < 0)
+        return error_set(error, "%s does not exist", subject->path);
+    if (subject->lone_kind && subject->lone_kind != &kind_job_state && request->jobs_to_drop.count)
+        return error_set(error, "--drop-job: %s is not a job_state", subject->path);
+    if (request->lost_found && copy_path_is_within(request->lost_found, subject->directory))
+        return error_set(error, "%s is within the state directory", request->lost_found);
+    subject->is_at_rest = !subject->is_live || request->in_place;
+    session->repair.subject = subject;
+    session->repair.jobs_to_drop = TAKE(request->jobs_to_drop, (job_selection){0});
     return 0;
 }
 
-// The stage still sees the directories that will be set aside.
-static void forget_spare_directories(struct check *check)
+static int find_other_copies(struct repair_session *session, struct error *error)
 {
-    size_t kept = 0;
-    VECTOR_FOREACH(finding, &check->findings) {
-        if (is_about_spare_directory(finding) && !finding->is_ignored)
-            finding_free(finding);
-        else
-            check->findings.items[kept++] = *finding;
+    path_list *copies = &session->repair.other_copies;
+    VECTOR_FOREACH(path, &session->request.other_copies) {
+        AUTO_FREE char *real = realpath(*path, NULL);
+        if (!real || access(real, R_OK) < 0)
+            return error_sys(error, "--from: cannot open %s", *path);
+        VECTOR_PUSH(copies, TAKE(real, NULL));
     }
-    check->findings.count = kept;
+    AUTO_SNAPSHOTS state_snapshots snapshots = {0};
+    if (subject_current_snapshots(&session->subject, &snapshots, error) < 0)
+        VECTOR_PUSH(&session->warnings, xasprintf("no snapshot is used: %s", error->text));
+    VECTOR_FOREACH(snapshot, &snapshots)
+        VECTOR_PUSH(copies, xstrdup(snapshot->path));
+    return 0;
 }
 
-static int treat_until_done(struct repair *repair, bool with_jobs, struct error *error)
+// In place, this takes the lock, and takes back an earlier repair that was interrupted.
+static int open_destination(struct repair_session *session, struct error *error)
 {
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-        if (run_checks(repair, &repair->stage.subject, error) < 0)
+    const struct repair_request *request = &session->request;
+    if (request->output)
+        return output_open(&session->output, request->output, &session->subject, error);
+    if (!request->in_place)
+        return 0;
+    if (in_place_open(&session->place, &session->subject, request->backup_dir,
+                      request->controllers_stopped, error) < 0)
+        return -1;
+    const int recovered = in_place_recover(&session->place, error);
+    if (recovered > 0)
+        VECTOR_PUSH(&session->warnings, xstrdup("an earlier repair or undo was interrupted; the "
+                                                "state is back as before it"));
+    return recovered < 0 ? -1 : 0;
+}
+
+// It lies beside the backup or in the output, where there has to be room for the result anyway.
+static int open_stage(struct repair_session *session, struct error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    if (session->request.in_place) {
+        if (backup_store_create(&session->place.store, error) < 0)
             return -1;
-        if (with_jobs)
-            forget_spare_directories(&repair->check);
-        const int jobs = with_jobs ? repair_treat_jobs(repair, error) : 0;
-        const int files = jobs < 0 ? -1 : repair_treat_files(repair, error);
-        if (files < 0 || jobs + files == 0)
-            return files;
+        parent = session->place.store.path;
+    } else if (session->request.output) {
+        parent = session->request.output;
     }
-    return error_set(error, "the repair does not settle");
+    return stage_open(&session->repair.stage, &session->subject,
+                      parent && *parent ? parent : "/var/tmp", error);
 }
 
-static int find_spare_directories(struct repair *repair, struct error *error)
+static bool changes_state_itself(const struct repair_session *session)
 {
-    AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
-    AUTO(job_reader_close) struct job_reader reader = {0};
-    AUTO(job_ids_free) job_ids owners = {0};
-    if (state_file_open(&file, repair->stage.directory, kind_job_state.name, &kind_job_state,
-                        error) != OPEN_OK ||
-        job_reader_open(&reader, &file, error) < 0)
+    return session->request.in_place && !plan_is_empty(&session->repair.plan);
+}
+
+static int write_backup(struct repair_session *session, struct error *error)
+{
+    struct in_place *place = &session->place;
+    if (!changes_state_itself(session))
+        return 0;
+    if (backup_write(&place->backup, &place->store, &session->repair, error) < 0)
         return -1;
-    enum job_event event;
-    while ((event = job_reader_next(&reader, error)) > JOB_READ_END)
-        VECTOR_PUSH(&owners, reader.job.job_id);
-    VECTOR_SORT(&owners, job_ids_compare);
-    VECTOR_FOREACH(id, &repair->directories)
-        if (!VECTOR_SEARCH(&owners, id, job_ids_compare))
-            VECTOR_PUSH(&repair->plan.set_aside, *id);
-    return event == JOB_READ_FAILED ? -1 : 0;
-}
-
-static int settle_jobs(struct repair *repair, struct error *error)
-{
-    const struct subject *subject = repair->subject;
-    AUTO_FREE char *lone = subject->lone_kind ? realpath(subject->path, NULL) : NULL;
-    if (!copy_is_same(subject_directory(subject), lone ? lone : kind_job_state.name,
-                      repair->stage.directory, kind_job_state.name))
-        plan_change_file(&repair->plan, &kind_job_state);
-    if (repair->directories.count && find_spare_directories(repair, error) < 0)
-        return -1;
-    return plan_finish(&repair->plan, repair->stage.directory, error);
-}
-
-static int require_success(const struct repair *repair, struct error *error)
-{
-    VECTOR_FOREACH(finding, &repair->check.findings)
-        if (treats_as_jobs(finding) && effect_verdict(finding->rule->effect) == VERDICT_CRITICAL)
-            return error_set(error, "the repaired state fails its own check (%s): %s",
-                             finding->kind->code, finding->message);
+    session->backup = xasprintf("%s/%s", place->store.path, place->backup.name);
     return 0;
 }
 
-int repair_assess(struct repair *repair, struct error *error)
+static int save_lost_jobs(struct repair_session *session, struct error *error)
 {
-    if (run_checks(repair, repair->subject, error) < 0)
-        return -1;
-    bool has_work = repair->jobs_to_drop.count > 0;
-    VECTOR_FOREACH(finding, &repair->check.findings)
-        has_work |= repair_treats(finding);
-    return has_work;
+    const struct repair_request *request = &session->request;
+    struct repair *repair = &session->repair;
+    if (!lost_found_is_needed(&repair->plan) || (!request->output && !session->backup))
+        return 0;
+    if (request->lost_found) {
+        session->lost_found = xstrdup(request->lost_found);
+    } else if (request->output) {
+        AUTO_FREE char *real = realpath(request->output, NULL);
+        session->lost_found = xasprintf("%s.lost+found", real ? real : request->output);
+    } else {
+        // The backup does not have its name yet.
+        session->lost_found = xasprintf("%s/lost+found", session->backup);
+        return lost_found_write(repair, session->place.backup.directory, "lost+found", error);
+    }
+    return lost_found_write(repair, AT_FDCWD, session->lost_found, error);
 }
 
-int repair_run(struct repair *repair, const char *workplace, struct error *error)
+static int write_result(struct repair_session *session, struct error *error)
 {
-    bool with_jobs = repair->jobs_to_drop.count > 0;
-    VECTOR_FOREACH(finding, &repair->check.findings)
-        with_jobs |= treats_as_jobs(finding);
-    if (stage_open(&repair->stage, repair->subject, workplace, error) < 0 ||
-        (with_jobs && repair_rebuild_jobs(repair, error) < 0) ||
-        treat_until_done(repair, with_jobs, error) < 0 ||
-        (with_jobs && settle_jobs(repair, error) < 0))
-        return -1;
-    return require_success(repair, error);
+    if (session->request.output)
+        return output_write(&session->output, &session->repair, error);
+    return changes_state_itself(session) ? in_place_apply(&session->place, error) : 0;
 }
 
-void repair_free(struct repair *repair)
+// The check must name the state or the output, and not the stage in which it may have been made.
+static void check_result(struct repair_session *session)
 {
-    job_selection_free(&repair->jobs_to_drop);
-    path_list_free(&repair->other_copies);
-    check_free(&repair->check);
-    plan_free(&repair->plan);
-    stage_close(&repair->stage);
-    sources_free(&repair->job_sources);
-    job_ids_free(&repair->directories);
-    free(repair->any_partition);
+    struct check *check = &session->repair.check;
+    if (changes_state_itself(session)) {
+        progress_show("Checking", 0, 0);
+        check_free(check);
+        check_run(check, &session->subject);
+    }
+    session->result_subject = session->subject;
+    if (session->request.output) {
+        session->result_subject.path = session->output.path;
+        session->result_subject.is_live = false;
+    }
+    check->subject = &session->result_subject;
+}
+
+int repair_run(struct repair_session *session, struct error *error)
+{
+    struct repair *repair = &session->repair;
+    // clang-format off
+    if (open_state(session, error) < 0 ||
+        find_other_copies(session, error) < 0 ||
+        open_destination(session, error) < 0 ||
+        fixes_find_work(repair, error) < 0)
+        return -1;
+
+    if (repair->has_work &&
+        (open_stage(session, error) < 0 ||
+         fixes_rebuild_job_state(repair, error) < 0 ||
+         fixes_treat_findings(repair, error) < 0 ||
+         fixes_finish_plan(repair, error) < 0 ||
+         fixes_require_success(repair, error) < 0))
+        return -1;
+
+    if (write_backup(session, error) < 0 ||
+        save_lost_jobs(session, error) < 0 ||
+        write_result(session, error) < 0)
+        return -1;
+    // clang-format on
+
+    check_result(session);
+    return 0;
+}
+
+void repair_session_free(struct repair_session *session)
+{
+    repair_free(&session->repair);
+    in_place_close(&session->place);
+    output_close(&session->output);
+    subject_close(&session->subject);
+    job_selection_free(&session->request.jobs_to_drop);
+    path_list_free(&session->request.other_copies);
+    VECTOR_FOREACH(warning, &session->warnings)
+        free(*warning);
+    VECTOR_FREE(&session->warnings);
+    free(session->backup);
+    free(session->lost_found);
 }

@@ -4,23 +4,17 @@
 
 #include "validator/repair/repair.h"
 
-struct story {
-    struct repair *repair;
-    const struct check *result; // of the repaired state
-    int scripts;                // the directory that has the job directories which were set aside
-    // Where things were written; each may be null.
-    const char *output;
-    const char *backup;
-    const char *lost_found;
-    const char *undo_command;
-    bool is_done; // and not only planned
-};
-
 // Unless `in_full`, a long list of jobs is cut short.
-int story_print_text(FILE *out, const struct story *story, bool in_full, struct error *error);
-int story_print_json(FILE *out, const struct story *story, struct error *error);
+int story_print_text(FILE *out, struct repair_session *session, bool in_full, struct error *error);
+int story_print_json(FILE *out, struct repair_session *session, struct error *error);
 
 // For both.
+
+// Whether the repair was carried out, and not only planned.
+static inline bool story_is_done(const struct repair_session *session)
+{
+    return session->request.output || session->request.in_place;
+}
 
 struct action_words {
     enum job_action action;

@@ -19,18 +19,18 @@ static void add_files(json_object *head, const struct plan *plan)
     }
 }
 
-static json_object *head_json(const struct story *story)
+static json_object *head_json(const struct repair_session *session)
 {
-    const struct repair *repair = story->repair;
+    const struct repair *repair = &session->repair;
     json_object *head = json_new_document(STATECHECK_SCHEMA_VERSION);
-    json_set_text(head, "verdict", verdict_name(check_verdict(story->result)));
+    json_set_text(head, "verdict", verdict_name(check_verdict(&session->repair.check)));
     json_set_text(head, "path", repair->subject->path);
-    json_set_bool(head, "applied", story->is_done);
-    json_set_text(head, "output", story->output);
-    json_set_text(head, "backup", story->backup);
-    json_set_text(head, "lost_found", story->lost_found);
+    json_set_bool(head, "applied", story_is_done(session));
+    json_set_text(head, "output", session->request.output);
+    json_set_text(head, "backup", session->backup);
+    json_set_text(head, "lost_found", session->lost_found);
     json_object *remaining = json_set(head, "remaining", json_new_object());
-    VECTOR_FOREACH(finding, &story->result->findings) {
+    VECTOR_FOREACH(finding, &session->repair.check.findings) {
         const char *code = finding->kind->code;
         json_set_int(remaining, code,
                      json_object_get_int64(json_object_object_get(remaining, code)) + 1);
@@ -58,17 +58,17 @@ static json_object *job_json(const struct repair *repair, const struct job *job,
     return object;
 }
 
-int story_print_json(FILE *out, const struct story *story, struct error *error)
+int story_print_json(FILE *out, struct repair_session *session, struct error *error)
 {
-    struct plan *plan = &story->repair->plan;
-    AUTO_JSON json_object *head = head_json(story);
+    struct plan *plan = &session->repair.plan;
+    AUTO_JSON json_object *head = head_json(session);
     struct json_stream stream;
     json_stream_begin(&stream, out, head, "jobs");
     VECTOR_FOREACH(change, &plan->jobs) {
         const struct job *job = plan_read_job(plan, change, error);
         if (!job)
             return -1;
-        json_stream_add(&stream, job_json(story->repair, job, change));
+        json_stream_add(&stream, job_json(&session->repair, job, change));
     }
     AUTO(job_ids_free) job_ids lost = {0};
     story_lost_jobs(plan, &lost);

@@ -104,15 +104,15 @@ static int print_jobs(FILE *out, struct repair *repair, size_t most, struct erro
     return 0;
 }
 
-static void print_lost_jobs(FILE *out, const struct story *story, size_t most)
+static void print_lost_jobs(FILE *out, const struct repair_session *session, size_t most)
 {
-    const struct repair *repair = story->repair;
+    const struct repair *repair = &session->repair;
     AUTO(job_ids_free) job_ids ids = {0};
+    const int scripts = session->backup ? session->place.backup.before : session->subject.directory;
     story_lost_jobs(&repair->plan, &ids);
     for (size_t i = 0; i < MIN(ids.count, most); i++) {
         const bool has_script = plan_sets_aside(&repair->plan, ids.items[i]);
-        AUTO_FREE char *user =
-            has_script ? lost_found_guess_user(story->scripts, ids.items[i]) : NULL;
+        AUTO_FREE char *user = has_script ? lost_found_guess_user(scripts, ids.items[i]) : NULL;
         fputc('\n', out);
         say(out, "Job ", "%" PRIu32 "%s%s", ids.items[i],
             user ? ", whose environment has USER=" : "", user ? user : "");
@@ -151,18 +151,36 @@ static void print_release_commands(FILE *out, const struct plan *plan)
         fputc('\n', out);
 }
 
-static void print_places(FILE *out, const struct story *story)
+static char *undo_command(const struct repair_session *session)
+{
+    const struct conf *conf = session->subject.conf;
+    const char *const words[][2] = {{"--conf ", conf ? conf->path : NULL},
+                                    {"--backup-dir ", session->request.backup_dir},
+                                    {"", session->request.subject.path}};
+    struct strbuf command = {0};
+    strbuf_puts(&command, "slurm-statecheck undo");
+    for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+        if (words[i][1]) {
+            strbuf_printf(&command, " %s", words[i][0]);
+            text_shell_quote(&command, words[i][1]);
+        }
+    }
+    return strbuf_take(&command);
+}
+
+static void print_places(FILE *out, const struct repair_session *session)
 {
     fputc('\n', out);
-    if (story->lost_found)
-        term_paragraph(out, "Lost jobs: ", story->lost_found);
-    if (story->backup) {
-        term_paragraph(out, "Backup:    ", story->backup);
-        term_paragraph(out, "To undo:   ", story->undo_command);
+    if (session->lost_found)
+        term_paragraph(out, "Lost jobs: ", session->lost_found);
+    if (session->backup) {
+        term_paragraph(out, "Backup:    ", session->backup);
+        AUTO_FREE char *command = undo_command(session);
+        term_paragraph(out, "To undo:   ", command);
     }
-    if (story->output)
-        term_paragraph(out, "Output:    ", story->output);
-    if (!story->is_done)
+    if (session->request.output)
+        term_paragraph(out, "Output:    ", session->request.output);
+    if (!story_is_done(session))
         fputs("Nothing was changed. To carry this out, add --in-place or --output DIR.\n", out);
 }
 
@@ -179,32 +197,33 @@ static void print_what_is_left(FILE *out, const struct check *result)
     }
 }
 
-int story_print_text(FILE *out, const struct story *story, bool in_full, struct error *error)
+int story_print_text(FILE *out, struct repair_session *session, bool in_full, struct error *error)
 {
-    struct repair *repair = story->repair;
+    struct repair *repair = &session->repair;
     const struct plan *plan = &repair->plan;
     const size_t most = in_full ? SIZE_MAX : MOST_SHOWN;
     if (plan_is_empty(plan)) {
-        fputs(check_verdict(story->result) == VERDICT_CRITICAL
+        fputs(check_verdict(&session->repair.check) == VERDICT_CRITICAL
                   ? "Repair changes nothing: what is wrong needs the remedies below.\n"
                   : "There is nothing to repair.\n",
               out);
-        if (story->output)
-            term_paragraph(out, "An unchanged copy is in ", story->output);
+        if (session->request.output)
+            term_paragraph(out, "An unchanged copy is in ", session->request.output);
         fputc('\n', out);
     } else {
-        term_paragraph(out, story->is_done ? "Repaired " : "Plan for ", repair->subject->path);
+        term_paragraph(out, story_is_done(session) ? "Repaired " : "Plan for ",
+                       repair->subject->path);
         print_gaps(out, plan, most);
         print_files(out, plan);
         if (print_jobs(out, repair, most, error) < 0)
             return -1;
-        print_lost_jobs(out, story, most);
+        print_lost_jobs(out, session, most);
         print_purged_jobs(out, plan);
         print_release_commands(out, plan);
-        print_places(out, story);
+        print_places(out, session);
         fputs("\nAfter the repair:\n", out);
     }
-    report_text(out, story->result, in_full);
-    print_what_is_left(out, story->result);
+    report_text(out, &session->repair.check, in_full);
+    print_what_is_left(out, &session->repair.check);
     return 0;
 }

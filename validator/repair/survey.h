@@ -2,7 +2,7 @@
 // Which records a damaged job_state still has, and which of the sources' belong with them.
 #pragma once
 
-#include "validator/repair/repair.h"
+#include "validator/repair/context.h"
 
 enum {
     FROM_JOB_STATE = UINT16_MAX

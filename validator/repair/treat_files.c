@@ -8,7 +8,7 @@
 #include "lib/timestamp.h"
 #include "validator/repair/contents.h"
 #include "validator/repair/copy.h"
-#include "validator/repair/repair.h"
+#include "validator/repair/fixes.h"
 
 struct faulty_file {
     struct repair *repair;
@@ -196,7 +196,7 @@ static int treat_file(struct faulty_file *faulty, struct error *error)
     return start_afresh(faulty, error);
 }
 
-int repair_treat_files(struct repair *repair, struct error *error)
+int treat_files(struct repair *repair, struct error *error)
 {
     int changes = 0;
     for (const struct state_kind *const *kind = state_kinds; *kind; kind++) {

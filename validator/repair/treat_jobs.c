@@ -6,6 +6,7 @@
 #include "lib/hostlist.h"
 #include "lib/number.h"
 #include "validator/checks/jobs/jobs.h"
+#include "validator/repair/fixes.h"
 #include "validator/repair/job_edits.h"
 #include "validator/repair/mend.h"
 #include "validator/repair/progress.h"
@@ -268,7 +269,7 @@ static int rewrite_jobs(struct round *round, struct error *error)
     return event == JOB_READ_END ? stage_commit(stage, &kind_job_state, error) : -1;
 }
 
-int repair_treat_jobs(struct repair *repair, struct error *error)
+int treat_jobs(struct repair *repair, struct error *error)
 {
     AUTO(round_free) struct round round = {.repair = repair, .file = STATE_FILE_INIT};
     VECTOR_FOREACH(finding, &repair->check.findings)
