@@ -5,6 +5,7 @@ lib_libtriage_a_SOURCES = \
 	lib/conf_reader.c lib/conf_reader.h \
 	lib/conf_syntax.c lib/conf_syntax.h \
 	lib/command_line.c lib/command_line.h \
+	lib/copy.c lib/copy.h \
 	lib/error.c lib/error.h \
 	lib/file.c lib/file.h \
 	lib/hash.h \
@@ -16,6 +17,7 @@ lib_libtriage_a_SOURCES = \
 	lib/number.c lib/number.h \
 	lib/option.c lib/option.h \
 	lib/parallel.c lib/parallel.h \
+	lib/progress.c lib/progress.h \
 	lib/prometheus.c lib/prometheus.h \
 	lib/strbuf.c lib/strbuf.h \
 	lib/table.c lib/table.h \

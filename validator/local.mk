@@ -14,7 +14,10 @@ include validator/checks/files/local.mk
 include validator/checks/host/local.mk
 include validator/checks/jobs/local.mk
 include validator/checks/run/local.mk
-include validator/repair/local.mk
 include validator/report/local.mk
+include validator/repair/plan/local.mk
+include validator/repair/fixes/local.mk
+include validator/repair/commit/local.mk
+include validator/repair/local.mk
 include validator/monitor/local.mk
 include validator/cli/local.mk

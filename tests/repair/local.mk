@@ -1,4 +1,5 @@
 REPAIR_TESTS = \
+	tests/repair/controller.live.bats \
 	tests/repair/corpus.bats \
 	tests/repair/files.bats \
 	tests/repair/guards.live.bats \
@@ -6,8 +7,7 @@ REPAIR_TESTS = \
 	tests/repair/interrupted.bats \
 	tests/repair/jobs.bats \
 	tests/repair/properties.bats \
-	tests/repair/purge.live.bats \
-	tests/repair/story.live.bats
+	tests/repair/purge.live.bats
 TESTS += $(REPAIR_TESTS)
 EXTRA_DIST += $(REPAIR_TESTS) tests/repair/helpers.bash tests/repair/backup-1.tar.xz
 

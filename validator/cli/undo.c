@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <signal.h>
 
+#include "lib/progress.h"
 #include "lib/term.h"
 #include "validator/cli/command.h"
-#include "validator/repair/in_place.h"
-#include "validator/repair/progress.h"
+#include "validator/repair/commit/in_place.h"
 
 enum {
     OPTION_BACKUP_DIR = FIRST_OWN_OPTION,

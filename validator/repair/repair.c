@@ -3,11 +3,11 @@
 
 #include <fcntl.h>
 
+#include "lib/copy.h"
+#include "lib/progress.h"
 #include "validator/checks/run/run.h"
-#include "validator/repair/copy.h"
-#include "validator/repair/fixes.h"
-#include "validator/repair/lost_found.h"
-#include "validator/repair/progress.h"
+#include "validator/repair/commit/lost_found.h"
+#include "validator/repair/fixes/fixes.h"
 
 static int open_state(struct repair_session *session, struct error *error)
 {

@@ -3,8 +3,8 @@
 // there, and only then writes it to a copy or to the state itself.
 #pragma once
 
-#include "validator/repair/in_place.h"
-#include "validator/repair/output.h"
+#include "validator/repair/commit/in_place.h"
+#include "validator/repair/commit/output.h"
 
 // From the command line. With neither `output` nor `in_place`, only the plan is made.
 struct repair_request {

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "validator/repair/fixes/fixes.h"
+
+#include "lib/copy.h"
+#include "lib/progress.h"
+#include "validator/checks/run/run.h"
+
+// A round takes a job one step nearer to being dropped, and a job that goes can break another.
+enum {
+    MOST_ROUNDS = 24
+};
+
+static bool is_about_spare_directory(const struct finding *finding)
+{
+    return finding->kind->treatment == TREATMENT_JOB_DIRECTORY ||
+           finding->kind == &catalog[FINDING_JOB_DIRECTORY_LEFTOVER];
+}
+
+static bool treats_as_jobs(const struct finding *finding)
+{
+    return repair_treats(finding) && (finding->kind->treatment == TREATMENT_JOBS ||
+                                      finding->kind->treatment == TREATMENT_JOB_DIRECTORY);
+}
+
+static int run_checks(struct repair *repair, const struct subject *subject, struct error *error)
+{
+    progress_show("Checking", 0, 0);
+    struct check *check = &repair->check;
+    check_free(check);
+    check_run(check, subject);
+    VECTOR_FOREACH(finding, &check->findings)
+        if (finding->kind == &catalog[FINDING_CHECK_FAILED])
+            return error_set(error, "%s", finding->message);
+    return 0;
+}
+
+// The stage still sees the directories that will be set aside.
+static void forget_spare_directories(struct check *check)
+{
+    size_t kept = 0;
+    VECTOR_FOREACH(finding, &check->findings) {
+        if (is_about_spare_directory(finding) && !finding->is_ignored)
+            finding_free(finding);
+        else
+            check->findings.items[kept++] = *finding;
+    }
+    check->findings.count = kept;
+}
+
+int fixes_find_work(struct repair *repair, struct error *error)
+{
+    if (run_checks(repair, repair->subject, error) < 0)
+        return -1;
+    repair->has_work = repair->changes_jobs = repair->jobs_to_drop.count > 0;
+    VECTOR_FOREACH(finding, &repair->check.findings) {
+        repair->has_work |= repair_treats(finding);
+        repair->changes_jobs |= treats_as_jobs(finding);
+    }
+    return 0;
+}
+
+int fixes_treat_findings(struct repair *repair, struct error *error)
+{
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        if (run_checks(repair, &repair->stage.subject, error) < 0)
+            return -1;
+        if (repair->changes_jobs)
+            forget_spare_directories(&repair->check);
+        const int jobs = repair->changes_jobs ? treat_jobs(repair, error) : 0;
+        const int files = jobs < 0 ? -1 : treat_files(repair, error);
+        if (files < 0 || jobs + files == 0)
+            return files;
+    }
+    return error_set(error, "the repair does not settle");
+}
+
+static int find_spare_directories(struct repair *repair, struct error *error)
+{
+    AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
+    AUTO(job_reader_close) struct job_reader reader = {0};
+    AUTO(job_ids_free) job_ids owners = {0};
+    if (state_file_open(&file, repair->stage.directory, kind_job_state.name, &kind_job_state,
+                        error) != OPEN_OK ||
+        job_reader_open(&reader, &file, error) < 0)
+        return -1;
+    enum job_event event;
+    while ((event = job_reader_next(&reader, error)) > JOB_READ_END)
+        VECTOR_PUSH(&owners, reader.job.job_id);
+    VECTOR_SORT(&owners, job_ids_compare);
+    VECTOR_FOREACH(id, &repair->directories)
+        if (!VECTOR_SEARCH(&owners, id, job_ids_compare))
+            VECTOR_PUSH(&repair->plan.set_aside, *id);
+    return event == JOB_READ_FAILED ? -1 : 0;
+}
+
+int fixes_finish_plan(struct repair *repair, struct error *error)
+{
+    if (!repair->changes_jobs)
+        return 0;
+    const struct subject *subject = repair->subject;
+    AUTO_FREE char *lone = subject->lone_kind ? realpath(subject->path, NULL) : NULL;
+    if (!copy_is_same(subject_directory(subject), lone ? lone : kind_job_state.name,
+                      repair->stage.directory, kind_job_state.name))
+        plan_change_file(&repair->plan, &kind_job_state);
+    if (repair->directories.count && find_spare_directories(repair, error) < 0)
+        return -1;
+    return plan_finish(&repair->plan, repair->stage.directory, error);
+}
+
+int fixes_require_success(const struct repair *repair, struct error *error)
+{
+    VECTOR_FOREACH(finding, &repair->check.findings)
+        if (treats_as_jobs(finding) && effect_verdict(finding->rule->effect) == VERDICT_CRITICAL)
+            return error_set(error, "the repaired state fails its own check (%s): %s",
+                             finding->kind->code, finding->message);
+    return 0;
+}

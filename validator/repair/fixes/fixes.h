@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The stages of a repair that decide what to change, in their order. They write the plan, and
+// change nothing outside the stage.
+#pragma once
+
+#include "validator/repair/plan/context.h"
+
+// Checks the subject, and sets has_work and changes_jobs.
+int fixes_find_work(struct repair *repair, struct error *error);
+
+// Writes a job_state whose every record can be read: its own, and those that the sources restore.
+int fixes_rebuild_job_state(struct repair *repair, struct error *error);
+
+// Checks the stage and treats what the findings name, until a round changes nothing.
+int fixes_treat_findings(struct repair *repair, struct error *error);
+
+// Notes whether job_state has changed, and which directories no job owns any more.
+int fixes_finish_plan(struct repair *repair, struct error *error);
+
+// Fails if a critical fault in the jobs is left that repair should have removed.
+int fixes_require_success(const struct repair *repair, struct error *error);
+
+// One round of fixes_treat_findings(). Each returns how many things it changed, or -1.
+int treat_jobs(struct repair *repair, struct error *error);
+int treat_files(struct repair *repair, struct error *error);

@@ -1,0 +1,288 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// One round over job_state. A job with findings gets the mildest treatment that changes anything: a
+// mend; then, only for a critical finding, the loss of faulty steps, of its allocation, of its
+// chance to run, and last of its record. The next round's check says whether that was enough, so a
+// finding needs no code here to be treated safely.
+#include "lib/hostlist.h"
+#include "lib/number.h"
+#include "lib/progress.h"
+#include "validator/checks/jobs/jobs.h"
+#include "validator/repair/fixes/fixes.h"
+#include "validator/repair/fixes/job_edits.h"
+#include "validator/repair/fixes/job_fix.h"
+
+enum {
+    USUAL_MESSAGE_TIMEOUT = 10
+};
+
+struct complaint {
+    uint32_t job_id;
+    const struct finding *finding;
+};
+
+struct round {
+    struct repair *repair;
+    VECTOR(struct complaint) complaints; // by job, worst first
+    struct state_file file;
+    struct job_reader reader;
+    struct editor record;
+    struct editor donor;
+    int changes;
+};
+
+static void round_free(struct round *round)
+{
+    VECTOR_FREE(&round->complaints);
+    job_reader_close(&round->reader);
+    state_file_close(&round->file);
+    editor_close(&round->record);
+    editor_close(&round->donor);
+}
+
+static int compare_by_job(const void *left, const void *right)
+{
+    return COMPARE(((const struct complaint *)left)->job_id,
+                   ((const struct complaint *)right)->job_id);
+}
+
+static int compare_complaints(const void *left, const void *right)
+{
+    const int order = compare_by_job(left, right);
+    return order ? order
+                 : finding_compare(((const struct complaint *)left)->finding,
+                                   ((const struct complaint *)right)->finding);
+}
+
+static const struct complaint *first_complaint(const struct round *round, uint32_t job_id)
+{
+    const struct complaint *found =
+        VECTOR_SEARCH(&round->complaints, &(struct complaint){.job_id = job_id}, compare_by_job);
+    while (found && found > round->complaints.items && found[-1].job_id == job_id)
+        found--;
+    return found;
+}
+
+static const struct complaint *next_complaint(const struct round *round,
+                                              const struct complaint *complaint)
+{
+    const bool is_last = complaint + 1 == round->complaints.items + round->complaints.count;
+    return is_last || complaint[1].job_id != complaint->job_id ? NULL : complaint + 1;
+}
+
+static bool is_in_broken_het_job(const struct round *round, uint32_t job_id)
+{
+    for (const struct complaint *c = first_complaint(round, job_id); c;
+         c = next_complaint(round, c))
+        if (c->finding->kind == &catalog[FINDING_HET_JOB_BROKEN])
+            return true;
+    return false;
+}
+
+struct components {
+    const struct round *round;
+    struct strbuf ids;
+};
+
+static bool keep_if_present(const char *id_text, void *context)
+{
+    struct components *components = context;
+    uint64_t id;
+    if (number_parse(id_text, UINT32_MAX, &id) &&
+        is_in_broken_het_job(components->round, (uint32_t)id)) {
+        strbuf_separate(&components->ids, ",");
+        strbuf_puts(&components->ids, id_text);
+    }
+    return true;
+}
+
+// A leader that runs goes on with the components that are left, or as an ordinary job.
+static unsigned forget_lost_components(struct round *round, const struct job *job)
+{
+    if (job->het_job_offset || !job_is_active(job) || !is_in_broken_het_job(round, job->job_id))
+        return 0;
+    struct components left = {.round = round};
+    AUTO_FREE char *listed = xasprintf("[%s]", job->het_job_id_set ? job->het_job_id_set : "");
+    hostlist_each(listed, keep_if_present, &left, NULL);
+    const bool is_alone = !strchr(strbuf_text(&left.ids), ',');
+    bool changed =
+        editor_set_string(&round->record, "het_job_id_set", is_alone ? NULL : left.ids.data);
+    changed |= is_alone && editor_set(&round->record, "het_job_id", 0);
+    strbuf_free(&left.ids);
+    return changed ? ACTION_COMPONENTS_FORGOTTEN : 0;
+}
+
+static bool step_is_faulty(const struct check *check, const struct job *job, size_t index)
+{
+    const struct step *step = &job->steps.items[index];
+    for (const struct step *earlier = job->steps.items; earlier < step; earlier++)
+        if (earlier->step_number == step->step_number &&
+            earlier->step_het_comp == step->step_het_comp &&
+            step_kind(step, job->release) != STEP_PENDING)
+            return true;
+    struct job with_one_step = *job;
+    with_one_step.steps.items = step;
+    with_one_step.steps.count = 1;
+    AUTO(check_free)
+    struct check trial = {check->subject, check->target, .circumstances = check->circumstances};
+    check_job_steps(&trial, &with_one_step);
+    return check_verdict(&trial) == VERDICT_CRITICAL;
+}
+
+static unsigned drop_faulty_steps(struct patient *patient)
+{
+    bool changed = false;
+    for (size_t i = patient->job->steps.count; i-- > 0;)
+        if (step_is_faulty(&patient->repair->check, patient->job, i))
+            changed |= editor_clear(patient->record, job_edit_step_path(i, "").text);
+    return changed ? ACTION_STEPS_DROPPED : 0;
+}
+
+// A heterogeneous job can be requeued only as a whole, and its other components may be sound.
+static bool may_requeue(const struct repair *repair, const struct job *job)
+{
+    if (!job->batch_flag || !job->details.requeue || job->het_job_id)
+        return false;
+    if (!repair->directories.count)
+        return true;
+    struct job_files files = {.job_id = job->array_job_id ? job->array_job_id : job->job_id};
+    job_directories_inspect(repair->subject->directory, &files, 1);
+    return !files.script && (!files.environment || job->container);
+}
+
+// When a node registers, slurmctld spares the processes of a job that ended this recently.
+static int64_t message_timeout(const struct repair *repair)
+{
+    const struct conf *conf = repair->subject->conf;
+    uint64_t seconds = USUAL_MESSAGE_TIMEOUT;
+    if (conf)
+        number_parse(conf_value(conf, "MessageTimeout", ""), UINT16_MAX, &seconds);
+    return (int64_t)seconds;
+}
+
+static unsigned give_up_something(struct patient *patient)
+{
+    const struct job *job = patient->job;
+    const int64_t now = patient->repair->saved;
+    unsigned actions = drop_faulty_steps(patient);
+    if (!actions && job_is_active(job))
+        actions = may_requeue(patient->repair, job)
+                      ? job_edit_requeue(patient->record, now)
+                      : job_edit_end(patient->record, now - message_timeout(patient->repair));
+    if (!actions)
+        actions = job_edit_clear(patient->record, now);
+    if (!actions && job_base_state(job) == JOB_PENDING)
+        actions = job_edit_end(patient->record, now);
+    return actions ? actions : ACTION_DROPPED;
+}
+
+static unsigned treat(struct round *round, struct patient *patient, const struct complaint *worst)
+{
+    const struct job *job = patient->job;
+    unsigned actions = 0;
+    for (const struct complaint *c = worst; c && !actions; c = next_complaint(round, c))
+        actions = mend(patient, c->finding);
+    if (!actions)
+        actions = forget_lost_components(round, job);
+    // The leader, which has the lowest id, is treated first: that may be enough for the rest.
+    const bool awaits_leader = job->het_job_offset && job->het_job_id < job->job_id &&
+                               is_in_broken_het_job(round, job->het_job_id);
+    if (actions || awaits_leader)
+        return actions;
+    if (effect_verdict(worst->finding->rule->effect) == VERDICT_CRITICAL)
+        return give_up_something(patient);
+    // What a job that has ended keeps of its run is of use to nobody.
+    return job_has_ended(job) ? job_edit_clear(patient->record, patient->repair->saved) : 0;
+}
+
+static int refuse_to_drop_other_tasks(const job_selection *selection, const struct job *job,
+                                      struct error *error)
+{
+    const struct wire_bitmap waiting = job_waiting_tasks(job);
+    const struct job_selector *task = NULL;
+    VECTOR_FOREACH(selector, selection) {
+        if (selector->id == job->job_id && !selector->kind)
+            return 0;
+        if (selector->id == job->job_id && selector->kind == '_')
+            task = selector;
+    }
+    if (!task || wire_bitmap_count(&waiting) <= 1)
+        return 0;
+    return error_set(error,
+                     "--drop-job: task %s waits in one record with other tasks; drop the whole "
+                     "array, or scancel the task once slurmctld is up",
+                     task->text);
+}
+
+static int visit(struct round *round, struct error *error)
+{
+    struct repair *repair = round->repair;
+    const struct job *job = &round->reader.job;
+    const struct record *record = &round->reader.record;
+    const struct complaint *worst = first_complaint(round, job->job_id);
+    struct job_change *change = plan_find_job(&repair->plan, job->job_id);
+    struct patient patient = {repair, job, &round->record, change ? change->actions : 0,
+                              .donor = &round->donor};
+    unsigned actions = 0;
+    if (job_selection_matches(&repair->jobs_to_drop, job)) {
+        if (refuse_to_drop_other_tasks(&repair->jobs_to_drop, job, error) < 0)
+            return -1;
+        actions = ACTION_DROPPED;
+        worst = NULL;
+    } else if (worst && editor_load(&round->record, record->bytes, record->length)) {
+        actions = treat(round, &patient, worst);
+    }
+    if (!actions) {
+        fwrite(record->bytes, 1, record->length, repair->stage.draft);
+        return 0;
+    }
+    if (!(actions & ACTION_DROPPED))
+        fwrite(round->record.bytes.data, 1, round->record.bytes.length, repair->stage.draft);
+    change = change ? change : plan_add_job(&repair->plan, job->job_id, record);
+    change->actions |= (uint16_t)actions;
+    change->cause = worst ? worst->finding->kind : NULL;
+    if (actions & ACTION_BORROWED)
+        change->source = (uint16_t)(patient.source - repair->job_sources.items);
+    round->changes++;
+    return 0;
+}
+
+static int rewrite_jobs(struct round *round, struct error *error)
+{
+    struct stage *stage = &round->repair->stage;
+    struct state_file *file = &round->file;
+    if (state_file_open(file, stage->directory, kind_job_state.name, &kind_job_state, error) !=
+            OPEN_OK ||
+        job_reader_open(&round->reader, file, error) < 0 || stage_begin(stage, error) < 0 ||
+        stage_copy(stage, file, 0, file->records_start, error) < 0)
+        return -1;
+    editor_open(&round->record, kind_job_state.record, file->release);
+    editor_open(&round->donor, kind_job_state.record, file->release);
+    enum job_event event;
+    while ((event = job_reader_next(&round->reader, error)) == JOB_READ_JOB) {
+        progress_show("Repairing jobs", round->reader.next, file->window.file_size);
+        if (visit(round, error) < 0)
+            return -1;
+    }
+    if (event == JOB_READ_GAP)
+        state_file_describe(file, &round->reader.gap.fault, error);
+    plan_sort(&round->repair->plan);
+    return event == JOB_READ_END ? stage_commit(stage, &kind_job_state, error) : -1;
+}
+
+int treat_jobs(struct repair *repair, struct error *error)
+{
+    AUTO(round_free) struct round round = {.repair = repair, .file = STATE_FILE_INIT};
+    VECTOR_FOREACH(finding, &repair->check.findings)
+        if (repair_treats(finding) && finding->job.display_id)
+            VECTOR_PUSH(&round.complaints, (struct complaint){finding->job.job_id, finding});
+    VECTOR_SORT(&round.complaints, compare_complaints);
+    if (!round.complaints.count && !repair->jobs_to_drop.count)
+        return 0;
+    if (rewrite_jobs(&round, error) < 0)
+        return -1;
+    VECTOR_FOREACH(selector, &repair->jobs_to_drop)
+        if (!selector->has_matched)
+            return error_set(error, "--drop-job: there is no job %s", selector->text);
+    job_selection_free(&repair->jobs_to_drop);
+    return round.changes;
+}

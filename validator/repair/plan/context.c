@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "validator/repair/plan/context.h"
+
+bool repair_treats(const struct finding *finding)
+{
+    return !finding->is_ignored && finding->kind->treatment != TREATMENT_NONE;
+}
+
+const struct state_kind *repair_file_of(const struct repair *repair, const struct finding *finding)
+{
+    if (!finding->file)
+        return NULL;
+    return repair->subject->lone_kind ? repair->subject->lone_kind
+                                      : state_kind_from_name(finding->file);
+}
+
+void repair_free(struct repair *repair)
+{
+    job_selection_free(&repair->jobs_to_drop);
+    path_list_free(&repair->other_copies);
+    check_free(&repair->check);
+    plan_free(&repair->plan);
+    stage_close(&repair->stage);
+    sources_free(&repair->job_sources);
+    job_ids_free(&repair->directories);
+    free(repair->any_partition);
+}

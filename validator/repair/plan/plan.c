@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "validator/repair/plan/plan.h"
+
+#include "lib/cleanup.h"
+
+void plan_write_journal(struct plan *plan, const void *bytes, size_t length)
+{
+    fwrite(bytes, 1, length, plan->journal);
+    plan->journal_size += length;
+}
+
+struct job_change *plan_add_job(struct plan *plan, uint32_t job_id, const struct record *record)
+{
+    VECTOR_PUSH(&plan->jobs, (struct job_change){.record = plan->journal_size, .job_id = job_id});
+    plan_write_journal(plan, record->bytes, record->length);
+    return &plan->jobs.items[plan->jobs.count - 1];
+}
+
+static int compare_jobs(const void *left, const void *right)
+{
+    const struct job_change *a = left;
+    const struct job_change *b = right;
+    if (a->job_id != b->job_id)
+        return COMPARE(a->job_id, b->job_id);
+    return COMPARE(a->actions & ACTION_DUPLICATE, b->actions & ACTION_DUPLICATE);
+}
+
+struct job_change *plan_find_job(const struct plan *plan, uint32_t job_id)
+{
+    const struct job_change key = {.job_id = job_id};
+    return plan->jobs_sorted
+               ? bsearch(&key, plan->jobs.items, plan->jobs_sorted, sizeof key, compare_jobs)
+               : NULL;
+}
+
+void plan_sort(struct plan *plan)
+{
+    VECTOR_SORT(&plan->jobs, compare_jobs);
+    plan->jobs_sorted = plan->jobs.count;
+}
+
+struct file_change *plan_find_file(const struct plan *plan, const struct state_kind *kind)
+{
+    VECTOR_FOREACH(change, &plan->files)
+        if (change->kind == kind)
+            return change;
+    return NULL;
+}
+
+struct file_change *plan_change_file(struct plan *plan, const struct state_kind *kind)
+{
+    if (!plan_find_file(plan, kind))
+        VECTOR_PUSH(&plan->files, (struct file_change){.kind = kind});
+    return plan_find_file(plan, kind);
+}
+
+bool plan_sets_aside(const struct plan *plan, uint32_t job_id)
+{
+    return VECTOR_SEARCH(&plan->set_aside, &job_id, job_ids_compare) != NULL;
+}
+
+bool plan_is_empty(const struct plan *plan)
+{
+    return !plan->files.count && !plan->set_aside.count;
+}
+
+int plan_finish(struct plan *plan, int stage_directory, struct error *error)
+{
+    if (!plan->journal)
+        return 0;
+    const bool has_failed = ferror(plan->journal);
+    if (fclose(TAKE(plan->journal, NULL)) != 0 || has_failed)
+        return error_sys(error, "cannot write the repair's journal");
+    if (state_file_open(&plan->journal_file, stage_directory, PLAN_JOURNAL, &kind_job_state,
+                        error) != OPEN_OK)
+        return -1;
+    return job_reader_open(&plan->journal_reader, &plan->journal_file, error);
+}
+
+const struct job *plan_read_job(struct plan *plan, const struct job_change *change,
+                                struct error *error)
+{
+    return job_reader_reread(&plan->journal_reader, change->record, error) < 0
+               ? NULL
+               : &plan->journal_reader.job;
+}
+
+void plan_free(struct plan *plan)
+{
+    cleanup_fclose(&plan->journal);
+    job_reader_close(&plan->journal_reader);
+    state_file_close(&plan->journal_file);
+    VECTOR_FOREACH(change, &plan->files)
+        free(change->story);
+    VECTOR_FREE(&plan->jobs);
+    VECTOR_FREE(&plan->files);
+    VECTOR_FREE(&plan->gaps);
+    VECTOR_FREE(&plan->set_aside);
+    purged_jobs_free(&plan->purged);
+}
