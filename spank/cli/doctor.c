@@ -11,8 +11,9 @@ static const struct {
     const char *verdict;
 } healths[] = {
     [HEALTH_OK] = {"ok", TERM_GREEN, "This node is set up to record crashes."},
-    [HEALTH_WARNING] = {"warning", TERM_YELLOW, "The recorder on this node needs a look: "},
-    [HEALTH_FAILED] = {"failed", TERM_RED, "The recorder on this node is broken: "},
+    [HEALTH_WARNING] = {"warning", TERM_YELLOW,
+                        "There is a warning about crash recording on this node: "},
+    [HEALTH_FAILED] = {"failed", TERM_RED, "This node cannot record crashes properly: "},
 };
 
 static void print_text(const struct node_checks *checks, const struct node_check *worst)

@@ -61,15 +61,25 @@ static void print_signal(const struct record *record)
 {
     AUTO_STRBUF struct strbuf line = {0};
     describe_signal(&line, record);
-    if (record->final_signal)
-        strbuf_printf(&line, ", then %s from a handler", record->final_signal);
-    else if (record->signal && record->exit_code >= 0)
-        strbuf_printf(&line, ", then exit status %" PRId64 " from a handler", record->exit_code);
-    if (record->sender.pid >= 0)
-        strbuf_printf(&line, ", sent by %s (pid %" PRId64 ", uid %" PRId64 ")",
-                      record->sender.name ? record->sender.name : "a process", record->sender.pid,
-                      record->sender.user_id);
     print_line("Signal:", line.data);
+
+    const struct record_sender *sender = &record->sender;
+    AUTO_FREE char *who =
+        xasprintf("%s (pid %" PRId64 ", uid %" PRId64 ")",
+                  sender->name ? sender->name : "a process", sender->pid, sender->user_id);
+    AUTO_STRBUF struct strbuf sequel = {0};
+    if (record->final_signal && sender->pid >= 0)
+        strbuf_printf(&sequel, "It was still in its signal handler when %s ended it with %s.", who,
+                      record->final_signal);
+    else if (record->final_signal)
+        strbuf_printf(&sequel, "Its signal handler ran, and it then ended with %s.",
+                      record->final_signal);
+    else if (record->signal && record->exit_code >= 0)
+        strbuf_printf(&sequel, "Its signal handler ran, and exited with status %" PRId64 ".",
+                      record->exit_code);
+    else if (sender->pid >= 0 && record->cause != CAUSE_KILLED) // whose evidence says it
+        strbuf_printf(&sequel, "The signal was sent by %s.", who);
+    print_sentence("", sequel.data);
 }
 
 static void print_stack(const struct record *record, bool verbose)
@@ -149,7 +159,7 @@ static void print_provenance(const struct record *record)
     AUTO_STRBUF struct strbuf line = {0};
     strbuf_printf(&line, "by the %s layer", record_layer_names[record->layer]);
     for (size_t i = 0; i < record->dropped.count; i++)
-        strbuf_printf(&line, "%s %s", i ? "," : "; dropped:", record->dropped.items[i]);
+        strbuf_printf(&line, "%s %s", i ? "," : ". The record lacks:", record->dropped.items[i]);
     print_sentence("Recorded:", line.data);
     print_line("Signature:", record->signature);
 }

@@ -21,7 +21,7 @@ int flush_main(struct options *options)
     // With nothing to deliver, thousands of timers must leave the store alone.
     const int delivered = backlog.records ? spool_deliver(settings, TURN_WAIT_MS, &error) : 0;
     if (delivered < 0) {
-        term_message("records still wait in %s: %s", settings->spool, error.text);
+        term_message("records are still waiting in %s: %s", settings->spool, error.text);
         return STATUS_NO;
     }
     if (delivered || options->verbose)

@@ -66,7 +66,7 @@ static void print_run(const struct run *run, bool verbose)
         entry_print(i ? later : "First failure", &groups.items[i], verbose);
     }
     if (shown < groups.count)
-        printf("\n... and %zu more stacks with --verbose\n", groups.count - shown);
+        printf("\nGive --verbose to see the other %zu stacks.\n", groups.count - shown);
     tree_print(stdout, groups.items, shown);
 }
 

@@ -82,10 +82,11 @@ static int settle_group(const struct store *store, bool chosen, struct error *er
         return 0;
     // A store that no group can read yet was made by the plugin. Any other was someone's choice.
     if (!chosen && status.st_gid != store->group && (status.st_mode & S_IRGRP))
-        return error_set(error,
-                         "%s has gid %u, but " STORE_GROUP
-                         " is gid %u here; make them agree, or give --group",
-                         store->dir, status.st_gid, store->group);
+        return error_set(
+            error,
+            "%s belongs to gid %u, but the group " STORE_GROUP
+            " has gid %u on this host. Give the group the same gid on every host, or use --group",
+            store->dir, status.st_gid, store->group);
     return regroup(store, store->root, error);
 }
 
@@ -118,7 +119,7 @@ int init_store_main(struct options *options)
         return output_failure(options, &error);
 
     AUTO_FREE char *sentence =
-        xasprintf("The store %s is ready. %s owns it, and the group %s reads all of it.",
+        xasprintf("The store %s is ready. %s owns it, and the group %s can read every record.",
                   settings->dir, user_name(store.owner), group);
     term_paragraph(stdout, "", sentence);
     AUTO_FREE char *reader = programs_reader();
@@ -127,7 +128,7 @@ int init_store_main(struct options *options)
         return STATUS_NO;
     }
     AUTO_FREE char *access =
-        xasprintf("Users of this host read their own records through %s.", reader);
+        xasprintf("Users of this host can read their own records through %s.", reader);
     term_paragraph(stdout, "", access);
     return STATUS_OK;
 }

@@ -96,7 +96,7 @@ static int list_period(struct listing *listing, struct error *error)
     if (choose_columns(listing, COLUMNS_DEFAULT, error) < 0 || source_read(&source, error) < 0)
         return -1;
     if (!listing->rows && isatty(STDOUT_FILENO))
-        term_message("no crashes%s since %s; --starttime looks further back",
+        term_message("there are no crashes%s since %s. Give --starttime to look further back.",
                      source.own_only ? " of yours" : "",
                      timestamp_format(options->filter.since).text);
     return 0;

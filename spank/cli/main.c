@@ -25,21 +25,21 @@ struct command {
 #define TAKES_QUERY (TAKES_FILTERS | TAKES_JOB)
 
 static const struct command commands[] = {
-    {"list", " [JOB...]", "one line for each crash (the default)", list_main,
+    {"list", " [JOB...]", "Show one line for each crash. This is the default.", list_main,
      TAKES_QUERY | TAKES_JSON | TAKES_TABLE | TAKES_FORMAT | TAKES_DUPLICATES},
-    {"info", " JOB", "what happened to a job, and what to do about it", info_main,
+    {"info", " JOB", "Show what happened to a job, and what to do about it.", info_main,
      TAKES_QUERY | TAKES_JSON | TAKES_DUPLICATES},
-    {"summary", " [JOB...]", "crashes grouped by bug, and nodes that may be at fault", summary_main,
-     TAKES_QUERY | TAKES_JSON | TAKES_TABLE | TAKES_MONITORING | TAKES_TIMEOUT},
-    {"debug", " JOB [-- GDB-ARGUMENT...]", "open gdb on a job's program and core", debug_main,
+    {"summary", " [JOB...]", "Group the crashes by bug, and name nodes that may be faulty.",
+     summary_main, TAKES_QUERY | TAKES_JSON | TAKES_TABLE | TAKES_MONITORING | TAKES_TIMEOUT},
+    {"debug", " JOB [-- GDB-ARGUMENT...]", "Open gdb on a job's program and core.", debug_main,
      TAKES_QUERY | TAKES_DEBUGGER | TAKES_DRY_RUN},
-    {"doctor", "", "check that this node can record crashes", doctor_main,
+    {"doctor", "", "Check that this node can record crashes.", doctor_main,
      TAKES_JSON | TAKES_NODE_ONLY},
-    {"init-store", "", "make a store, and let users read their own records", init_store_main,
+    {"init-store", "", "Make a store, and let users read their own records.", init_store_main,
      TAKES_OWNER | TAKES_GROUP},
-    {"flush", "", "deliver the records that wait on this node", flush_main,
+    {"flush", "", "Deliver the records that are waiting on this node.", flush_main,
      TAKES_OWNER | TAKES_SPOOL | TAKES_ADOPT | TAKES_TIMEOUT},
-    {"prune", "", "remove old records", prune_main, TAKES_LIMITS | TAKES_DRY_RUN},
+    {"prune", "", "Remove old records.", prune_main, TAKES_LIMITS | TAKES_DRY_RUN},
 };
 
 static const struct command *find_command(const char *name)
@@ -121,7 +121,7 @@ static int run(const struct command *command, struct options *options)
     fwrite(strbuf_text(&child.err.text), 1, child.err.text.length, stderr);
     fwrite(strbuf_text(&child.out.text), 1, child.out.text.length, stdout);
     if (child.is_late)
-        error_set(&error, "gave up after %" PRId64 " s; is %s hung?", seconds,
+        error_set(&error, "gave up after %" PRId64 " s. The file system of %s may be hung", seconds,
                   options->settings.dir);
     return status < 0 ? output_failure(options, &error) : status;
 }

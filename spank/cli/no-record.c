@@ -83,21 +83,23 @@ static struct record_strings list_reasons(const char *dir, bool store_exists, bo
     struct record_strings reasons = {0};
     VECTOR_PUSH(&reasons,
                 xstrdup("No crash was seen. An ordinary non-zero exit, scancel and a time limit "
-                        "are not crashes, and nothing is seen where the plugin is off."));
+                        "are not crashes. Nothing is recorded on a node where the plugin is off."));
     VECTOR_PUSH(
         &reasons,
-        xasprintf("The store is local to another node: %s %s. Run this command on the "
-                  "job's nodes, through srun --nodelist.",
+        xasprintf("The record is in a store on another node. %s %s. Run this command on the "
+                  "job's nodes, with srun --nodelist.",
                   dir,
-                  store_exists ? "may not be the one that they write to" : "does not exist here"));
+                  store_exists ? "may not be the store that the job's nodes write to"
+                               : "does not exist here"));
     VECTOR_PUSH(
         &reasons,
-        xstrdup("The record is not delivered yet. It waits on the node while the store is out "
-                "of reach, until a later step or `slurm-crashlog flush` delivers it."));
+        xstrdup("The record is not delivered yet, because the node could not reach the store. "
+                "A later step on that node delivers it, and so does `slurm-crashlog flush`."));
     if (own_only)
-        VECTOR_PUSH(&reasons,
-                    xstrdup("The job is another user's. You can read only your own records."));
-    VECTOR_PUSH(&reasons, xstrdup("The record was pruned, or another option filters it out."));
+        VECTOR_PUSH(
+            &reasons,
+            xstrdup("The job belongs to another user. You can read only your own records."));
+    VECTOR_PUSH(&reasons, xstrdup("The record was pruned, or one of your options leaves it out."));
     return reasons;
 }
 
@@ -109,7 +111,7 @@ static const char *state_hint(const char *state)
     } hints[] = {
         {"TIMEOUT", "It reached its time limit."},
         {"CANCELLED", "Someone cancelled it."},
-        {"NODE_FAIL", "One of its nodes failed, and could not have made a record."},
+        {"NODE_FAIL", "One of its nodes failed. A failed node makes no record."},
         {"OUT_OF_MEMORY", "It ran out of memory."},
         {"PREEMPTED", "It was preempted."},
         {"PENDING", "It has not started."},
@@ -124,7 +126,7 @@ static const char *state_hint(const char *state)
 static void print_text(const char *job, const struct record_strings *reasons,
                        const struct job_end *end)
 {
-    printf("No crash is recorded for job %s. That can mean:\n", job);
+    printf("No crash is recorded for job %s. These are the possible reasons:\n", job);
     VECTOR_FOREACH(reason, reasons)
         term_paragraph(stdout, "  - ", *reason);
     if (!end->state) {

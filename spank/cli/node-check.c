@@ -44,17 +44,18 @@ static bool check_listed(struct node *node)
 {
     const struct plugstack *plugstack = &node->options->plugstack;
     if (!plugstack->slurm_conf)
-        answer(node, "listed", HEALTH_FAILED, "cannot find slurm.conf; set SLURM_CONF");
+        answer(node, "listed", HEALTH_FAILED,
+               "slurm.conf was not found. Set SLURM_CONF to its path.");
     else if (!plugstack->plugin)
         answer(node, "listed", HEALTH_FAILED, "%s does not list " PLUGIN_FILE "; see crashlog(8)",
                plugstack->path);
     else if (plugstack->required)
         answer(node, "listed", HEALTH_WARNING,
-               "%s has the plugin as required, which stops slurmd if it cannot be loaded; make it "
-               "optional",
+               "%s lists the plugin as required, so slurmd stops if it cannot load it. Change "
+               "\"required\" to \"optional\".",
                plugstack->path);
     else
-        answer(node, "listed", HEALTH_OK, "in %s", plugstack->path);
+        answer(node, "listed", HEALTH_OK, "the plugin is listed in %s", plugstack->path);
     return plugstack->plugin;
 }
 
@@ -72,7 +73,7 @@ static void check_options(struct node *node)
             answer(node, "options", HEALTH_WARNING, "the plugin ignores %s", error.text);
     }
     if (capture_is_switched_off(&node->capture))
-        answer(node, "switch", HEALTH_WARNING, "capture is off while %s exists",
+        answer(node, "switch", HEALTH_WARNING, "no crash is recorded while %s exists",
                node->capture.off_file);
 }
 
@@ -115,8 +116,8 @@ static void check_release(struct node *node)
     else if (release_of_plugin(node->plugin, &built, &error) < 0)
         answer(node, "plugin", HEALTH_FAILED, "%s", error.text);
     else if (!is_running && release_of_slurmd(&slurm, &error) < 0)
-        answer(node, "plugin", HEALTH_WARNING, "built for Slurm %u.%02u, but %s", built.year,
-               built.month, error.text);
+        answer(node, "plugin", HEALTH_WARNING, "the plugin is built for Slurm %u.%02u, but %s",
+               built.year, built.month, error.text);
     else if (built.year != slurm.year || built.month != slurm.month)
         answer(node, "plugin", HEALTH_FAILED,
                "%s is built for Slurm %u.%02u, and the %s slurmd %u.%02u will not load it; build "
@@ -140,10 +141,10 @@ static void check_helpers(struct node *node)
                "crashlog-watch or crashlog-record is missing from %s", node->helpers);
     else if (!has_helper(node, "crashlog-analyze"))
         answer(node, "helpers", HEALTH_WARNING,
-               "without crashlog-analyze in %s, records have no cause, stack or core",
+               "crashlog-analyze is missing from %s, so records have no cause, stack or core",
                node->helpers);
     else
-        answer(node, "helpers", HEALTH_OK, "in %s", node->helpers);
+        answer(node, "helpers", HEALTH_OK, "the helper programs are in %s", node->helpers);
 }
 
 static void check_layer(struct node *node)
@@ -155,13 +156,13 @@ static void check_layer(struct node *node)
     AUTO_CHILD struct child child = CHILD_INIT;
     struct error error = {0};
     if (node->capture.layer != EVENT_LAYER_BPF)
-        answer(node, "bpf", HEALTH_OK, "not wanted: capture=%s",
+        answer(node, "bpf", HEALTH_OK, "BPF is not used, because the plugin has capture=%s",
                capture_layer_name(node->capture.layer));
     else if (!has_helper(node, "crashlog-bpf"))
         answer(node, "bpf", HEALTH_WARNING,
                "this build has no BPF programs, so records have no stack");
     else if (child_run(&child, &probe, &error) == 0)
-        answer(node, "bpf", HEALTH_OK, "the programs load and attach");
+        answer(node, "bpf", HEALTH_OK, "the BPF programs load and attach");
     else
         answer(node, "bpf", HEALTH_WARNING, "BPF does not work here, so records have no stack: %s",
                child.err.text.length ? strsep(&(char *){child.err.text.data}, "\n") : error.text);
@@ -196,9 +197,10 @@ static int probe_store(void *context, struct error *error)
     struct stat top;
     if (stat(settings->dir, &top) == 0 && ((top.st_mode & (S_IWOTH | S_ISVTX)) == S_IWOTH ||
                                            (top.st_uid != 0 && top.st_uid != store.owner)))
-        return error_set(error,
-                         "users can move the records out of %s; give it to %s, with mode 755",
-                         settings->dir, settings->owner);
+        return error_set(
+            error,
+            "users can move the records out of %s. Make %s its owner, and set its mode to 755",
+            settings->dir, settings->owner);
     return store_probe_directory(store.root, error) < 0 ? error_prefix(error, "%s", settings->dir)
                                                         : 0;
 }
@@ -223,7 +225,8 @@ static void check_cores(struct node *node)
     const struct core_pattern pattern = core_pattern_read();
     AUTO_STRBUF struct strbuf where = {0};
     core_pattern_describe(&where, &pattern);
-    answer(node, "cores", HEALTH_OK, "they go %s, if the job's core size limit allows", where.data);
+    answer(node, "cores", HEALTH_OK, "cores go %s, if the job's core size limit allows",
+           where.data);
 }
 
 struct node_checks node_checks_run(const struct options *options)

@@ -156,7 +156,8 @@ static void drop_superseded(struct runs *runs)
     }
     runs->list.count = kept;
     if (hidden)
-        term_message("left out %zu record%s of an earlier job with the same id; see --duplicates",
+        term_message("left out %zu record%s of an earlier job with the same id. Give --duplicates "
+                     "to see all.",
                      hidden, text_plural(hidden));
 }
 

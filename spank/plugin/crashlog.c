@@ -103,9 +103,9 @@ static void begin_node(int count, char **words)
     struct error error;
     for (int i = 0; i < count; i++)
         if (capture_options_apply(&options, words[i], &error) < 0)
-            slurm_error("crashlog: ignoring %s", error.text);
+            slurm_error("crashlog: ignoring an option in plugstack.conf: %s", error.text);
     if (capture_is_switched_off(&options)) {
-        slurm_info("crashlog: capture is off while %s exists", options.off_file);
+        slurm_info("crashlog: no crash is recorded while %s exists", options.off_file);
         return;
     }
     open_session(&options, count, words);

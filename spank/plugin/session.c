@@ -62,7 +62,7 @@ int session_open(struct session *session, const char *helper_dir, int count, cha
 static void give_up(struct session *session, const char *why)
 {
     char line[128];
-    snprintf(line, sizeof line, "crashlog-watch %s; going on without it", why);
+    snprintf(line, sizeof line, "crashlog-watch %s, so crashes may not be recorded", why);
     session->log(false, line);
     session_close(session);
 }
@@ -70,7 +70,7 @@ static void give_up(struct session *session, const char *why)
 void session_send(struct session *session, uint32_t type, const void *body, size_t length)
 {
     if (session->channel >= 0 && channel_send(session->channel, type, body, length) < 0)
-        give_up(session, errno == EAGAIN ? "does not answer" : "has gone");
+        give_up(session, errno == EAGAIN ? "does not answer" : "has exited");
 }
 
 void session_send_strings(struct session *session, uint32_t type, char *const *strings)
@@ -129,7 +129,7 @@ void session_await(struct session *session, uint64_t seconds)
         if (received > 0)
             handle(session, &message);
         else if (received < 0 || left <= 0)
-            give_up(session, received < 0 ? "has gone" : "does not answer");
+            give_up(session, received < 0 ? "has exited" : "does not answer");
         else
             poll(&(struct pollfd){.fd = session->channel, .events = POLLIN}, 1, (int)left);
     }

@@ -92,8 +92,10 @@ static void count_repeats(struct record *record, uint64_t repeats)
     record->pid = record->thread_id = record->sender.pid = RECORD_UNKNOWN;
     AUTO_RECORD struct record blank = record_init();
     blank.core = TAKE(record->core, blank.core);
-    record->core.reason = xstrdup("none was looked for, because these crashes were only counted");
-    VECTOR_PUSH(&record->dropped, xstrdup("own details of these repeats of an earlier crash"));
+    record->core.reason =
+        xstrdup("the plugin did not look for one, because these crashes were only counted");
+    VECTOR_PUSH(&record->dropped,
+                xstrdup("details of each repeat (those shown are from the first such crash)"));
 }
 
 static void add_crash(struct assembly *assembly, const struct event_step *step,
@@ -121,7 +123,8 @@ static void add_crash(struct assembly *assembly, const struct event_step *step,
     } else {
         facts_from_event(&record, crash);
         record.cause = event->kind == EVENT_OOM_KILLED ? CAUSE_OUT_OF_MEMORY : CAUSE_UNKNOWN;
-        record.core.reason = xstrdup("none was looked for, because the analysis did not finish");
+        record.core.reason =
+            xstrdup("the plugin did not look for one, because the analysis did not finish");
         VECTOR_PUSH(&record.dropped, xstrdup("analysis"));
     }
     if (event->repeats)
@@ -138,7 +141,8 @@ static void add_stand_in(struct assembly *assembly, const struct event_step *ste
     record.time_us = now.tv_sec * MICROSECONDS + now.tv_nsec / 1000;
     record.count = step->omitted;
     record.signature = xstrdup(RECORD_STAND_IN_SIGNATURE);
-    record.evidence = xstrdup("These crashes met a cap on records, and were only counted.");
+    record.evidence = xstrdup(
+        "These crashes were only counted, because the plugin had reached a cap on records.");
     VECTOR_PUSH(&record.dropped, xstrdup("everything but the count"));
     VECTOR_PUSH(&assembly->records, record);
     VECTOR_PUSH(&assembly->for_syslog, false);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // A short cut for summaries, which would spend most of their time building json-c's objects.
+// `make bench-crashlog` compares the two.
 // It accepts the first line only exactly as record_to_text() writes it, and with no escapes in it.
 // Anything else goes to record_parse(), which alone decides what is an error.
 #include <string.h>

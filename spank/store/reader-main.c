@@ -73,7 +73,7 @@ int main(int argc, char **argv)
     AUTO_FREE uint32_t *job_ids = xcalloc((size_t)argc + 1, sizeof *job_ids);
     struct walk_query query;
     if (!parse_query(argc, argv, &query, job_ids)) {
-        fputs(READER_PROGRAM " is for slurm-crashlog to run\n", stderr);
+        fputs(READER_PROGRAM ": only slurm-crashlog runs this program\n", stderr);
         return 2;
     }
     struct error error;

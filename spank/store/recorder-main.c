@@ -33,9 +33,9 @@ static struct store_settings read_settings(char **words, bool warns)
         struct error error;
         const int applied = settings_apply(&settings, *words, &error);
         if (applied == 0)
-            error_set(&error, "unknown option %s", *words);
+            error_set(&error, "%s: no such option", *words);
         if (applied <= 0 && warns)
-            term_message("%s; going on without it", error.text);
+            term_message("ignoring an option in plugstack.conf: %s", error.text);
     }
     return settings;
 }
@@ -69,7 +69,8 @@ static int deliver(const struct store_settings *settings, int wait_ms, bool has_
     update_flag(settings); // in case the store hangs
     const bool failed = spool_deliver(settings, wait_ms, &error) < 0;
     if (failed && (has_backlog || error.errnum != EWOULDBLOCK))
-        term_message("cannot deliver from %s: %s", settings->spool, error.text);
+        term_message("cannot deliver the records in %s to the store: %s", settings->spool,
+                     error.text);
     update_flag(settings);
     return failed;
 }
@@ -109,7 +110,7 @@ static int record_batch(const struct store_settings *settings)
     const bool spooled =
         spool_add(settings, assembly.records.items, assembly.records.count, &error) == 0;
     if (!spooled)
-        term_message("%s; trying the store at once", error.text);
+        term_message("%s; writing straight to the store instead", error.text);
     for (size_t i = 0; i < assembly.records.count; i++)
         if (assembly.for_syslog.items[i])
             logline_send(&assembly.records.items[i]);

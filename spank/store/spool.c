@@ -153,7 +153,7 @@ static int set_aside(const struct queue *queue, const char *name, struct error *
 {
     AUTO_FREE char *hidden = xasprintf(".damaged.%s", name);
     if (renameat(queue->fd, name, queue->fd, hidden) < 0)
-        return error_sys(error, "cannot set %s aside in the spool", name);
+        return error_sys(error, "cannot rename the damaged file %s in the spool", name);
     return 0;
 }
 

@@ -71,8 +71,8 @@ static int open_root(struct store *store, bool has_readers, struct error *error)
     if (store->root < 0)
         return error_prefix(error, "%s/" STORE_ROOT, store->dir);
     if (owner != store->owner)
-        return error_set(error, "%s belongs to uid %u, but its owner is given as uid %u",
-                         store->dir, owner, store->owner);
+        return error_set(error, "%s belongs to uid %u, but owner= names uid %u", store->dir, owner,
+                         store->owner);
     return is_new && has_readers ? admit_readers(store, error) : 0;
 }
 

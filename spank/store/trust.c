@@ -12,7 +12,7 @@ int trust_check(const struct stat *status, uid_t owner, struct error *error)
         return error_set(error, "it belongs to uid %u, and only uid %u is trusted here",
                          status->st_uid, owner);
     if (status->st_mode & (S_IWGRP | S_IWOTH))
-        return error_set(error, "others than its owner can write to it");
+        return error_set(error, "users other than its owner can write to it");
     return 0;
 }
 

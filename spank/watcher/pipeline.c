@@ -100,12 +100,12 @@ static void add_counts(struct pipeline *pipeline, struct strbuf *events)
             pipeline->batch_count++;
             pipeline->has_repeats = true;
         } else {
-            log_info("%" PRIu64 " repeats of a crash met a cap and are counted only here",
+            log_info("%" PRIu64 " repeats of a crash have no record, because a cap was reached",
                      counted.repeats);
         }
     }
     if (state->omitted && !take_quota(pipeline, (struct usage){.tallies = 1}).tallies) {
-        log_info("%u crashes met a cap and are counted only here", state->omitted);
+        log_info("%u crashes have no record, because a cap was reached", state->omitted);
         pipeline->omitted += TAKE(state->omitted, 0);
     }
 }

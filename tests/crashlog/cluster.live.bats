@@ -61,7 +61,7 @@ Then: null-pointer in faulty, ranks 0-4,6-7 on cn[1-4]"
 
     run as_user bob slurm-crashlog info "$alices"
     assert_status 1
-    assert_output_has "another user's"
+    assert_output_has "belongs to another user"
     run as_user bob ls -R "$CRASHLOG_DIR" "$CLUSTER"/crashlog-spool
     refute_output_has .json
     run as_user bob cat "$(find "$CRASHLOG_DIR" -name "$alices.*.json")"
@@ -119,7 +119,7 @@ Then: null-pointer in faulty, ranks 0-4,6-7 on cn[1-4]"
     assert_status 139
     run slurm-crashlog --monitoring --timeout=1 3>&-
     assert_status 3
-    assert_output_has "hung?"
+    assert_output_has "may be hung"
     # Neither waited for the recorder to reach its time limit.
     pgrep --exact crashlog-watch
     unhang_store
@@ -246,7 +246,7 @@ while True: print(log.recv(9999).decode(errors="replace"))'
     assert_status 0
     assert_output_has "ignores colour=red"
     assert_output_has "ignores capture=psychic"
-    assert_output_has "capture is off"
+    assert_output_has "no crash is recorded while"
 
     crashlog_configure spool=/proc/spool
     run slurm-crashlog doctor

@@ -122,8 +122,8 @@ EOF
     for command in list summary; do
         slurm-crashlog "$command" --json >"$BATS_TEST_TMPDIR/$command" 2>"$BATS_TEST_TMPDIR/warnings"
         output=$(<"$BATS_TEST_TMPDIR/warnings")
-        for reason in "cut short" "not JSON" "schema_version 2" disagree FIFO "symbolic link" \
-            "others than its owner" "notes.txt: it is not part"; do
+        for reason in "cut short" "not JSON" "schema_version 2" "does not match" FIFO "symbolic link" \
+            "other than its owner" "notes.txt: it is not part"; do
             assert_output_has "$reason"
         done
     done

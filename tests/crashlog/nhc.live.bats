@@ -53,7 +53,7 @@ restart_node() {
     crashlog_configure capture=exit "spool=/proc/it's"
     run nhc
     assert_status 1
-    assert_output_has 'drained cn1: check_slurm_crashlog: The recorder on this node is broken: cannot create /proc/it"s'
+    assert_output_has 'drained cn1: check_slurm_crashlog: This node cannot record crashes properly: cannot create /proc/it"s'
 }
 
 @test "the plugin is compared with the running slurmd, not with the one on PATH" {

@@ -13,7 +13,7 @@ setup() {
     assert_status 1
     run slurm-crashlog flush
     assert_status 1
-    assert_output_has "records still wait in $SPOOL"
+    assert_output_has "records are still waiting in $SPOOL"
     rm "$STORE"
     run slurm-crashlog flush
     assert_equal "$status $output" "0 Delivered 1 record."

@@ -22,7 +22,9 @@ static void skip(struct source *source, const char *path, const char *reason)
     if (*path)
         term_message("warning: skipping %s/" STORE_ROOT "/%s: %s", source->dir, path, reason);
     else
-        term_message("warning: skipping a foreign or unreadable entry in %s", source->dir);
+        term_message(
+            "warning: skipping a file in %s that is unreadable or is not part of the store",
+            source->dir);
 }
 
 // The name decides who may read a record and where it is found, so the two must agree.
@@ -33,7 +35,7 @@ static int check_against_name(const struct record *record, const char *path, str
         return -1;
     if (!filename_parse_record(basename(path), &key) || key.user_id != record->user_id ||
         key.job_id != record->job_id || key.time_us != record->time_us)
-        return error_set(error, "its name and its contents disagree");
+        return error_set(error, "its name does not match the job, user or time inside it");
     return 0;
 }
 
@@ -99,7 +101,7 @@ static int read_frames(struct source *source, int fd, struct error *error)
             return error_set(error, "its answer was cut short");
         if (frame.kind == READER_FAILED)
             return error_set(
-                error, "%s; an administrator can mend that with `slurm-crashlog init-store`", body);
+                error, "%s. An administrator can fix that with `slurm-crashlog init-store`", body);
         if (frame.kind == READER_SKIPPED)
             skip(source, path, body);
         else
@@ -171,6 +173,6 @@ int source_read(struct source *source, struct error *error)
     if (read_query(source, &query, error) < 0)
         return -1;
     if (source->skipped > MOST_WARNINGS)
-        term_message("warning: skipped %zu more", source->skipped - MOST_WARNINGS);
+        term_message("warning: skipped %zu more files", source->skipped - MOST_WARNINGS);
     return 0;
 }

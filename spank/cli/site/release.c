@@ -84,5 +84,5 @@ int release_of_slurmd(struct slurm_release *release, struct error *error)
             return 0;
         }
     }
-    return error_set(error, "no slurmd here answers -V");
+    return error_set(error, "`slurmd -V` gave no version to compare it with");
 }

@@ -43,7 +43,7 @@ static int prepare_bpf(const struct capture_options *options, struct error *erro
         return -1;
     return channel_send_fds(CHANNEL_FD, MESSAGE_HOLD, NULL, 0, self.probes.fds, self.probes.count) <
                    0
-               ? error_sys(error, "cannot hand the programs to slurmd")
+               ? error_sys(error, "cannot pass the BPF programs to slurmd")
                : 0;
 }
 
@@ -124,7 +124,7 @@ static int register_step(const struct step_state *state, struct error *error)
     self.key = (struct probe_step_key){(uint32_t) namespace.st_ino, state->description.stepd_pid};
     if (probes_update(map(PROBE_FREED), &self.key, &self.freed) < 0 ||
         probes_update(map(PROBE_STEPS), &self.key, &self.seen) < 0)
-        return error_sys(error, "cannot register the step");
+        return error_sys(error, "cannot register the step with the BPF programs");
     return 0;
 }
 

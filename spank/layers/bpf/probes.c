@@ -121,7 +121,7 @@ static void load(struct probes *probes, struct probe_registry *registry)
     strbuf_free(&loader.output.text);
     if (registry->count && (registry->version != PROBES_VERSION || !take_hold(probes, registry)))
         *registry = (struct probe_registry){
-            .failure = "the programs cannot be shared, or crashlog-bpf is of another build"};
+            .failure = "the BPF programs cannot be shared, or crashlog-bpf is from another build"};
 }
 
 int probes_acquire(struct probes *probes, const struct capture_options *options, bool retry,

@@ -109,7 +109,7 @@ static bool receive(struct proc_event *event)
         if (length < 0 && errno != ENOBUFS)
             return false;
         if (length < 0)
-            log_info("the process connector lost events, and crashes may have gone unseen");
+            log_info("the process connector lost events, so some crashes may be missing");
         if (length > (ssize_t)EVENT_OFFSET && sender.nl_pid == 0) {
             memcpy(event, packet + EVENT_OFFSET, sizeof *event);
             return true;
@@ -146,7 +146,7 @@ static int listen_to_connector(struct error *error)
         send_operation(PROC_CN_MCAST_LISTEN) == 0 && is_acknowledged())
         return listener;
     cleanup_close(&listener);
-    return error_set(error, "the process connector answers only root in the initial namespaces");
+    return error_set(error, "the process connector works only for root outside any container");
 }
 
 static int prepare_connector(const struct capture_options *options, struct error *error)
