@@ -2,15 +2,15 @@ noinst_LIBRARIES += lib/libtriage.a
 lib_libtriage_a_SOURCES = \
 	lib/child.c lib/child.h \
 	lib/cleanup.h \
-	lib/conf_reader.c lib/conf_reader.h \
-	lib/conf_syntax.c lib/conf_syntax.h \
+	lib/slurm/conf_reader.c lib/slurm/conf_reader.h \
+	lib/slurm/conf_syntax.c lib/slurm/conf_syntax.h \
 	lib/command_line.c lib/command_line.h \
 	lib/copy.c lib/copy.h \
 	lib/error.c lib/error.h \
 	lib/file.c lib/file.h \
 	lib/hash.h \
-	lib/hostlist.c lib/hostlist.h \
-	lib/hostset.c lib/hostset.h \
+	lib/slurm/hostlist.c lib/slurm/hostlist.h \
+	lib/slurm/hostset.c lib/slurm/hostset.h \
 	lib/json.c lib/json.h \
 	lib/macros.h \
 	lib/monitoring.c lib/monitoring.h \

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // slurm-crashlog summary: is it the code, or the node?
-#include "lib/hostlist.h"
 #include "lib/number.h"
+#include "lib/slurm/hostlist.h"
 #include "lib/term.h"
 #include "lib/text.h"
 #include "lib/timestamp.h"

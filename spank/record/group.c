@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "lib/hostlist.h"
+#include "lib/slurm/hostlist.h"
 #include "lib/text.h"
 #include "spank/record/core.h"
 #include "spank/record/describe.h"

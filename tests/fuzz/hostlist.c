@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Any bytes as a host list: its count is its expansion's, and folding it loses no host.
-#include "lib/hostset.h"
+#include "lib/slurm/hostset.h"
 #include "lib/xalloc.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -7,8 +7,8 @@
 #include <stdint.h>
 
 #include "lib/cleanup.h"
-#include "lib/conf_reader.h"
 #include "lib/error.h"
+#include "lib/slurm/conf_reader.h"
 #include "lib/vector.h"
 #include "validator/layouts/release.h"
 

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "lib/conf_syntax.h"
-#include "lib/hostlist.h"
 #include "lib/number.h"
+#include "lib/slurm/conf_syntax.h"
+#include "lib/slurm/hostlist.h"
 
 enum {
     DEFAULT_MAX_JOB_COUNT = 10000,

@@ -6,8 +6,8 @@
 #include <time.h>
 
 #include "lib/file.h"
-#include "lib/hostlist.h"
 #include "lib/number.h"
+#include "lib/slurm/hostlist.h"
 #include "lib/text.h"
 #include "lib/user.h"
 #include "validator/site/binary.h"

@@ -2,7 +2,7 @@
 #include "validator/state/job.h"
 
 #include "lib/cleanup.h"
-#include "lib/hostlist.h"
+#include "lib/slurm/hostlist.h"
 #include "lib/xalloc.h"
 #include "validator/layouts/facts.h"
 #include "validator/layouts/fields.h"

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "lib/hostlist.h"
 #include "lib/number.h"
+#include "lib/slurm/hostlist.h"
 #include "lib/strbuf.h"
 #include "lib/user.h"
 #include "spank/record/signals.h"

@@ -4,9 +4,9 @@
 #include <glob.h>
 #include <string.h>
 
-#include "lib/conf_reader.h"
-#include "lib/conf_syntax.h"
 #include "lib/file.h"
+#include "lib/slurm/conf_reader.h"
+#include "lib/slurm/conf_syntax.h"
 
 #define BLANKS " \t"
 

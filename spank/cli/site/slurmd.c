@@ -5,8 +5,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "lib/conf_reader.h"
 #include "lib/file.h"
+#include "lib/slurm/conf_reader.h"
 #include "lib/text.h"
 #include "lib/xalloc.h"
 

@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "lib/file.h"
-#include "lib/hostlist.h"
+#include "lib/slurm/hostlist.h"
 #include "validator/layouts/facts.h"
 #include "validator/layouts/plugin_releases.h"
 

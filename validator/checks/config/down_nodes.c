@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Running jobs against the nodes that will be DOWN, by slurm.conf or by node_state.
-#include "lib/hostlist.h"
+#include "lib/slurm/hostlist.h"
 #include "validator/checks/config/config.h"
 
 struct down_search {

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "lib/hostlist.h"
+#include "lib/slurm/hostlist.h"
 #include "lib/timestamp.h"
 #include "validator/checks/config/config.h"
 #include "validator/layouts/facts.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Records that parse, but hold a value at which slurmctld's loader gives up.
-#include "lib/hostlist.h"
+#include "lib/slurm/hostlist.h"
 #include "validator/checks/files/files.h"
 #include "validator/state/trigger.h"
 

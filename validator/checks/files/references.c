@@ -3,7 +3,7 @@
 // name. A fault in the file itself just ends these checks: files.c reports it.
 #include <inttypes.h>
 
-#include "lib/hostlist.h"
+#include "lib/slurm/hostlist.h"
 #include "validator/checks/files/files.h"
 #include "validator/layouts/facts.h"
 #include "validator/layouts/fields.h"

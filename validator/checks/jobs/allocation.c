@@ -2,7 +2,7 @@
 // Checks of a job's allocation and details: is all there that slurmctld will use unchecked?
 #include <inttypes.h>
 
-#include "lib/hostlist.h"
+#include "lib/slurm/hostlist.h"
 #include "lib/text.h"
 #include "validator/checks/jobs/circumstances.h"
 #include "validator/checks/jobs/jobs.h"

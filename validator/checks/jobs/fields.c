@@ -2,7 +2,7 @@
 // Checks of single fields of a job: the loader's range checks, and values that later code trusts.
 #include <inttypes.h>
 
-#include "lib/hostset.h"
+#include "lib/slurm/hostset.h"
 #include "validator/checks/jobs/circumstances.h"
 #include "validator/checks/jobs/jobs.h"
 #include "validator/layouts/facts.h"

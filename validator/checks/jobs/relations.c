@@ -2,8 +2,8 @@
 // Checks of jobs against each other: ids used twice, and broken arrays and heterogeneous jobs.
 #include <inttypes.h>
 
-#include "lib/hostlist.h"
 #include "lib/number.h"
+#include "lib/slurm/hostlist.h"
 #include "validator/checks/jobs/circumstances.h"
 #include "validator/checks/jobs/jobs.h"
 

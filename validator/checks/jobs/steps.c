@@ -2,7 +2,7 @@
 // Checks of a job's steps, each against itself and against its job.
 #include <inttypes.h>
 
-#include "lib/hostset.h"
+#include "lib/slurm/hostset.h"
 #include "validator/checks/jobs/circumstances.h"
 #include "validator/checks/jobs/jobs.h"
 #include "validator/layouts/facts.h"

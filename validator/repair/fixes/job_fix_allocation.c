@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Mends of what a job and its steps hold. A count of what is in use that comes back too low only
 // lets steps share CPUs, and makes slurmctld log an underflow.
-#include "lib/hostlist.h"
+#include "lib/slurm/hostlist.h"
 #include "validator/repair/fixes/job_edits.h"
 #include "validator/repair/fixes/job_fix.h"
 

@@ -3,9 +3,9 @@
 // mend; then, only for a critical finding, the loss of faulty steps, of its allocation, of its
 // chance to run, and last of its record. The next round's check says whether that was enough, so a
 // finding needs no code here to be treated safely.
-#include "lib/hostlist.h"
 #include "lib/number.h"
 #include "lib/progress.h"
+#include "lib/slurm/hostlist.h"
 #include "validator/checks/jobs/jobs.h"
 #include "validator/repair/fixes/fixes.h"
 #include "validator/repair/fixes/job_edits.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/hostset.h"
+#include "lib/slurm/hostset.h"
 
 #include <string.h>
 

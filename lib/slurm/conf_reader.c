@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/conf_reader.h"
+#include "lib/slurm/conf_reader.h"
 
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
-#include "lib/conf_syntax.h"
 #include "lib/file.h"
+#include "lib/slurm/conf_syntax.h"
 #include "lib/vector.h"
 
 enum {

@@ -2,7 +2,7 @@
 // The distinct hosts of a host list, for look-up by name.
 #pragma once
 
-#include "lib/hostlist.h"
+#include "lib/slurm/hostlist.h"
 
 // All zeroes is an empty set.
 struct hostset {

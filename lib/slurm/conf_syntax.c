@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/conf_syntax.h"
+#include "lib/slurm/conf_syntax.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/hostlist.h"
+#include "lib/slurm/hostlist.h"
 
 #include <ctype.h>
 #include <inttypes.h>
