@@ -11,8 +11,8 @@ AM_TESTS_ENVIRONMENT = export $(TEST_ENVIRONMENT);
 EXTRA_DIST += tests/harness/cluster.bash tests/harness/common.bash tests/harness/isolated \
 	tests/harness/run-bats
 
-TESTS += tests/harness/build.bats tests/harness/cluster.live.bats
-EXTRA_DIST += tests/harness/build.bats tests/harness/cluster.live.bats
+TESTS += tests/harness/build.bats tests/harness/cluster.live.bats tests/harness/structure.bats
+EXTRA_DIST += tests/harness/build.bats tests/harness/cluster.live.bats tests/harness/structure.bats
 
 check_LIBRARIES =
 UNIT_LIBS = tests/harness/libunit.a $(TRIAGE_LIBS) $(CHECK_LIBS)
