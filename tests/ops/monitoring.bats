@@ -31,7 +31,7 @@ assert_metric() {
     refute_output_has "|"
     run sh -c '"$@" 2>/dev/null' - slurm-statecheck --nonsense --monitoring
     assert_status 3
-    assert_output_has "STATECHECK UNKNOWN: unknown or misused option --nonsense"
+    assert_output_has "STATECHECK UNKNOWN: this command has no option --nonsense"
 }
 
 @test "metrics replace the file in one step, for all to read, with the time of the run" {

@@ -10,12 +10,6 @@
 #include "validator/monitor/supervisor.h"
 #include "validator/report/report.h"
 
-enum {
-    OPTION_GATE = FIRST_OWN_OPTION,
-    OPTION_MONITORING,
-    OPTION_PROMETHEUS,
-};
-
 // In seconds.
 enum {
     MONITORING_TIMEOUT = 10,
@@ -77,28 +71,20 @@ static bool mentions(int argc, char **argv, const char *option)
     return false;
 }
 
-static enum gate_mode parse_gate_mode(const struct command *command)
+static int set_gate(const struct option_row *row, const char *text, void *member,
+                    struct error *error)
 {
-    if (optarg && strcmp(optarg, "strict") != 0)
-        command_usage_error(command, "--gate takes \"strict\" or nothing, not \"%s\"", optarg);
-    return optarg ? GATE_STRICT : GATE_NORMAL;
+    (void)row;
+    if (text && strcmp(text, "strict") != 0)
+        return error_set(error, "it takes \"strict\" or nothing, not \"%s\"", text);
+    *(enum gate_mode *)member = text ? GATE_STRICT : GATE_NORMAL;
+    return 0;
 }
 
 static struct options parse(const struct command *command, int argc, char **argv)
 {
     struct options options = {0};
-    for (int option; (option = command_next_option(command, argc, argv, &options.request)) != -1;) {
-        options.as_json |= option == OPTION_JSON;
-        options.for_monitoring |= option == OPTION_MONITORING;
-        options.in_full |= option == OPTION_VERBOSE;
-        if (option == OPTION_PROMETHEUS)
-            options.prometheus_path = optarg;
-        else if (option == OPTION_GATE)
-            options.gate = parse_gate_mode(command);
-        else if (option == OPTION_TIMEOUT)
-            options.timeout = command_number(command, "--timeout", 1, LONGEST_TIMEOUT);
-    }
-    options.request.path = command_operands(command, argc, argv, 0, 1);
+    options.request.path = *command_parse(command, argc, argv, &options, 1);
     if (options.as_json && options.for_monitoring)
         command_usage_error(command, "--json and --monitoring cannot be used together");
     if (!options.timeout)
@@ -138,32 +124,30 @@ static int run(const struct command *command, int argc, char **argv)
     return report(&check, &options);
 }
 
+static const struct option_row rows[] = {
+    SUBJECT_OPTIONS(struct options, request),
+    HISTORY_OPTIONS(struct options, request),
+    JSON_OPTION(struct options, as_json),
+    {"monitoring", 0, NULL, "print it as a Nagios or Icinga plugin does",
+     OPTION_FLAG(struct options, for_monitoring)},
+    {"prometheus", 0, "FILE", "write it as metrics for node_exporter",
+     OPTION_TEXT(struct options, prometheus_path)},
+    {"gate", 0, "strict",
+     "before slurmctld starts: exit 2 if it would crash, refuse or drop job records (strict: or "
+     "kill jobs), and otherwise 0",
+     OPTION_CALLS(struct options, gate, set_gate), .is_value_optional = true},
+    TIMEOUT_OPTION(struct options, timeout,
+                   "give up after this long (--monitoring: 10, --gate: 30, --prometheus: 120)"),
+    {"verbose", 'v', NULL, "show every finding, however many are alike",
+     OPTION_FLAG(struct options, in_full)},
+    {0},
+};
+
 const struct command command_check = {
     .name = "check",
     .synopsis = "[OPTION...] [PATH]",
     .summary = "Say what slurmctld will do with its saved state at the next start.\n"
                "PATH is a state directory or one state file; the default is StateSaveLocation.",
-    .options_help = SUBJECT_OPTIONS_HELP HISTORY_OPTIONS_HELP
-    "      --json              print the result as JSON\n"
-    "      --monitoring        print it as a Nagios or Icinga plugin does\n"
-    "      --prometheus FILE   write it as metrics for node_exporter\n"
-    "      --gate[=strict]     before slurmctld starts: exit 2 if it would crash, refuse or\n"
-    "                          drop job records (strict: or kill jobs), and otherwise 0\n"
-    "  -t, --timeout SECONDS   give up after this long (--monitoring: 10, --gate: 30,\n"
-    "                          --prometheus: 120)\n"
-    "  -v, --verbose           show every finding, however many are alike\n",
-    .options =
-        (const struct option[]){
-            COMMON_OPTIONS,
-            SUBJECT_OPTIONS,
-            HISTORY_OPTIONS,
-            {"json", no_argument, NULL, OPTION_JSON},
-            {"monitoring", no_argument, NULL, OPTION_MONITORING},
-            {"prometheus", required_argument, NULL, OPTION_PROMETHEUS},
-            {"gate", optional_argument, NULL, OPTION_GATE},
-            {"timeout", required_argument, NULL, OPTION_TIMEOUT},
-            {"verbose", no_argument, NULL, OPTION_VERBOSE},
-            {0},
-        },
+    .options = rows,
     .run = run,
 };

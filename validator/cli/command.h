@@ -2,8 +2,7 @@
 // The subcommands of slurm-statecheck, and what they share.
 #pragma once
 
-#include <getopt.h>
-
+#include "lib/command_line.h"
 #include "validator/checks/subject.h"
 #include "validator/state/state_file.h"
 
@@ -11,8 +10,7 @@ struct command {
     const char *name;
     const char *synopsis; // what follows the name
     const char *summary;
-    const char *options_help;
-    const struct option *options; // long options only; see OPTION_ below
+    const struct option_row *options;
     // argv[0] is the command's name. Returns the exit status.
     int (*run)(const struct command *command, int argc, char **argv);
 };
@@ -28,71 +26,55 @@ extern const struct command command_watch;
 // Ended by null.
 extern const struct command *const commands[];
 
-// The options that describe the subject. A command numbers its own from FIRST_OWN_OPTION.
-enum {
-    OPTION_HELP = 'h',
-    OPTION_VERSION = 'V',
-    OPTION_VERBOSE = 'v',
-    OPTION_CONF = 'f',
-    OPTION_JOBS = 'j',
-    OPTION_TIMEOUT = 't',
-    OPTION_TARGET = 256,
-    OPTION_SLURMCTLD_OPTIONS,
-    OPTION_IGNORE,
-    OPTION_MEMORY,
-    OPTION_SNAPSHOT_HOME,
-    OPTION_JSON,
-    FIRST_OWN_OPTION,
-};
-
-// clang-format off
-#define COMMON_OPTIONS                            \
-    {"help", no_argument, NULL, OPTION_HELP},     \
-    {"version", no_argument, NULL, OPTION_VERSION}
-#define SUBJECT_OPTIONS                                                     \
-    {"conf", required_argument, NULL, OPTION_CONF},                         \
-    {"target", required_argument, NULL, OPTION_TARGET},                     \
-    {"slurmctld-options", required_argument, NULL, OPTION_SLURMCTLD_OPTIONS}, \
-    {"ignore", required_argument, NULL, OPTION_IGNORE}
-#define SUBJECT_OPTIONS_HELP                                                                      \
-    "  -f, --conf FILE         the slurm.conf to start with, current or proposed\n"               \
-    "      --target VERSION    the slurmctld to start, such as 24.05 or 24.05.8\n"                \
-    "      --slurmctld-options=WORDS\n"                                                           \
-    "                          its options, such as -i or -R, in place of its unit's\n"           \
-    "      --ignore CODE[,..]  leave these findings out of the verdict\n"
-#define HISTORY_OPTIONS                                     \
-    {"memory", required_argument, NULL, OPTION_MEMORY},     \
-    {"snapshot-dir", required_argument, NULL, OPTION_SNAPSHOT_HOME}
-#define HISTORY_OPTIONS_HELP                                                          \
-    "      --memory FILE       where the health check keeps its last result\n"        \
-    "                          (default " USUAL_MEMORY ")\n"                          \
-    "      --snapshot-dir DIR  where it keeps snapshots\n"                            \
-    "                          (default " STATECHECK_DATA_DIR "/CLUSTER)\n"
-// clang-format on
-
-// Returns the next option that is the command's own, or -1 after the last. Puts the subject's in
-// *request. Exits on --help, --version and bad usage.
-int command_next_option(const struct command *command, int argc, char **argv,
-                        struct subject_request *request);
-
-// Exits unless between `fewest` and `most` operands follow the options. Returns the first, or null.
-const char *command_operands(const struct command *command, int argc, char **argv, int fewest,
-                             int most);
-
 enum {
     LONGEST_TIMEOUT = 24 * 60 * 60
 };
 
-// The value of the current option. Exits unless it is a whole number from `least` to `most`.
-unsigned command_number(const struct command *command, const char *option, unsigned least,
-                        unsigned most);
+// Adds a list of findings' codes to those that a struct subject_request ignores.
+option_setter command_set_ignored;
 
-// If set, it reports bad usage in place of the usual complaint, and returns the exit status.
+// Adds a list of jobs to a job_selection.
+option_setter command_set_jobs;
+
+// Rows that several commands have. `request` is the member of `type` that is a subject_request.
+// clang-format off
+#define CONF_OPTION(type, request, help) \
+    {"conf", 'f', "FILE", help, OPTION_TEXT(type, request.conf_path)}
+#define SUBJECT_OPTIONS(type, request)                                                             \
+    CONF_OPTION(type, request, "the slurm.conf to start with, current or proposed"),               \
+    {"target", 0, "VERSION", "the slurmctld to start, such as 24.05 or 24.05.8",                   \
+     OPTION_TEXT(type, request.target)},                                                           \
+    {"slurmctld-options", 0, "WORDS", "slurmctld's options, such as -i or -R, in place of those "  \
+     "in its unit", OPTION_TEXT(type, request.slurmctld_options)},                                 \
+    {"ignore", 0, "CODE[,..]", "leave these findings out of the verdict",                          \
+     OPTION_CALLS(type, request, command_set_ignored)}
+#define SNAPSHOT_DIR_OPTION(type, request)                                                         \
+    {"snapshot-dir", 0, "DIR", "where the health check keeps snapshots (default "                  \
+     STATECHECK_DATA_DIR "/CLUSTER)", OPTION_TEXT(type, request.snapshot_dir)}
+#define HISTORY_OPTIONS(type, request)                                                             \
+    {"memory", 0, "FILE", "where the health check keeps its last result (default " USUAL_MEMORY    \
+     ")", OPTION_TEXT(type, request.memory_path)},                                                 \
+    SNAPSHOT_DIR_OPTION(type, request)
+#define TIMEOUT_OPTION(type, member, help) \
+    {"timeout", 't', "SECONDS", help, OPTION_NUMBER(type, member, 1, LONGEST_TIMEOUT)}
+#define JSON_OPTION(type, member) \
+    {"json", 0, NULL, "print the result as JSON", OPTION_FLAG(type, member)}
+#define CONTROLLERS_STOPPED_OPTION(type, member)                                                   \
+    {"controllers-stopped", 0, NULL, "promise that no slurmctld uses the state, where that "       \
+     "cannot be checked", OPTION_FLAG(type, member)}
+// clang-format on
+
+// Sets the members of *options that the command's rows name. Returns the operands, of which there
+// may be `most`, ended by null. Exits on --help, --version and bad usage.
+char **command_parse(const struct command *command, int argc, char **argv, void *options,
+                     size_t most);
+
+// If set, it reports bad usage in place of the usual message, and returns the exit status.
 extern int (*command_on_bad_usage)(const char *message);
 
 _Noreturn void command_usage_error(const struct command *command, const char *format, ...)
     PRINTF_LIKE(2);
 
-// Opens the subject's file of one kind, or complains. Returns the exit status so far.
+// Opens the subject's file of one kind, or prints why it cannot. Returns the exit status so far.
 enum verdict command_open_file(const struct subject *subject, const struct state_kind *kind,
                                struct state_file *file);

@@ -14,10 +14,6 @@ enum {
     LONGEST_VALUE_SHOWN = 60
 };
 
-enum {
-    OPTION_SNAPSHOT_DIR = FIRST_OWN_OPTION
-};
-
 static const char *const change_names[] = {
     [JOB_GONE] = "gone", [JOB_NEW] = "new", [JOB_CHANGED] = "changed"};
 
@@ -166,22 +162,31 @@ static enum verdict diff_with_snapshot(const struct subject_request *request,
     return diff(snapshots.items[0].path, subject.path, printer);
 }
 
+struct options {
+    struct subject_request request;
+    const char *snapshot_dir;
+    struct printer printer;
+};
+
 static int run(const struct command *command, int argc, char **argv)
 {
-    struct printer printer = {0};
-    struct subject_request request = {0};
-    const char *snapshot_dir = NULL;
-    for (int option; (option = command_next_option(command, argc, argv, &request)) != -1;) {
-        if (option == OPTION_SNAPSHOT_DIR)
-            snapshot_dir = optarg;
-        printer.as_json |= option == OPTION_JSON;
-        printer.in_full |= option == OPTION_VERBOSE;
-    }
-    request.path = command_operands(command, argc, argv, 0, 2);
-    if (argc - optind == 2)
-        return (int)diff(request.path, argv[optind + 1], &printer);
-    return (int)diff_with_snapshot(&request, snapshot_dir, &printer);
+    struct options options = {0};
+    char *const *paths = command_parse(command, argc, argv, &options, 2);
+    if (paths[0] && paths[1])
+        return (int)diff(paths[0], paths[1], &options.printer);
+    options.request.path = paths[0];
+    return (int)diff_with_snapshot(&options.request, options.snapshot_dir, &options.printer);
 }
+
+static const struct option_row rows[] = {
+    CONF_OPTION(struct options, request, "the slurm.conf that names the cluster and its state"),
+    {"snapshot-dir", 0, "DIR", "where the snapshots are, if not in the usual place",
+     OPTION_TEXT(struct options, snapshot_dir)},
+    JSON_OPTION(struct options, printer.as_json),
+    {"verbose", 'v', NULL, "show every changed field in full",
+     OPTION_FLAG(struct options, printer.in_full)},
+    {0},
+};
 
 const struct command command_diff = {
     .name = "diff",
@@ -189,19 +194,6 @@ const struct command command_diff = {
     .summary = "Show the jobs that are gone, new or changed between two states.\n"
                "EARLIER defaults to the latest snapshot, and LATER to StateSaveLocation.\n"
                "Exits 0 if there are none, 1 if there are some, and 2 if a file is damaged.",
-    .options_help =
-        "  -f, --conf FILE         the slurm.conf that names the cluster and its state\n"
-        "      --snapshot-dir DIR  where the snapshots are, if not in the usual place\n"
-        "      --json              print the result as JSON\n"
-        "  -v, --verbose           show every changed field in full\n",
-    .options =
-        (const struct option[]){
-            COMMON_OPTIONS,
-            {"conf", required_argument, NULL, OPTION_CONF},
-            {"snapshot-dir", required_argument, NULL, OPTION_SNAPSHOT_DIR},
-            {"json", no_argument, NULL, OPTION_JSON},
-            {"verbose", no_argument, NULL, OPTION_VERBOSE},
-            {0},
-        },
+    .options = rows,
     .run = run,
 };

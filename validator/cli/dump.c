@@ -5,21 +5,26 @@
 #include "lib/term.h"
 #include "validator/cli/command.h"
 
-enum {
-    OPTION_REDACT = FIRST_OWN_OPTION,
-    OPTION_FILE
+struct options {
+    struct subject_request request;
+    const struct state_kind *kind;
+    struct dump_options dump;
 };
 
-static const struct state_kind *kind_named(const struct command *command, const char *name)
+static int set_kind(const struct option_row *row, const char *name, void *member,
+                    struct error *error)
 {
+    (void)row;
     AUTO_STRBUF struct strbuf known = {0};
     for (const struct state_kind *const *kind = state_kinds; *kind; kind++) {
-        if (strcmp((*kind)->name, name) == 0)
-            return *kind;
+        if (strcmp((*kind)->name, name) == 0) {
+            *(const struct state_kind **)member = *kind;
+            return 0;
+        }
         strbuf_separate(&known, ", ");
         strbuf_puts(&known, (*kind)->name);
     }
-    command_usage_error(command, "--file: \"%s\" is not one of %s", name, strbuf_text(&known));
+    return error_set(error, "\"%s\" is not one of %s", name, strbuf_text(&known));
 }
 
 static enum verdict dump(const struct subject_request *request, const struct state_kind *kind,
@@ -42,45 +47,31 @@ static enum verdict dump(const struct subject_request *request, const struct sta
 
 static int run(const struct command *command, int argc, char **argv)
 {
-    struct error error;
-    struct subject_request request = {0};
-    struct dump_options options = {0};
-    const struct state_kind *kind = NULL;
-    for (int option; (option = command_next_option(command, argc, argv, &request)) != -1;) {
-        options.as_json |= option == OPTION_JSON;
-        options.redact |= option == OPTION_REDACT;
-        if (option == OPTION_FILE)
-            kind = kind_named(command, optarg);
-        if (option == OPTION_JOBS && job_selection_parse(&options.jobs, optarg, &error) < 0)
-            command_usage_error(command, "--jobs: %s", error.text);
-    }
-    request.path = command_operands(command, argc, argv, 0, 1);
-    if (options.jobs.count && kind && kind != &kind_job_state)
+    struct options options = {0};
+    options.request.path = *command_parse(command, argc, argv, &options, 1);
+    if (options.dump.jobs.count && options.kind && options.kind != &kind_job_state)
         command_usage_error(command, "--jobs applies only to job_state");
-    const enum verdict verdict = dump(&request, kind, &options);
-    job_selection_free(&options.jobs);
+    const enum verdict verdict = dump(&options.request, options.kind, &options.dump);
+    job_selection_free(&options.dump.jobs);
     return (int)verdict;
 }
+
+static const struct option_row rows[] = {
+    {"jobs", 'j', "LIST", "show every field of these jobs, such as 7,10_2,11+1",
+     OPTION_CALLS(struct options, dump.jobs, command_set_jobs)},
+    {"file", 0, "NAME", "show this file of the directory, such as node_state",
+     OPTION_CALLS(struct options, kind, set_kind)},
+    {"json", 0, NULL, "print every field as JSON", OPTION_FLAG(struct options, dump.as_json)},
+    {"redact", 0, NULL, "leave out users' text and secrets",
+     OPTION_FLAG(struct options, dump.redact)},
+    CONF_OPTION(struct options, request, "with no PATH, the slurm.conf that names the directory"),
+    {0},
+};
 
 const struct command command_dump = {
     .name = "dump",
     .synopsis = "[OPTION...] [PATH]",
     .summary = "Show the saved jobs, or any other state file, with no controller running.",
-    .options_help =
-        "  -j, --jobs LIST         show every field of these jobs, such as 7,10_2,11+1\n"
-        "      --file NAME         show this file of the directory, such as node_state\n"
-        "      --json              print every field as JSON\n"
-        "      --redact            leave out users' text and secrets\n"
-        "  -f, --conf FILE         with no PATH, the slurm.conf that names the directory\n",
-    .options =
-        (const struct option[]){
-            COMMON_OPTIONS,
-            {"conf", required_argument, NULL, OPTION_CONF},
-            {"jobs", required_argument, NULL, OPTION_JOBS},
-            {"file", required_argument, NULL, OPTION_FILE},
-            {"json", no_argument, NULL, OPTION_JSON},
-            {"redact", no_argument, NULL, OPTION_REDACT},
-            {0},
-        },
+    .options = rows,
     .run = run,
 };

@@ -5,10 +5,6 @@
 #include "validator/checks/finding.h"
 #include "validator/cli/command.h"
 
-enum {
-    OPTION_MARKDOWN = FIRST_OWN_OPTION
-};
-
 // A version at either end of its release is shown as the release.
 static struct version_text bound_name(slurm_version version, unsigned open_patch)
 {
@@ -128,34 +124,35 @@ static void write_manual_page(void)
         explain_in_markdown(&catalog[i]);
 }
 
+struct options {
+    bool as_markdown;
+};
+
 static int run(const struct command *command, int argc, char **argv)
 {
-    bool as_markdown = false;
-    for (int option; (option = command_next_option(command, argc, argv, NULL)) != -1;)
-        as_markdown |= option == OPTION_MARKDOWN;
-    const char *code = command_operands(command, argc, argv, 0, 1);
+    struct options options = {0};
+    const char *code = *command_parse(command, argc, argv, &options, 1);
     const struct finding_kind *kind = code ? catalog_find(code) : NULL;
     if (code && !kind)
         command_usage_error(command, "there is no finding \"%s\"; with no CODE, they are listed",
                             code);
     if (kind)
-        (as_markdown ? explain_in_markdown : explain)(kind);
+        (options.as_markdown ? explain_in_markdown : explain)(kind);
     else
-        (as_markdown ? write_manual_page : list_codes)();
+        (options.as_markdown ? write_manual_page : list_codes)();
     return EXIT_SUCCESS;
 }
+
+static const struct option_row rows[] = {
+    {"markdown", 0, NULL, "print Markdown; with no CODE, every finding in full",
+     OPTION_FLAG(struct options, as_markdown)},
+    {0},
+};
 
 const struct command command_explain = {
     .name = "explain",
     .synopsis = "[--markdown] [CODE]",
     .summary = "Say what a finding means in each version of Slurm, or list the findings.",
-    .options_help =
-        "      --markdown          print Markdown; with no CODE, every finding in full\n",
-    .options =
-        (const struct option[]){
-            COMMON_OPTIONS,
-            {"markdown", no_argument, NULL, OPTION_MARKDOWN},
-            {0},
-        },
+    .options = rows,
     .run = run,
 };

@@ -6,31 +6,25 @@
 #include "validator/cli/command.h"
 #include "validator/repair/commit/in_place.h"
 
-enum {
-    OPTION_BACKUP_DIR = FIRST_OWN_OPTION,
-    OPTION_CONTROLLERS_STOPPED,
+struct options {
+    struct subject_request request;
+    const char *backup_dir;
+    bool controllers_stopped;
 };
 
 static int run(const struct command *command, int argc, char **argv)
 {
-    struct subject_request request = {0};
-    const char *backup_dir = NULL;
-    bool controllers_stopped = false;
-    for (int option; (option = command_next_option(command, argc, argv, &request)) != -1;) {
-        controllers_stopped |= option == OPTION_CONTROLLERS_STOPPED;
-        if (option == OPTION_BACKUP_DIR)
-            backup_dir = optarg;
-    }
-    request.path = command_operands(command, argc, argv, 0, 1);
+    struct options options = {0};
+    options.request.path = *command_parse(command, argc, argv, &options, 1);
     signal(SIGXFSZ, SIG_IGN);
 
     struct error error;
     AUTO(subject_close) struct subject subject = SUBJECT_INIT;
     AUTO(in_place_close) struct in_place place = IN_PLACE_INIT;
-    const bool is_undone =
-        subject_open(&subject, &request, &error) == 0 &&
-        in_place_open(&place, &subject, backup_dir, controllers_stopped, &error) == 0 &&
-        in_place_undo(&place, &error) == 0;
+    const bool is_undone = subject_open(&subject, &options.request, &error) == 0 &&
+                           in_place_open(&place, &subject, options.backup_dir,
+                                         options.controllers_stopped, &error) == 0 &&
+                           in_place_undo(&place, &error) == 0;
     progress_clear();
     if (!is_undone) {
         term_message("%s", error.text);
@@ -43,23 +37,19 @@ static int run(const struct command *command, int argc, char **argv)
     return VERDICT_OK;
 }
 
+static const struct option_row rows[] = {
+    CONF_OPTION(struct options, request, "the slurm.conf that names the controllers"),
+    {"backup-dir", 0, "DIR", "where the backups are; the default is PATH.repairs",
+     OPTION_TEXT(struct options, backup_dir)},
+    CONTROLLERS_STOPPED_OPTION(struct options, controllers_stopped),
+    {0},
+};
+
 const struct command command_undo = {
     .name = "undo",
     .synopsis = "[OPTION...] [PATH]",
     .summary = "Put the state back as it was before the latest `repair --in-place`.\n"
                "Refuses if slurmctld has saved since. Exit status: 0 undone, 3 refused or failed.",
-    .options_help =
-        "  -f, --conf FILE         the slurm.conf that names the controllers\n"
-        "      --backup-dir DIR    where the backups are; the default is PATH.repairs\n"
-        "      --controllers-stopped\n"
-        "                          no slurmctld uses the state, even if that cannot be seen\n",
-    .options =
-        (const struct option[]){
-            COMMON_OPTIONS,
-            {"conf", required_argument, NULL, OPTION_CONF},
-            {"backup-dir", required_argument, NULL, OPTION_BACKUP_DIR},
-            {"controllers-stopped", no_argument, NULL, OPTION_CONTROLLERS_STOPPED},
-            {0},
-        },
+    .options = rows,
     .run = run,
 };
