@@ -8,6 +8,7 @@
 #include "lib/number.h"
 #include "lib/term.h"
 #include "validator/codec/editor.h"
+#include "validator/layouts/fields.h"
 #include "validator/state/job_directories.h"
 #include "validator/state/job_reader.h"
 
@@ -26,7 +27,7 @@ static int write_header(FILE *out, struct state_file *model, uint32_t count, str
     AUTO(editor_close) struct editor header = {0};
     editor_open(&header, model->kind->header, model->release);
     editor_load(&header, bytes + model->header_start, model->records_start - model->header_start);
-    editor_set(&header, "job_id_sequence", count + 1);
+    editor_set(&header, FIELD(job_header, job_id_sequence), count + 1);
     fwrite(bytes, 1, model->header_start, out);
     fwrite(header.bytes.data, 1, header.bytes.length, out);
     return 0;
@@ -39,9 +40,9 @@ static void write_jobs(FILE *out, const struct job_reader *reader, uint32_t coun
     editor_open(&job, reader->file->kind->record, reader->file->release);
     editor_load(&job, reader->record.bytes, reader->record.length);
     AUTO_FREE char *comment = memset(xcalloc(comment_bytes + 1, 1), 'x', comment_bytes);
-    editor_set_string(&job, "comment", comment_bytes ? comment : NULL);
-    const struct node *id = editor_find(&job, "job_id");
-    const struct node *sluid = editor_find(&job, "sluid");
+    editor_set_string(&job, FIELD(job, comment), comment_bytes ? comment : NULL);
+    const struct node *id = editor_find(&job, FIELD(job, job_id));
+    const struct node *sluid = editor_find(&job, FIELD(job, sluid));
     for (uint32_t i = 1; i <= count; i++) {
         put_big_endian(job.bytes.data, id, i);
         if (sluid)

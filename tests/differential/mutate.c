@@ -44,16 +44,15 @@ static void list_fields(const struct editor *editor, uint32_t job_id)
     };
     for (size_t i = 1; i < editor->tree->nodes.count; i++) {
         const struct node *node = &editor->tree->nodes.items[i];
-        AUTO_STRBUF struct strbuf path = {0};
-        editor_path(&path, editor, node);
-        printf("%" PRIu32 "\t%s\t%s\t%d\t", job_id, path.data,
+        const struct field_path path = editor_path(editor, node);
+        printf("%" PRIu32 "\t%s\t%s\t%d\t", job_id, path.text,
                node->is_element ? "element" : types[node_wire(node)], node->field->width);
         print_value(editor->tree, node);
         putchar('\n');
     }
 }
 
-static bool set_array(struct editor *editor, const char *path, char *list)
+static bool set_array(struct editor *editor, const struct field_path *path, char *list)
 {
     VECTOR(uint64_t) values = {0};
     for (const char *item; (item = strsep(&list, ","));)
@@ -64,7 +63,8 @@ static bool set_array(struct editor *editor, const char *path, char *list)
 }
 
 // The record may no longer decode, so no other change can follow.
-static bool poke(struct editor *editor, const char *path, size_t skip, const char *byte)
+static bool poke(struct editor *editor, const struct field_path *path, size_t skip,
+                 const char *byte)
 {
     const struct node *node = editor_find(editor, path);
     if (!node || skip >= node->end - node->start)
@@ -73,7 +73,7 @@ static bool poke(struct editor *editor, const char *path, size_t skip, const cha
     return true;
 }
 
-static bool apply(struct editor *editor, const char *path, char *value)
+static bool apply(struct editor *editor, const struct field_path *path, char *value)
 {
     const char *verb = strsep(&value, "=");
     if (!value)
@@ -94,11 +94,13 @@ static bool apply(struct editor *editor, const char *path, char *value)
 static int write_mutant(struct editor *editor, const struct job *job, const char *bytes,
                         size_t length, const char *output, char **changes)
 {
-    for (; changes[0]; changes += 2)
-        if (!changes[1] || !apply(editor, changes[0], changes[1])) {
+    for (; changes[0]; changes += 2) {
+        const struct field_path path = field_path_of(changes[0]);
+        if (!changes[1] || !apply(editor, &path, changes[1])) {
             warnx("%s of job %" PRIu32 " cannot be changed so", changes[0], job->job_id);
             return EXIT_NO_CHANGE;
         }
+    }
     const size_t end = job->offset + job->length;
     AUTO_STRBUF struct strbuf mutant = {0};
     strbuf_append(&mutant, bytes, job->offset);

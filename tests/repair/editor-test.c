@@ -6,6 +6,9 @@
 #include "validator/codec/editor.h"
 #include "validator/state/job_reader.h"
 
+// The editor is tested on paths that no other code names.
+#define AT(text) (&(const struct field_path){text})
+
 typedef void job_test(struct editor *editor, const struct editor *original, const struct job *job);
 
 static void for_each_job(int release, job_test *test)
@@ -42,15 +45,14 @@ static void clear_and_copy_back(struct editor *editor, const struct editor *orig
         return;
     const struct node *root = original->tree->nodes.items;
     for (const struct node *node = root + 1; node <= root + root->descendants; node++) {
-        AUTO_STRBUF struct strbuf path = {0};
-        editor_path(&path, original, node);
-        ck_assert_ptr_eq(editor_find(original, path.data), node);
+        const struct field_path path = editor_path(original, node);
+        ck_assert_ptr_eq(editor_find(original, &path), node);
         // Other fields hang on numbers, and a removed element has no place to go back to.
-        if (node->field->wire <= WIRE_DOUBLE || path.data[path.length - 1] == ']')
+        if (node->field->wire <= WIRE_DOUBLE || path.text[strlen(path.text) - 1] == ']')
             continue;
-        ck_assert_int_eq(editor_clear(editor, path.data), !is_same(editor, original));
-        editor_copy(editor, path.data, original);
-        ck_assert_msg(is_same(editor, original), "%s", path.data);
+        ck_assert_int_eq(editor_clear(editor, &path), !is_same(editor, original));
+        editor_copy(editor, &path, original);
+        ck_assert_msg(is_same(editor, original), "%s", path.text);
     }
 }
 
@@ -63,10 +65,10 @@ END_TEST
 static void flip_completing(struct editor *editor, const struct editor *original,
                             const struct job *job)
 {
-    ck_assert(editor_set(editor, "job_state", job->job_state ^ JOB_FLAG_COMPLETING));
-    ck_assert_int_eq(!editor_find(editor, "nodes_completing"), job_is_completing(job));
-    ck_assert(editor_set(editor, "job_state", job->job_state));
-    editor_set_string(editor, "nodes_completing", job->nodes_completing);
+    ck_assert(editor_set(editor, AT("job_state"), job->job_state ^ JOB_FLAG_COMPLETING));
+    ck_assert_int_eq(!editor_find(editor, AT("nodes_completing")), job_is_completing(job));
+    ck_assert(editor_set(editor, AT("job_state"), job->job_state));
+    editor_set_string(editor, AT("nodes_completing"), job->nodes_completing);
     ck_assert(is_same(editor, original));
 }
 
@@ -79,21 +81,21 @@ END_TEST
 static void change_framing(struct editor *editor, const struct editor *original,
                            const struct job *job)
 {
-    ck_assert(editor_add(editor, "steps"));
-    ck_assert_uint_eq(editor_number(editor, "steps"), job->steps.count + 1);
-    AUTO_FREE char *last = xasprintf("steps[%zu]", job->steps.count);
+    ck_assert(editor_add(editor, AT("steps")));
+    ck_assert_uint_eq(editor_number(editor, AT("steps")), job->steps.count + 1);
+    const struct field_path *last = FIELD_IN(AT("steps"), job->steps.count, NULL);
     ck_assert(editor_clear(editor, last));
     ck_assert(is_same(editor, original));
 
-    ck_assert(editor_clear(editor, "details"));
-    ck_assert_ptr_null(editor_find(editor, "details.requeue"));
-    ck_assert(editor_add(editor, "details"));
-    ck_assert(editor_add(editor, "details.multi_core"));
-    ck_assert_ptr_nonnull(editor_find(editor, "details.multi_core.threads_per_core"));
+    ck_assert(editor_clear(editor, AT("details")));
+    ck_assert_ptr_null(editor_find(editor, AT("details.requeue")));
+    ck_assert(editor_add(editor, AT("details")));
+    ck_assert(editor_add(editor, AT("details.multi_core")));
+    ck_assert_ptr_nonnull(editor_find(editor, AT("details.multi_core.threads_per_core")));
 
-    if (editor_set(editor, "steps[0].layout.node_cnt", 5)) {
-        ck_assert_uint_eq(editor_number(editor, "steps[0].layout.task_ids"), 5);
-        ck_assert(!editor_set(editor, "steps[0].layout.node_cnt", NO_VAL));
+    if (editor_set(editor, AT("steps[0].layout.node_cnt"), 5)) {
+        ck_assert_uint_eq(editor_number(editor, AT("steps[0].layout.task_ids")), 5);
+        ck_assert(!editor_set(editor, AT("steps[0].layout.node_cnt"), NO_VAL));
     }
 }
 
@@ -108,15 +110,16 @@ START_TEST(values_read_back_and_bad_edits_do_nothing)
     AUTO(editor_close) struct editor editor;
     editor_open(&editor, kind_job_state.record, (enum release)_i);
     editor_load_empty(&editor);
-    ck_assert(editor_add(&editor, "resources"));
-    ck_assert(editor_set_array(&editor, "resources.cpus", (const uint64_t[]){3, 4}, 2));
-    ck_assert(editor_set_bitmap(&editor, "resources.core_bitmap", 8, "0x13"));
-    ck_assert(!editor_set_bitmap(&editor, "resources.core_bitmap", 2, "0xFF"));
-    ck_assert(!editor_set_string(&editor, "job_id", "text"));
-    ck_assert(!editor_set(&editor, "no_such_field", 1));
-    const struct wire_array cpus = tree_array(editor.tree, editor_find(&editor, "resources.cpus"));
+    ck_assert(editor_add(&editor, AT("resources")));
+    ck_assert(editor_set_array(&editor, AT("resources.cpus"), (const uint64_t[]){3, 4}, 2));
+    ck_assert(editor_set_bitmap(&editor, AT("resources.core_bitmap"), 8, "0x13"));
+    ck_assert(!editor_set_bitmap(&editor, AT("resources.core_bitmap"), 2, "0xFF"));
+    ck_assert(!editor_set_string(&editor, AT("job_id"), "text"));
+    ck_assert(!editor_set(&editor, AT("no_such_field"), 1));
+    const struct wire_array cpus =
+        tree_array(editor.tree, editor_find(&editor, AT("resources.cpus")));
     const struct wire_bitmap cores =
-        tree_bitmap(editor.tree, editor_find(&editor, "resources.core_bitmap"));
+        tree_bitmap(editor.tree, editor_find(&editor, AT("resources.core_bitmap")));
     ck_assert_uint_eq(wire_array_sum(&cpus), 7);
     ck_assert_uint_eq(wire_bitmap_count(&cores), 3);
 }

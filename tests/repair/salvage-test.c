@@ -5,6 +5,7 @@
 #include "lib/file.h"
 #include "tests/harness/unit.h"
 #include "validator/codec/editor.h"
+#include "validator/layouts/fields.h"
 #include "validator/state/job_reader.h"
 
 struct span {
@@ -111,8 +112,8 @@ START_TEST(records_inside_a_comment_do_not_pass)
     editor_open(&editor, kind_job_state.record, (enum release)_i);
     ck_assert(editor_load(&editor, whole.data + host.start, host.end - host.start));
     AUTO_FREE char *comment = xasprintf("%*s", (int)(quoted.end - quoted.start + 20), "");
-    ck_assert(editor_set_string(&editor, "comment", comment));
-    memcpy(editor.bytes.data + editor_find(&editor, "comment")->start + 14,
+    ck_assert(editor_set_string(&editor, FIELD(job, comment), comment));
+    memcpy(editor.bytes.data + editor_find(&editor, FIELD(job, comment))->start + 14,
            whole.data + quoted.start, quoted.end - quoted.start);
     memset(editor.bytes.data, 0xff, 24);
 
@@ -136,7 +137,7 @@ START_TEST(bait_for_long_trials_costs_no_more_than_its_size)
     AUTO(editor_close) struct editor editor;
     editor_open(&editor, kind_job_state.record, (enum release)_i);
     ck_assert(editor_load(&editor, whole.data + first.start, first.end - first.start));
-    const uint32_t head = editor_find(&editor, "spank_job_env")->start;
+    const uint32_t head = editor_find(&editor, FIELD(job, spank_job_env))->start;
     // The list's count, then the length of a string that takes in the next copy's head and count.
     const uint32_t tail[] = {htobe32(1 << 12), htobe32(head + 4)};
 

@@ -16,21 +16,21 @@ static uint64_t random_below(uint64_t limit)
 
 static bool apply(struct editor *editor, const char *edit)
 {
-    AUTO_FREE char *path = xstrndup(edit, strcspn(edit, "=:"));
-    const char *value = edit + strlen(path);
+    AUTO_FREE char *name = xstrndup(edit, strcspn(edit, "=:"));
+    const struct field_path path = field_path_of(name);
+    const char *value = edit + strlen(name);
     if (*value == '=')
-        return editor_set(editor, path, strtoull(value + 1, NULL, 0));
-    return *value ? editor_set_string(editor, path, value + 1) : editor_clear(editor, path);
+        return editor_set(editor, &path, strtoull(value + 1, NULL, 0));
+    return *value ? editor_set_string(editor, &path, value + 1) : editor_clear(editor, &path);
 }
 
 static void spoil_any_field(struct editor *editor)
 {
     static const uint64_t values[] = {0, 1, 2, 7, 0x8000, NO_VAL16, NO_VAL, UINT64_MAX};
     const struct node *root = editor->tree->nodes.items;
-    AUTO_STRBUF struct strbuf path = {0};
-    editor_path(&path, editor, root + 1 + random_below(root->descendants));
-    if (!editor_set(editor, path.data, values[random_below(ARRAY_SIZE(values))]))
-        editor_clear(editor, path.data);
+    const struct field_path path = editor_path(editor, root + 1 + random_below(root->descendants));
+    if (!editor_set(editor, &path, values[random_below(ARRAY_SIZE(values))]))
+        editor_clear(editor, &path);
 }
 
 static void spoil_bytes(struct strbuf *file)

@@ -3,6 +3,7 @@
 #include "lib/file.h"
 #include "tests/harness/unit.h"
 #include "validator/findings/catalog.h"
+#include "validator/layouts/fields.h"
 #include "validator/layouts/job_layouts.h"
 #include "validator/state/job_names.h"
 #include "validator/state/job_reader.h"
@@ -53,9 +54,10 @@ START_TEST(the_quick_and_the_full_walk_agree)
     while (job_reader_next(&reader, NULL) == JOB_READ_JOB) {
         const struct node *root = job_reader_tree(&reader)->nodes.items;
         ck_assert_uint_eq(root->end, reader.record.length);
-        ck_assert_uint_eq(node_number(root, "job_id", 0), reader.job.job_id);
-        ck_assert_uint_eq(node_number(root, "steps", 0), reader.job.steps.count);
-        ck_assert_uint_eq(node_number(root, "resources.cpus", 0), reader.job.resources.cpus.count);
+        ck_assert_uint_eq(node_number(root, FIELD(job, job_id), 0), reader.job.job_id);
+        ck_assert_uint_eq(node_number(root, FIELD(job, steps), 0), reader.job.steps.count);
+        ck_assert_uint_eq(node_number(root, FIELD(job, resources_cpus), 0),
+                          reader.job.resources.cpus.count);
     }
     ck_assert_uint_eq(reader.next, file.window.file_size);
 }

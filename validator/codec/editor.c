@@ -3,7 +3,6 @@
 
 #include <assert.h>
 
-#include "lib/number.h"
 #include "validator/codec/rewrite.h"
 
 void editor_open(struct editor *editor, const struct field *layout, release_number release)
@@ -40,38 +39,20 @@ void editor_load_empty(struct editor *editor)
     assert(editor->tree);
 }
 
-static const struct node *find_element(const struct node *list, uint64_t index)
+const struct node *editor_find(const struct editor *editor, const struct field_path *path)
 {
-    if (list && node_wire(list) == WIRE_LIST)
-        NODE_FOREACH(element, list)
-            if (index-- == 0)
-                return element;
-    return NULL;
+    return node_find(editor->tree->nodes.items, path);
 }
 
-const struct node *editor_find(const struct editor *editor, const char *path)
-{
-    const struct node *node = editor->tree->nodes.items;
-    for (const char *bracket; node && (bracket = strchr(path, '['));) {
-        AUTO_FREE char *list = xstrndup(path, (size_t)(bracket - path));
-        uint64_t index;
-        path = bracket + 1;
-        if (!number_scan(&path, UINT32_MAX, &index) || *path++ != ']')
-            return NULL;
-        node = find_element(*list ? node_find(node, list) : node, index);
-        path += *path == '.';
-    }
-    return *path ? node_find(node, path) : node;
-}
-
-uint64_t editor_number(const struct editor *editor, const char *path)
+uint64_t editor_number(const struct editor *editor, const struct field_path *path)
 {
     const struct node *node = editor_find(editor, path);
     return node ? node->number : 0;
 }
 
-void editor_path(struct strbuf *out, const struct editor *editor, const struct node *node)
+struct field_path editor_path(const struct editor *editor, const struct node *node)
 {
+    AUTO_STRBUF struct strbuf text = {0};
     const struct node *root = editor->tree->nodes.items;
     for (const struct node *parent = root; parent != node;) {
         const struct node *child = parent + 1;
@@ -79,11 +60,12 @@ void editor_path(struct strbuf *out, const struct editor *editor, const struct n
         for (; child + child->descendants < node; index++)
             child += child->descendants + 1;
         if (node_wire(parent) == WIRE_LIST)
-            strbuf_printf(out, "[%zu]", index);
+            strbuf_printf(&text, "[%zu]", index);
         else
-            strbuf_printf(out, "%s%s", parent == root ? "" : ".", child->field->name);
+            strbuf_printf(&text, "%s%s", parent == root ? "" : ".", child->field->name);
         parent = child;
     }
+    return field_path_of(strbuf_text(&text));
 }
 
 static bool apply(struct editor *editor, const struct change *change)
@@ -108,7 +90,8 @@ static bool replace(struct editor *editor, const struct node *node, const struct
     return apply(editor, &(struct change){node, CHANGE_REPLACE, bytes->data, bytes->length});
 }
 
-static const struct node *find_typed(const struct editor *editor, const char *path, enum wire wire)
+static const struct node *find_typed(const struct editor *editor, const struct field_path *path,
+                                     enum wire wire)
 {
     const struct node *node = editor_find(editor, path);
     return node && node_wire(node) == wire ? node : NULL;
@@ -121,7 +104,7 @@ static void put_string(struct strbuf *out, const char *text)
         strbuf_append(out, text, strlen(text) + 1);
 }
 
-bool editor_set(struct editor *editor, const char *path, uint64_t value)
+bool editor_set(struct editor *editor, const struct field_path *path, uint64_t value)
 {
     const struct node *node = editor_find(editor, path);
     if (!node || !wire_is_number(node_wire(node)) || node->number == value)
@@ -131,14 +114,14 @@ bool editor_set(struct editor *editor, const char *path, uint64_t value)
     return replace(editor, node, &bytes);
 }
 
-bool editor_set_string(struct editor *editor, const char *path, const char *text)
+bool editor_set_string(struct editor *editor, const struct field_path *path, const char *text)
 {
     AUTO_STRBUF struct strbuf bytes = {0};
     put_string(&bytes, text);
     return replace(editor, find_typed(editor, path, WIRE_STRING), &bytes);
 }
 
-bool editor_set_array(struct editor *editor, const char *path, const uint64_t *values,
+bool editor_set_array(struct editor *editor, const struct field_path *path, const uint64_t *values,
                       uint32_t count)
 {
     const struct node *node = find_typed(editor, path, WIRE_ARRAY);
@@ -149,7 +132,8 @@ bool editor_set_array(struct editor *editor, const char *path, const uint64_t *v
     return replace(editor, node, &bytes);
 }
 
-bool editor_set_bitmap(struct editor *editor, const char *path, uint32_t size, const char *hex)
+bool editor_set_bitmap(struct editor *editor, const struct field_path *path, uint32_t size,
+                       const char *hex)
 {
     AUTO_STRBUF struct strbuf bytes = {0};
     rewrite_put_integer(&bytes, size, sizeof size);
@@ -157,17 +141,17 @@ bool editor_set_bitmap(struct editor *editor, const char *path, uint32_t size, c
     return replace(editor, find_typed(editor, path, WIRE_BITMAP), &bytes);
 }
 
-bool editor_clear(struct editor *editor, const char *path)
+bool editor_clear(struct editor *editor, const struct field_path *path)
 {
     return apply(editor, &(struct change){editor_find(editor, path), .kind = CHANGE_CLEAR});
 }
 
-bool editor_add(struct editor *editor, const char *path)
+bool editor_add(struct editor *editor, const struct field_path *path)
 {
     return apply(editor, &(struct change){editor_find(editor, path), .kind = CHANGE_ADD});
 }
 
-bool editor_copy(struct editor *editor, const char *path, const struct editor *from)
+bool editor_copy(struct editor *editor, const struct field_path *path, const struct editor *from)
 {
     const struct node *theirs = editor_find(from, path);
     return theirs && from->release == editor->release &&

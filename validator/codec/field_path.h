@@ -13,5 +13,8 @@ struct field_path {
 // itself. It lasts until the end of the enclosing block.
 #define FIELD_IN(list, index, member) field_path_in(&(struct field_path){""}, list, index, member)
 
+// For a path that comes from data, and not from the code. One that is too long names no field.
+struct field_path field_path_of(const char *text);
+
 const struct field_path *field_path_in(struct field_path *result, const struct field_path *list,
                                        size_t index, const struct field_path *member);

@@ -1,20 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/codec/tree.h"
 
-const struct node *node_find(const struct node *parent, const char *path)
+#include "lib/number.h"
+
+static const struct node *find_member(const struct node *group, const char *name, size_t length)
 {
-    if (!parent)
-        return NULL;
-    const size_t length = strcspn(path, ".");
-    NODE_FOREACH(child, parent) {
-        const char *name = child->field->name;
-        if (!child->is_element && strncmp(name, path, length) == 0 && !name[length])
-            return path[length] ? node_find(child, path + length + 1) : child;
-    }
+    NODE_FOREACH(child, group)
+        if (!child->is_element && strncmp(child->field->name, name, length) == 0 &&
+            !child->field->name[length])
+            return child;
     return NULL;
 }
 
-uint64_t node_number(const struct node *parent, const char *path, uint64_t otherwise)
+static const struct node *find_element(const struct node *list, uint64_t index)
+{
+    if (node_wire(list) == WIRE_LIST)
+        NODE_FOREACH(element, list)
+            if (index-- == 0)
+                return element;
+    return NULL;
+}
+
+const struct node *node_find(const struct node *parent, const struct field_path *path)
+{
+    const struct node *node = parent;
+    for (const char *rest = path->text; node && *rest; rest += *rest == '.') {
+        const size_t length = strcspn(rest, ".[");
+        uint64_t index;
+        if (length) {
+            node = find_member(node, rest, length);
+            rest += length;
+        } else if (*rest++ == '[' && number_scan(&rest, UINT32_MAX, &index) && *rest++ == ']') {
+            node = find_element(node, index);
+        } else {
+            return NULL;
+        }
+    }
+    return node;
+}
+
+uint64_t node_number(const struct node *parent, const struct field_path *path, uint64_t otherwise)
 {
     const struct node *node = node_find(parent, path);
     return node ? node->number : otherwise;

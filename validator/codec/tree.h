@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/vector.h"
+#include "validator/codec/field_path.h"
 #include "validator/codec/layout.h"
 
 // A node's descendants follow it directly. The first node is the record itself.
@@ -34,12 +35,11 @@ static inline enum wire node_wire(const struct node *node)
          (child) += (child)->descendants + 1)
 // NOLINTEND(bugprone-macro-parentheses)
 
-// Finds a descendant by a path such as "details.requeue". Null if the record lacks it, or if
-// `parent` is null.
-const struct node *node_find(const struct node *parent, const char *path);
+// Finds a descendant. Null if the record lacks it, or if `parent` is null.
+const struct node *node_find(const struct node *parent, const struct field_path *path);
 
 // The number of node_find()'s node, or `otherwise`.
-uint64_t node_number(const struct node *parent, const char *path, uint64_t otherwise);
+uint64_t node_number(const struct node *parent, const struct field_path *path, uint64_t otherwise);
 
 // The value of a node of each type. A null node gives no string, an empty array or no bitmap.
 const char *tree_string(const struct tree *tree, const struct node *node);

@@ -7,6 +7,9 @@
 
 #define FIELD(record, name) (&field_##record##_##name)
 
+// A field of step number `index` in a job's record.
+#define STEP_FIELD(index, name) FIELD_IN(FIELD(job, steps), index, FIELD(step, name))
+
 #define RECORD(record, ...)
 #define PATH(record, name, ...) extern const struct field_path field_##record##_##name;
 #include "validator/layouts/fields.def"

@@ -87,5 +87,10 @@ enum {
     STEP_FLAG_EXTERNAL_LAUNCHER = 1 << 8,
 };
 
+// The rest of a job id names the cluster, in a federation.
+enum {
+    LOCAL_JOB_ID_MASK = 0x03ffffff
+};
+
 // Step numbers from here up are not ordinary steps.
 #define FIRST_SPECIAL_STEP UINT32_C(0xfffffff0)

@@ -9,10 +9,6 @@
 #include "validator/layouts/fields.h"
 
 // In a federation, the bits above these name the cluster.
-enum {
-    LOCAL_JOB_ID_MASK = 0x03ffffff
-};
-
 void job_reader_open_headless(struct job_reader *reader, struct state_file *file)
 {
     *reader = (struct job_reader){
@@ -57,7 +53,7 @@ static enum read_result read_job(struct job_reader *reader, uint64_t offset, str
     if (reader->job.job_id)
         return READ_OK;
     // From 25.05 a run of zeroes has the shape of a record.
-    const struct node *id = node_find(job_reader_tree(reader)->nodes.items, "job_id");
+    const struct node *id = node_find(job_reader_tree(reader)->nodes.items, FIELD(job, job_id));
     *fault = (struct fault){.offset = offset + id->start, .field = "job_id", .reason = "it is 0"};
     return READ_DAMAGED;
 }

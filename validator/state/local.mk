@@ -3,6 +3,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/state/job.c validator/state/job.h \
 	validator/state/job_directories.c validator/state/job_directories.h \
 	validator/state/job_index.c validator/state/job_index.h \
+	validator/state/job_limits.c validator/state/job_limits.h \
 	validator/state/job_names.c validator/state/job_names.h \
 	validator/state/job_reader.c validator/state/job_reader.h \
 	validator/state/job_selection.c validator/state/job_selection.h \

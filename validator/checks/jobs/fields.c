@@ -6,48 +6,48 @@
 #include "validator/checks/jobs/circumstances.h"
 #include "validator/checks/jobs/jobs.h"
 #include "validator/layouts/facts.h"
+#include "validator/layouts/fields.h"
+#include "validator/state/job_limits.h"
 #include "validator/state/job_names.h"
 
 enum {
-    MOST_BATCH_FLAG = 5,
-    MOST_PROLOGS_RUNNING = 4,
     NOBODY = 99, // as Slurm numbers that user and group
     DISTRIBUTION_MASK = 0xffff,
     DISTRIBUTION_ARBITRARY = 3,
 };
 
-static void require_at_most(struct check *check, const struct job *job, const char *field,
-                            uint32_t value, uint32_t most)
+// `within` is "" for a field of the job itself.
+static void require_at_most(struct check *check, const struct job *job, const char *within,
+                            const struct field_path *field, uint32_t value, uint32_t most)
 {
     if (value > most)
         check_report_job(check, FINDING_JOB_FIELD_INVALID, 0, job,
-                         "Field %s is %" PRIu32 "; slurmctld accepts at most %" PRIu32 ".", field,
-                         value, most);
+                         "Field %s%s is %" PRIu32 "; slurmctld accepts at most %" PRIu32 ".",
+                         within, field->text, value, most);
+}
+
+static void check_limits(struct check *check, const struct job *job, const char *within,
+                         const struct job_limit *limits, const void *record)
+{
+    for (const struct job_limit *limit = limits; limit->field; limit++)
+        if (job_limit_is_tested(limit, check->target.release))
+            require_at_most(check, job, within, limit->field, job_limit_value(limit, record),
+                            limit->most);
 }
 
 static void check_ranges(struct check *check, const struct job *job)
 {
-    const enum release target = check->target.release;
     if (!job->partition)
         check_report_job(check, FINDING_JOB_FIELD_INVALID, 0, job, "Field partition is empty.");
-    require_at_most(check, job, "job_state", job_base_state(job), JOB_BASE_STATE_COUNT - 1);
-    require_at_most(check, job, "kill_on_node_fail", job->kill_on_node_fail, 1);
-    if (target <= CHECKS_BATCH_FLAG_THROUGH)
-        require_at_most(check, job, "batch_flag", job->batch_flag, MOST_BATCH_FLAG);
-    require_at_most(check, job, "details.contiguous", job->details.contiguous, 1);
-    require_at_most(check, job, "details.requeue", job->details.requeue, 1);
-    require_at_most(check, job, "details.overcommit", job->details.overcommit, 1);
-    require_at_most(check, job, "details.prolog_running", job->details.prolog_running,
-                    MOST_PROLOGS_RUNNING);
-    if (job->steps.count &&
-        target >= CHECKS_NEXT_STEP_ID_SINCE) // earlier loaders set it after the steps
-        require_at_most(check, job, "next_step_id", job->next_step_id, FIRST_SPECIAL_STEP - 1);
-    for (size_t i = 0; i < job->steps.count; i++) {
-        if (target <= CHECKS_STEP_NO_KILL_THROUGH)
-            require_at_most(check, job, "steps.no_kill", job->steps.items[i].no_kill, 1);
-        if (target <= CHECKS_CYCLIC_ALLOC_THROUGH)
-            require_at_most(check, job, "steps.cyclic_alloc", job->steps.items[i].cyclic_alloc, 1);
-    }
+    require_at_most(check, job, "", FIELD(job, job_state), job_base_state(job),
+                    JOB_BASE_STATE_COUNT - 1);
+    check_limits(check, job, "", job_limits, job);
+    // Earlier loaders set it after the steps.
+    if (job->steps.count && check->target.release >= CHECKS_NEXT_STEP_ID_SINCE)
+        require_at_most(check, job, "", FIELD(job, next_step_id), job->next_step_id,
+                        MOST_NEXT_STEP_ID);
+    for (size_t i = 0; i < job->steps.count; i++)
+        check_limits(check, job, "steps.", step_limits, &job->steps.items[i]);
 }
 
 static void check_identity(struct check *check, const struct job *job)

@@ -5,8 +5,7 @@
 
 enum {
     DEFAULT_MIN_JOB_AGE = 300,
-    SECTOR_BYTES = 512,             // a crash or a full disk cuts a file at a multiple of this
-    LAST_LOCAL_JOB_ID = 0x03ffffff, // higher ids are a federation's, and have no common order
+    SECTOR_BYTES = 512, // a crash or a full disk cuts a file at a multiple of this
 };
 
 // What the newest copy that knows anything about a job says of it.
@@ -63,7 +62,8 @@ static void note_record(struct inquiry *inquiry, const struct job *job)
         find_orphan(inquiry, job->array_job_id ? job->array_job_id : job->het_job_id);
     if (leader)
         leader->is_needed = true;
-    if (!job->array_job_id && job->job_id <= LAST_LOCAL_JOB_ID &&
+    // A federation's ids have no common order.
+    if (!job->array_job_id && job->job_id <= LOCAL_JOB_ID_MASK &&
         job_reader_had_issued(&inquiry->reader, job->job_id))
         inquiry->highest_single_id = MAX(inquiry->highest_single_id, job->job_id);
 }

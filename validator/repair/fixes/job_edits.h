@@ -4,6 +4,7 @@
 #pragma once
 
 #include "validator/codec/editor.h"
+#include "validator/layouts/fields.h"
 
 // Holds a pending job that is not held already.
 unsigned job_edit_hold(struct editor *job);
@@ -17,9 +18,3 @@ unsigned job_edit_end(struct editor *job, int64_t now);
 
 // Whether two records are of one run of one job, on the same nodes.
 bool job_edit_is_same_run(const struct editor *job, const struct editor *other);
-
-// The path of a step's field; of the step itself if `field` is "".
-struct step_path {
-    char text[80];
-};
-struct step_path job_edit_step_path(size_t step, const char *field);

@@ -3,13 +3,9 @@
 
 #include "validator/layouts/facts.h"
 #include "validator/repair/fixes/job_edits.h"
+#include "validator/state/job_limits.h"
 
 #define NICE_OFFSET UINT32_C(0x80000000)
-
-enum {
-    MOST_PROLOGS_RUNNING = 4,
-    MOST_BATCH_FLAG = 5,
-};
 
 const struct editor *mend_donor(struct patient *patient)
 {
@@ -24,19 +20,14 @@ const struct editor *mend_donor(struct patient *patient)
     return patient->donor;
 }
 
-static bool borrow(struct patient *patient, const char *path)
+static bool borrow(struct patient *patient, const struct field_path *path)
 {
     const struct editor *donor = mend_donor(patient);
     return donor && editor_copy(patient->record, path, donor);
 }
 
-static bool limit(struct editor *record, const char *path, uint64_t most, uint64_t otherwise)
-{
-    return editor_number(record, path) > most && editor_set(record, path, otherwise);
-}
-
 // cons_tres took the place of cons_res, and neither saves any data after its id.
-static bool renew_select(struct editor *record, const char *path)
+static bool renew_select(struct editor *record, const struct field_path *path)
 {
     return record->release >= CONS_RES_REMOVED_SINCE &&
            editor_number(record, path) == SELECT_CONS_RES &&
@@ -45,26 +36,25 @@ static bool renew_select(struct editor *record, const char *path)
 
 static unsigned mend_ranges(struct patient *patient)
 {
+    const struct job *job = patient->job;
     struct editor *record = patient->record;
-    bool changed = limit(record, "kill_on_node_fail", 1, 1);
-    changed |= limit(record, "batch_flag", MOST_BATCH_FLAG, 1);
-    changed |= limit(record, "details.contiguous", 1, 0);
-    changed |= limit(record, "details.requeue", 1, 0);
-    changed |= limit(record, "details.overcommit", 1, 0);
-    changed |= limit(record, "details.prolog_running", MOST_PROLOGS_RUNNING, 0);
-    changed |= renew_select(record, "select.plugin_id");
+    bool changed = renew_select(record, FIELD(job, select_plugin_id));
+    for (const struct job_limit *limit = job_limits; limit->field; limit++)
+        if (job_limit_value(limit, job) > limit->most)
+            changed |= editor_set(record, limit->field, limit->replacement);
     uint32_t next_step = 0;
-    for (size_t i = 0; i < patient->job->steps.count; i++) {
-        const struct step *step = &patient->job->steps.items[i];
-        changed |= renew_select(record, job_edit_step_path(i, "select.plugin_id").text);
-        if (step->no_kill > 1)
-            changed |= editor_set(record, job_edit_step_path(i, "no_kill").text, 0);
-        if (step->cyclic_alloc > 1)
-            changed |= editor_set(record, job_edit_step_path(i, "cyclic_alloc").text, 0);
-        if (step->step_number < FIRST_SPECIAL_STEP - 1)
+    for (size_t i = 0; i < job->steps.count; i++) {
+        const struct step *step = &job->steps.items[i];
+        changed |= renew_select(record, STEP_FIELD(i, select_plugin_id));
+        for (const struct job_limit *limit = step_limits; limit->field; limit++)
+            if (job_limit_value(limit, step) > limit->most)
+                changed |= editor_set(record, FIELD_IN(FIELD(job, steps), i, limit->field),
+                                      limit->replacement);
+        if (step->step_number < MOST_NEXT_STEP_ID)
             next_step = MAX(next_step, step->step_number + 1);
     }
-    changed |= limit(record, "next_step_id", FIRST_SPECIAL_STEP - 1, next_step);
+    if (job->next_step_id > MOST_NEXT_STEP_ID)
+        changed |= editor_set(record, FIELD(job, next_step_id), next_step);
     return changed ? ACTION_MENDED : 0;
 }
 
@@ -73,31 +63,32 @@ static enum job_base_state infer_state(const struct patient *patient)
 {
     const struct job *job = patient->job;
     const struct editor *record = patient->record;
-    const int64_t end = (int64_t)editor_number(record, "end_time");
+    const int64_t end = (int64_t)editor_number(record, FIELD(job, end_time));
     if (end && end <= patient->repair->saved && !job->steps.count)
-        return editor_number(record, "exit_code") || !job->nodes ? JOB_FAILED : JOB_COMPLETE;
+        return editor_number(record, FIELD(job, exit_code)) || !job->nodes ? JOB_FAILED
+                                                                           : JOB_COMPLETE;
     if (!job->nodes || !job->resources.present)
         return JOB_PENDING;
-    const bool is_suspended =
-        editor_number(record, "suspend_time") && !editor_number(record, "priority");
+    const bool is_suspended = editor_number(record, FIELD(job, suspend_time)) &&
+                              !editor_number(record, FIELD(job, priority));
     return is_suspended ? JOB_SUSPENDED : JOB_RUNNING;
 }
 
 static unsigned mend_state(struct patient *patient)
 {
     if (job_base_state(patient->job) < JOB_BASE_STATE_COUNT ||
-        !editor_set(patient->record, "job_state", infer_state(patient)))
+        !editor_set(patient->record, FIELD(job, job_state), infer_state(patient)))
         return 0;
     return ACTION_STATE_INFERRED | job_edit_hold(patient->record);
 }
 
 static unsigned mend_partition(struct patient *patient)
 {
-    if (editor_number(patient->record, "partition"))
+    if (editor_number(patient->record, FIELD(job, partition)))
         return 0;
-    if (borrow(patient, "partition"))
+    if (borrow(patient, FIELD(job, partition)))
         return ACTION_BORROWED;
-    if (!editor_set_string(patient->record, "partition", patient->repair->any_partition))
+    if (!editor_set_string(patient->record, FIELD(job, partition), patient->repair->any_partition))
         return 0;
     return ACTION_PARTITION_GUESSED | job_edit_hold(patient->record);
 }
@@ -111,36 +102,38 @@ static unsigned mend_fields(struct patient *patient)
 
 static void add_multi_core(struct editor *record)
 {
-    static const char *const members[] = {
-        "boards_per_node",  "sockets_per_board", "sockets_per_node",  "cores_per_socket",
-        "threads_per_core", "ntasks_per_board",  "ntasks_per_socket", "ntasks_per_core"};
-    editor_add(record, "details.multi_core");
-    for (size_t i = 0; i < ARRAY_SIZE(members); i++) {
-        AUTO_FREE char *path = xasprintf("details.multi_core.%s", members[i]);
-        editor_set(record, path, strstr(path, "ntasks") ? UINT16_MAX : NO_VAL16);
-    }
+    editor_add(record, FIELD(job, details_multi_core));
+    editor_set(record, FIELD(job, details_multi_core_boards_per_node), NO_VAL16);
+    editor_set(record, FIELD(job, details_multi_core_sockets_per_board), NO_VAL16);
+    editor_set(record, FIELD(job, details_multi_core_sockets_per_node), NO_VAL16);
+    editor_set(record, FIELD(job, details_multi_core_cores_per_socket), NO_VAL16);
+    editor_set(record, FIELD(job, details_multi_core_threads_per_core), NO_VAL16);
+    editor_set(record, FIELD(job, details_multi_core_ntasks_per_board), UINT16_MAX);
+    editor_set(record, FIELD(job, details_multi_core_ntasks_per_socket), UINT16_MAX);
+    editor_set(record, FIELD(job, details_multi_core_ntasks_per_core), UINT16_MAX);
 }
 
 // Enough for a job that has its nodes to run to its end. It may not be requeued.
 static void add_details(struct editor *record, uint32_t nodes)
 {
-    editor_add(record, "details");
-    editor_set(record, "details.min_nodes", nodes);
-    editor_set(record, "details.orig_min_cpus", nodes);
-    editor_set(record, "details.orig_max_cpus", NO_VAL);
-    editor_set(record, "details.orig_cpus_per_task", 1);
-    editor_set(record, "details.cpus_per_task", 1);
-    editor_set(record, "details.core_spec", NO_VAL16);
-    editor_set(record, "details.nice", NICE_OFFSET);
-    editor_set(record, "details.submit_time", editor_number(record, "start_time"));
+    editor_add(record, FIELD(job, details));
+    editor_set(record, FIELD(job, details_min_nodes), nodes);
+    editor_set(record, FIELD(job, details_orig_min_cpus), nodes);
+    editor_set(record, FIELD(job, details_orig_max_cpus), NO_VAL);
+    editor_set(record, FIELD(job, details_orig_cpus_per_task), 1);
+    editor_set(record, FIELD(job, details_cpus_per_task), 1);
+    editor_set(record, FIELD(job, details_core_spec), NO_VAL16);
+    editor_set(record, FIELD(job, details_nice), NICE_OFFSET);
+    editor_set(record, FIELD(job, details_submit_time),
+               editor_number(record, FIELD(job, start_time)));
 }
 
 static unsigned mend_details(struct patient *patient)
 {
     const struct job *job = patient->job;
     const struct editor *donor = mend_donor(patient);
-    if (donor && editor_number(donor, "details.multi_core"))
-        return editor_copy(patient->record, "details", donor) ? ACTION_BORROWED : 0;
+    if (donor && editor_number(donor, FIELD(job, details_multi_core)))
+        return editor_copy(patient->record, FIELD(job, details), donor) ? ACTION_BORROWED : 0;
     if (!job->details.present && !job_is_active(job))
         return 0;
     if (!job->details.present)
@@ -154,26 +147,25 @@ static unsigned mend_credentials(struct patient *patient)
     bool changed = false;
     for (size_t i = 0; i < patient->job->steps.count; i++)
         if (patient->job->steps.items[i].layout.net_credential)
-            changed |=
-                editor_clear(patient->record, job_edit_step_path(i, "layout.net_credential").text);
+            changed |= editor_clear(patient->record, STEP_FIELD(i, layout_net_credential));
     return changed ? ACTION_MENDED : 0;
 }
 
 // Job ids are distinct by now, so it is the SLUID that two records share. slurmctld needs none.
 static unsigned mend_sluid(struct patient *patient)
 {
-    return editor_set(patient->record, "sluid", 0) ? ACTION_MENDED : 0;
+    return editor_set(patient->record, FIELD(job, sluid), 0) ? ACTION_MENDED : 0;
 }
 
 static unsigned mend_reason(struct patient *patient)
 {
-    return editor_clear(patient->record, "state_reason") ? ACTION_MENDED : 0;
+    return editor_clear(patient->record, FIELD(job, state_reason)) ? ACTION_MENDED : 0;
 }
 
 // The default may be fewer CPUs than the job needs, so its owner must look before it runs.
 static unsigned mend_cpus_per_task(struct patient *patient)
 {
-    static const char path[] = "details.orig_cpus_per_task";
+    const struct field_path *path = FIELD(job, details_orig_cpus_per_task);
     if (borrow(patient, path))
         return ACTION_BORROWED;
     if (!editor_set(patient->record, path, NO_VAL16))
@@ -185,38 +177,36 @@ static unsigned mend_cpus_per_task(struct patient *patient)
 static unsigned mend_variables(struct patient *patient)
 {
     bool changed = false;
-    for (size_t i = patient->job->details.env_sup.count; i-- > 0;) {
-        if (patient->job->details.env_sup.items[i])
-            continue;
-        AUTO_FREE char *path = xasprintf("details.env_sup[%zu]", i);
-        changed |= editor_clear(patient->record, path);
-    }
+    for (size_t i = patient->job->details.env_sup.count; i-- > 0;)
+        if (!patient->job->details.env_sup.items[i])
+            changed |=
+                editor_clear(patient->record, FIELD_IN(FIELD(job, details_env_sup), i, NULL));
     return changed ? ACTION_MENDED : 0;
 }
 
-static unsigned clear_flag(struct editor *record, const char *path, uint64_t flag)
+static unsigned clear_flag(struct editor *record, const struct field_path *path, uint64_t flag)
 {
     return editor_set(record, path, editor_number(record, path) & ~flag) ? ACTION_MENDED : 0;
 }
 
 static unsigned mend_cron_flag(struct patient *patient)
 {
-    return clear_flag(patient->record, "bit_flags", JOB_BIT_CRON);
+    return clear_flag(patient->record, FIELD(job, bit_flags), JOB_BIT_CRON);
 }
 
 static unsigned mend_schedule(struct patient *patient)
 {
-    return borrow(patient, "details.cron") ? ACTION_BORROWED : mend_cron_flag(patient);
+    return borrow(patient, FIELD(job, details_cron)) ? ACTION_BORROWED : mend_cron_flag(patient);
 }
 
 static unsigned mend_identity(struct patient *patient)
 {
-    if (borrow(patient, "identity"))
+    if (borrow(patient, FIELD(job, identity)))
         return ACTION_BORROWED;
-    return editor_clear(patient->record, "identity") ? ACTION_MENDED : 0;
+    return editor_clear(patient->record, FIELD(job, identity)) ? ACTION_MENDED : 0;
 }
 
-static bool recount_ports(struct editor *record, const char *path, const char *ports)
+static bool recount_ports(struct editor *record, const struct field_path *path, const char *ports)
 {
     const size_t count = job_count_ports(ports);
     return count > editor_number(record, path) && count < NO_VAL16 &&
@@ -226,21 +216,21 @@ static bool recount_ports(struct editor *record, const char *path, const char *p
 static unsigned mend_port_counts(struct patient *patient)
 {
     const struct job *job = patient->job;
-    bool changed = recount_ports(patient->record, "resv_port_cnt", job->resv_ports);
+    bool changed = recount_ports(patient->record, FIELD(job, resv_port_cnt), job->resv_ports);
     for (size_t i = 0; i < job->steps.count; i++)
-        changed |= recount_ports(patient->record, job_edit_step_path(i, "resv_port_cnt").text,
+        changed |= recount_ports(patient->record, STEP_FIELD(i, resv_port_cnt),
                                  job->steps.items[i].resv_ports);
     return changed ? ACTION_MENDED : 0;
 }
 
 static unsigned mend_requeue_flag(struct patient *patient)
 {
-    return clear_flag(patient->record, "job_state", JOB_FLAG_REQUEUE);
+    return clear_flag(patient->record, FIELD(job, job_state), JOB_FLAG_REQUEUE);
 }
 
 static unsigned mend_configuring_flag(struct patient *patient)
 {
-    return clear_flag(patient->record, "job_state", JOB_FLAG_CONFIGURING);
+    return clear_flag(patient->record, FIELD(job, job_state), JOB_FLAG_CONFIGURING);
 }
 
 static unsigned mend_step_states(struct patient *patient)
@@ -250,8 +240,7 @@ static unsigned mend_step_states(struct patient *patient)
         const struct step *step = &patient->job->steps.items[i];
         if (step->layout.present && !step_has_started(step, patient->job->release) &&
             step_kind(step, patient->job->release) != STEP_PENDING)
-            changed |=
-                editor_set(patient->record, job_edit_step_path(i, "step_state").text, JOB_RUNNING);
+            changed |= editor_set(patient->record, STEP_FIELD(i, step_state), JOB_RUNNING);
     }
     return changed ? ACTION_MENDED : 0;
 }
@@ -264,9 +253,9 @@ static unsigned mend_array_ids(struct patient *patient)
     if (!VECTOR_SEARCH(&patient->repair->directories, &job->job_id, job_ids_compare))
         return 0;
     if (job->array.present)
-        return editor_set(record, "array_job_id", job->job_id) ? ACTION_MENDED : 0;
-    bool changed = editor_set(record, "array_job_id", 0);
-    changed |= editor_set(record, "array_task_id", NO_VAL);
+        return editor_set(record, FIELD(job, array_job_id), job->job_id) ? ACTION_MENDED : 0;
+    bool changed = editor_set(record, FIELD(job, array_job_id), 0);
+    changed |= editor_set(record, FIELD(job, array_task_id), NO_VAL);
     return changed ? ACTION_MENDED : 0;
 }
 

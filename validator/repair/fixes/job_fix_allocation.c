@@ -12,7 +12,8 @@ static bool names_nodes(const char *list, uint32_t count)
 }
 
 // Makes an array `count` long, with the first `kept` of its values and then zeroes.
-static bool resize(struct editor *record, const char *path, uint32_t kept, uint32_t count)
+static bool resize(struct editor *record, const struct field_path *path, uint32_t kept,
+                   uint32_t count)
 {
     const struct wire_array array = tree_array(record->tree, editor_find(record, path));
     AUTO_FREE uint64_t *values = xcalloc(count, sizeof *values);
@@ -24,7 +25,7 @@ static bool resize(struct editor *record, const char *path, uint32_t kept, uint3
 static bool set_no_cores_used(struct editor *record, uint32_t cores)
 {
     AUTO_FREE char *hex = xasprintf("0x%0*d", (int)((cores + 3) / 4), 0);
-    return editor_set_bitmap(record, "resources.core_bitmap_used", cores, hex);
+    return editor_set_bitmap(record, FIELD(job, resources_core_bitmap_used), cores, hex);
 }
 
 // The CPUs of each node are saved twice: in full, and as runs of equal values.
@@ -43,14 +44,15 @@ static bool rebuild_cpus(struct editor *record, const struct job_resources *reso
         for (uint32_t run = 0; run < reps->count; run++)
             for (uint64_t i = 0; i < wire_array_at(reps, run); i++)
                 values[count++] = wire_array_at(&resources->cpu_array_value, run);
-        return editor_set_array(record, "resources.cpus", values, count);
+        return editor_set_array(record, FIELD(job, resources_cpus), values, count);
     }
     for (; count < resources->nhosts; count++)
         values[count] = wire_array_at(&resources->cpus, count);
-    const bool changed = editor_set_array(record, "resources.cpu_array_value", values, count);
+    const bool changed =
+        editor_set_array(record, FIELD(job, resources_cpu_array_value), values, count);
     for (uint32_t i = 0; i < count; i++)
         values[i] = 1;
-    return editor_set_array(record, "resources.cpu_array_reps", values, count) || changed;
+    return editor_set_array(record, FIELD(job, resources_cpu_array_reps), values, count) || changed;
 }
 
 static bool rebuild_resources(struct editor *record, const struct job *job)
@@ -61,15 +63,15 @@ static bool rebuild_resources(struct editor *record, const struct job *job)
     if (!names_nodes(resources->nodes, nodes)) {
         if (!names_nodes(job->nodes, nodes))
             return false;
-        changed = editor_set_string(record, "resources.nodes", job->nodes);
+        changed = editor_set_string(record, FIELD(job, resources_nodes), job->nodes);
     }
     changed |= rebuild_cpus(record, resources);
     if (resources->cpus_used.count < nodes)
-        changed |= resize(record, "resources.cpus_used", nodes, nodes);
+        changed |= resize(record, FIELD(job, resources_cpus_used), nodes, nodes);
     if (resources->memory_used.count && resources->memory_used.count < nodes)
-        changed |= resize(record, "resources.memory_used", nodes, nodes);
+        changed |= resize(record, FIELD(job, resources_memory_used), nodes, nodes);
     if (resources->node_ranks.count && resources->node_ranks.count != nodes)
-        changed |= editor_clear(record, "resources.node_ranks");
+        changed |= editor_clear(record, FIELD(job, resources_node_ranks));
     // The digits bound the size, which may be wrong itself.
     const struct wire_bitmap *cores = &resources->core_bitmap;
     if (resources->core_bitmap_used.size < cores->size && cores->size / 4 <= cores->digits)
@@ -87,12 +89,12 @@ static unsigned borrow_resources(struct patient *patient)
     const struct job *older = &patient->source->reader.job;
     const struct job_resources *resources = &older->resources;
     if (!job_is_active(older) || resources->cpus.count != resources->nhosts ||
-        !resources->present || !editor_copy(record, "resources", donor))
+        !resources->present || !editor_copy(record, FIELD(job, resources), donor))
         return 0;
     if (older->next_step_id != patient->job->next_step_id ||
         older->steps.count != patient->job->steps.count) {
-        resize(record, "resources.cpus_used", 0, resources->cpus_used.count);
-        resize(record, "resources.memory_used", 0, resources->memory_used.count);
+        resize(record, FIELD(job, resources_cpus_used), 0, resources->cpus_used.count);
+        resize(record, FIELD(job, resources_memory_used), 0, resources->memory_used.count);
         if (resources->core_bitmap_used.size / 4 <= resources->core_bitmap_used.digits)
             set_no_cores_used(record, resources->core_bitmap_used.size);
     }
@@ -113,7 +115,8 @@ unsigned mend_missing_resources(struct patient *patient)
                                        : job_edit_clear(patient->record, patient->repair->saved);
 }
 
-static bool clear_if_malformed(struct editor *record, const char *path, const char *list)
+static bool clear_if_malformed(struct editor *record, const struct field_path *path,
+                               const char *list)
 {
     size_t count;
     return list && hostlist_count(list, &count, NULL) < 0 && editor_clear(record, path);
@@ -121,11 +124,11 @@ static bool clear_if_malformed(struct editor *record, const char *path, const ch
 
 static unsigned mend_side_lists(struct editor *record, const struct job *job)
 {
-    bool changed = clear_if_malformed(record, "nodes_completing", job->nodes_completing);
-    changed |= clear_if_malformed(record, "nodes_in_prolog", job->nodes_in_prolog);
-    changed |= clear_if_malformed(record, "nodes_resizing", job->nodes_resizing);
+    bool changed = clear_if_malformed(record, FIELD(job, nodes_completing), job->nodes_completing);
+    changed |= clear_if_malformed(record, FIELD(job, nodes_in_prolog), job->nodes_in_prolog);
+    changed |= clear_if_malformed(record, FIELD(job, nodes_resizing), job->nodes_resizing);
     // It could now start on nodes that its owner did not choose.
-    if (clear_if_malformed(record, "details.req_nodes", job->details.req_nodes))
+    if (clear_if_malformed(record, FIELD(job, details_req_nodes), job->details.req_nodes))
         return ACTION_MENDED | job_edit_hold(record);
     return changed ? ACTION_MENDED : 0;
 }
@@ -139,23 +142,24 @@ unsigned mend_node_list(struct patient *patient)
     const char *nodes = names_nodes(resources->nodes, resources->nhosts) ? resources->nodes : NULL;
     if (!nodes && job_is_active(patient->job))
         return 0;
-    return editor_set_string(patient->record, "nodes", nodes) ? ACTION_MENDED : 0;
+    return editor_set_string(patient->record, FIELD(job, nodes), nodes) ? ACTION_MENDED : 0;
 }
 
 static bool pad_usage(struct editor *record, size_t index, const struct step *step)
 {
-    static const char *const figures[STEP_USAGE_ARRAYS / 2] = {
-        "max", "max_node", "max_task", "min", "min_node", "min_task", "total"};
+    static const struct field_path *const figures[STEP_USAGE_ARRAYS] = {
+        FIELD(step, accounting_in_max),       FIELD(step, accounting_in_max_node),
+        FIELD(step, accounting_in_max_task),  FIELD(step, accounting_in_min),
+        FIELD(step, accounting_in_min_node),  FIELD(step, accounting_in_min_task),
+        FIELD(step, accounting_in_total),     FIELD(step, accounting_out_max),
+        FIELD(step, accounting_out_max_node), FIELD(step, accounting_out_max_task),
+        FIELD(step, accounting_out_min),      FIELD(step, accounting_out_min_node),
+        FIELD(step, accounting_out_min_task), FIELD(step, accounting_out_total)};
     const uint32_t count = step->tres_ids.count;
     bool changed = false;
-    for (size_t i = 0; i < STEP_USAGE_ARRAYS; i++) {
-        if (step->usage[i].count >= count)
-            continue;
-        AUTO_FREE char *field =
-            xasprintf("accounting.%s_%s", i < ARRAY_SIZE(figures) ? "in" : "out",
-                      figures[i % ARRAY_SIZE(figures)]);
-        changed |= resize(record, job_edit_step_path(index, field).text, count, count);
-    }
+    for (size_t i = 0; i < STEP_USAGE_ARRAYS; i++)
+        if (step->usage[i].count < count)
+            changed |= resize(record, FIELD_IN(FIELD(job, steps), index, figures[i]), count, count);
     return changed;
 }
 
@@ -166,12 +170,10 @@ static bool rebuild_step_cpus(struct editor *record, size_t index, const struct 
     if (!nodes || (step->cpu_alloc_values.count >= step->cpu_alloc_reps.count &&
                    wire_array_sum(&step->cpu_alloc_reps) >= nodes))
         return false;
-    const uint64_t cpus = editor_number(record, job_edit_step_path(index, "cpu_count").text);
+    const uint64_t cpus = editor_number(record, STEP_FIELD(index, cpu_count));
     const uint64_t each = (cpus + nodes - 1) / nodes; // NOLINT(*.DivideZero): tested above
-    bool changed =
-        editor_set_array(record, job_edit_step_path(index, "cpu_alloc_reps").text, &nodes, 1);
-    changed |=
-        editor_set_array(record, job_edit_step_path(index, "cpu_alloc_values").text, &each, 1);
+    bool changed = editor_set_array(record, STEP_FIELD(index, cpu_alloc_reps), &nodes, 1);
+    changed |= editor_set_array(record, STEP_FIELD(index, cpu_alloc_values), &each, 1);
     return changed;
 }
 
@@ -184,7 +186,7 @@ unsigned mend_step_arrays(struct patient *patient)
         const uint32_t nodes = step->layout.node_cnt;
         changed |= pad_usage(record, i, step);
         if (step->memory_allocated.count && step->memory_allocated.count < nodes)
-            changed |= resize(record, job_edit_step_path(i, "memory_allocated").text, nodes, nodes);
+            changed |= resize(record, STEP_FIELD(i, memory_allocated), nodes, nodes);
         if (step_uses_job_cpus(step, patient->job->release))
             changed |= rebuild_step_cpus(record, i, step);
     }

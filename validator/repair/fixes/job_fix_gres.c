@@ -4,11 +4,11 @@
 #include "validator/repair/fixes/job_fix.h"
 
 // Gives all of `total` to the node's one device. How it was split between several is not known.
-static bool set_share(struct editor *record, const char *list, size_t node,
+static bool set_share(struct editor *record, const struct field_path *list, size_t node,
                       const struct wire_bitmap *devices, uint64_t total)
 {
-    AUTO_FREE char *flag = xasprintf("%s[%zu].has_counts", list, node);
-    AUTO_FREE char *path = xasprintf("%s[%zu].counts", list, node);
+    const struct field_path *flag = FIELD_IN(list, node, FIELD(device_counts, has_counts));
+    const struct field_path *path = FIELD_IN(list, node, FIELD(device_counts, counts));
     if (!editor_find(record, flag) || editor_number(record, path) ||
         wire_bitmap_count(devices) != 1 || devices->size / 4 > devices->digits)
         return false;
@@ -19,11 +19,12 @@ static bool set_share(struct editor *record, const char *list, size_t node,
     return editor_set_array(record, path, counts, devices->size);
 }
 
-static bool set_shares(struct editor *record, const char *list, size_t index,
+// A step's GRES has device_counts under the same name as a job's, and no counts for steps.
+static bool set_shares(struct editor *record, const struct field_path *list, size_t index,
                        const struct gres *gres)
 {
-    AUTO_FREE char *own = xasprintf("%s[%zu].device_counts", list, index);
-    AUTO_FREE char *steps = xasprintf("%s[%zu].step_device_counts", list, index);
+    const struct field_path *own = FIELD_IN(list, index, FIELD(job_gres, device_counts));
+    const struct field_path *steps = FIELD_IN(list, index, FIELD(job_gres, step_device_counts));
     const size_t nodes = MIN(gres->devices.count, gres->node_counts.count);
     bool changed = false;
     for (size_t node = 0; gres_is_shared(gres) && node < nodes; node++) {
@@ -31,7 +32,8 @@ static bool set_shares(struct editor *record, const char *list, size_t index,
         changed |= set_share(record, own, node, devices, wire_array_at(&gres->node_counts, node));
         if (node >= gres->step_devices.count || !gres->step_devices.items[node].hex)
             continue;
-        AUTO_FREE char *taken = xasprintf("%s[%zu].step_counts[%zu]", list, index, node);
+        const struct field_path *taken =
+            FIELD_IN(FIELD_IN(list, index, FIELD(job_gres, step_counts)), node, NULL);
         changed |= set_share(record, steps, node, devices, editor_number(record, taken));
     }
     return changed;
@@ -43,13 +45,13 @@ unsigned mend_gres_shares(struct patient *patient)
     struct editor *record = patient->record;
     bool changed = false;
     for (size_t i = 0; i < job->gres_requested.count; i++)
-        changed |= set_shares(record, "gres_requested", i, &job->gres_requested.items[i]);
+        changed |= set_shares(record, FIELD(job, gres_requested), i, &job->gres_requested.items[i]);
     for (size_t i = 0; i < job->gres_allocated.count; i++)
-        changed |= set_shares(record, "gres_allocated", i, &job->gres_allocated.items[i]);
+        changed |= set_shares(record, FIELD(job, gres_allocated), i, &job->gres_allocated.items[i]);
     for (size_t s = 0; s < job->steps.count; s++) {
         const struct step *step = &job->steps.items[s];
         for (size_t i = 0; i < step->gres_allocated.count; i++)
-            changed |= set_shares(record, job_edit_step_path(s, "gres_allocated").text, i,
+            changed |= set_shares(record, STEP_FIELD(s, gres_allocated), i,
                                   &step->gres_allocated.items[i]);
     }
     return changed ? ACTION_MENDED : 0;

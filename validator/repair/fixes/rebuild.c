@@ -9,10 +9,6 @@
 #include "validator/repair/fixes/job_edits.h"
 #include "validator/repair/fixes/recovery.h"
 
-enum {
-    LOCAL_JOB_ID_MASK = 0x03ffffff,
-};
-
 struct rebuild {
     struct repair *repair;
     struct survey survey;
@@ -81,9 +77,10 @@ static int write_header(struct rebuild *rebuild, struct error *error)
         !(bytes = window_bytes(&file->window, 0, start.length, &available, error)))
         return -1;
     editor_load(&header, bytes + preamble, start.length - preamble);
-    editor_set(&header, "saved", (uint64_t)repair->saved);
-    if (editor_set(&header, "job_id_sequence", choose_sequence(rebuild)))
-        repair->plan.sequence = (uint32_t)editor_number(&header, "job_id_sequence");
+    editor_set(&header, FIELD(job_header, saved), (uint64_t)repair->saved);
+    if (editor_set(&header, FIELD(job_header, job_id_sequence), choose_sequence(rebuild)))
+        repair->plan.sequence =
+            (uint32_t)editor_number(&header, FIELD(job_header, job_id_sequence));
     fwrite(bytes, 1, preamble, repair->stage.draft);
     fwrite(header.bytes.data, 1, header.bytes.length, repair->stage.draft);
     return 0;
@@ -99,9 +96,9 @@ static void forget_started_tasks(struct rebuild *rebuild, uint32_t array_job_id)
 {
     struct editor *record = &rebuild->record;
     AUTO_FREE char *text =
-        xstrdup(tree_string(record->tree, editor_find(record, "array.task_ids")));
-    const struct wire_bitmap waiting =
-        wire_bitmap_from_text(text, (uint32_t)editor_number(record, "array.task_id_size"));
+        xstrdup(tree_string(record->tree, editor_find(record, FIELD(job, array_task_ids))));
+    const struct wire_bitmap waiting = wire_bitmap_from_text(
+        text, (uint32_t)editor_number(record, FIELD(job, array_task_id_size)));
     if (!text || !wire_bitmap_is_valid(&waiting))
         return;
     const size_t length = strlen(text);
@@ -115,13 +112,13 @@ static void forget_started_tasks(struct rebuild *rebuild, uint32_t array_job_id)
         *digit = "0123456789ABCDEF"[value & ~(1 << task % 4)];
     }
     if (wire_bitmap_count(&waiting))
-        editor_set_string(record, "array.task_ids", text);
+        editor_set_string(record, FIELD(job, array_task_ids), text);
 }
 
 static unsigned edit_piece(struct rebuild *rebuild, const struct piece *piece)
 {
     if (piece->is_torn)
-        editor_clear(&rebuild->record, "identity"); // slurmctld looks the user up again
+        editor_clear(&rebuild->record, FIELD(job, identity)); // slurmctld looks the user up again
     else
         forget_started_tasks(rebuild, piece->job_id);
     return (piece->is_torn ? ACTION_TORN : ACTION_RESTORED) | job_edit_hold(&rebuild->record);

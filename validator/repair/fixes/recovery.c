@@ -65,8 +65,9 @@ static struct piece piece_of(const struct job *job, uint64_t place, uint16_t sou
 static bool has_last_fields(const struct tree *tree)
 {
     const struct node *root = tree->nodes.items;
-    return node_number(root, "tres_req", 0) &&
-           (!node_number(root, "identity", 0) || node_number(root, "identity.gids", 0));
+    return node_number(root, FIELD(job, tres_req), 0) &&
+           (!node_number(root, FIELD(job, identity), 0) ||
+            node_number(root, FIELD(job, identity_gids), 0));
 }
 
 static int note_gap(struct survey *survey, struct repair *repair, struct error *error)

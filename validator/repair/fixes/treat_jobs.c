@@ -104,9 +104,9 @@ static unsigned forget_lost_components(struct round *round, const struct job *jo
     AUTO_FREE char *listed = xasprintf("[%s]", job->het_job_id_set ? job->het_job_id_set : "");
     hostlist_each(listed, keep_if_present, &left, NULL);
     const bool is_alone = !strchr(strbuf_text(&left.ids), ',');
-    bool changed =
-        editor_set_string(&round->record, "het_job_id_set", is_alone ? NULL : left.ids.data);
-    changed |= is_alone && editor_set(&round->record, "het_job_id", 0);
+    bool changed = editor_set_string(&round->record, FIELD(job, het_job_id_set),
+                                     is_alone ? NULL : left.ids.data);
+    changed |= is_alone && editor_set(&round->record, FIELD(job, het_job_id), 0);
     strbuf_free(&left.ids);
     return changed ? ACTION_COMPONENTS_FORGOTTEN : 0;
 }
@@ -133,7 +133,7 @@ static unsigned drop_faulty_steps(struct patient *patient)
     bool changed = false;
     for (size_t i = patient->job->steps.count; i-- > 0;)
         if (step_is_faulty(&patient->repair->check, patient->job, i))
-            changed |= editor_clear(patient->record, job_edit_step_path(i, "").text);
+            changed |= editor_clear(patient->record, FIELD_IN(FIELD(job, steps), i, NULL));
     return changed ? ACTION_STEPS_DROPPED : 0;
 }
 

@@ -5,6 +5,7 @@
 
 #include "lib/file.h"
 #include "validator/codec/editor.h"
+#include "validator/layouts/fields.h"
 #include "validator/repair/plan/plan.h"
 
 static const char draft_name[] = "draft";
@@ -166,6 +167,6 @@ void stage_empty_header(struct strbuf *out, const struct state_kind *kind, enum 
     AUTO(editor_close) struct editor header;
     editor_open(&header, kind->header, release);
     editor_load_empty(&header);
-    editor_set(&header, "saved", (uint64_t)saved);
+    editor_set(&header, FIELD(job_header, saved), (uint64_t)saved);
     strbuf_append(out, header.bytes.data, header.bytes.length);
 }
