@@ -10,6 +10,10 @@
 #include "lib/debug/paths.h"
 #include "lib/text.h"
 
+enum {
+    X86_64_FS_BASE = 21 // in struct user_regs_struct
+};
+
 // The start of struct elf_prstatus, which is the same on both machines.
 struct thread_note {
     char signal[32];
@@ -142,6 +146,10 @@ static bool take_signal(struct loaded_core *core, struct byte_span notes,
         .address = signal.address,
     };
     machine->take_core_registers(&core->thread, thread.registers);
+    if (machine->elf_id == EM_X86_64)
+        core->thread_pointer = thread.registers[X86_64_FS_BASE];
+    else
+        copy(find_note(notes, NT_ARM_TLS), 0, &core->thread_pointer, sizeof core->thread_pointer);
     core->is_sent = signal.code <= 0;
     core->sender_pid = signal.pid;
     core->sender_uid = signal.uid;

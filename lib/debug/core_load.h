@@ -8,6 +8,7 @@
 struct loaded_core {
     struct process_image image; // with our own root
     struct thread_state thread; // the one that crashed
+    uint64_t thread_pointer;    // of that thread, or 0
     uint32_t pid, tid;          // in the process's own namespace
     bool is_sent;               // a process sent the signal
     uint32_t sender_pid, sender_uid;

@@ -8,6 +8,8 @@ lib_debug_libdebug_a_SOURCES = \
 	lib/debug/machine.c lib/debug/machine.h \
 	lib/debug/paths.c lib/debug/paths.h \
 	lib/debug/process_image.c lib/debug/process_image.h \
+	lib/debug/python_lines.c lib/debug/python_lines.h \
+	lib/debug/python_stack.c lib/debug/python_stack.h lib/debug/python_versions.h \
 	lib/debug/stopped_thread.c lib/debug/stopped_thread.h \
 	lib/debug/stack_trace.h lib/debug/mapping_access.h lib/debug/thread_state.h
 
@@ -20,6 +22,7 @@ DEBUG_LIBS += $(LIBDW_LIBS)
 lib_debug_libdebug_a_SOURCES += \
 	lib/debug/cfi.c lib/debug/cfi.h \
 	lib/debug/object_file.c lib/debug/object_file.h \
+	lib/debug/python_identify.c lib/debug/python_identify.h \
 	lib/debug/stack_trace.c \
 	lib/debug/symbols.c lib/debug/symbols.h \
 	lib/debug/unwind.c lib/debug/unwind.h

@@ -30,9 +30,9 @@ static void load(struct object_file *object, int found)
         close(fd);
 }
 
-static struct object_file *find_object(struct object_cache *objects,
-                                       const struct process_image *image,
-                                       const struct process_file *file)
+struct object_file *object_cache_open(struct object_cache *objects,
+                                      const struct process_image *image,
+                                      const struct process_file *file)
 {
     AUTO_CLOSE int found = paths_find_file(image, file);
     struct stat status;
@@ -101,7 +101,7 @@ struct code_place object_cache_locate(struct object_cache *objects,
     if (!place.mapping)
         return place;
     place.address = address - place.mapping->start + place.mapping->offset;
-    place.object = find_object(objects, image, &place.mapping->file);
+    place.object = object_cache_open(objects, image, &place.mapping->file);
     if (place.object && !address_of_offset(place.object, place.address, &place.address))
         place.object = NULL;
     return place;

@@ -30,6 +30,11 @@ struct code_place {
     uint64_t address;              // in the object
 };
 
+// Returns null if the file is gone, or is not ELF.
+struct object_file *object_cache_open(struct object_cache *objects,
+                                      const struct process_image *image,
+                                      const struct process_file *file);
+
 struct code_place object_cache_locate(struct object_cache *objects,
                                       const struct process_image *image, uint64_t address);
 

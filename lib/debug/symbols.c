@@ -2,6 +2,7 @@
 #include "lib/debug/symbols.h"
 
 #include <dwarf.h>
+#include <string.h>
 
 #include "lib/debug/demangle.h"
 #include "lib/macros.h"
@@ -140,8 +141,26 @@ const struct symbol_chain *symbols_at(struct symbols *symbols, Dwfl_Module *modu
     return chain;
 }
 
+uint64_t symbols_find(struct symbols *symbols, Dwfl_Module *module, const char *name)
+{
+    VECTOR_FOREACH(known, &symbols->named)
+        if (!strcmp(known->name, name))
+            return known->address;
+    uint64_t found = 0;
+    for (int i = dwfl_module_getsymtab(module); !found && i-- > 0;) {
+        GElf_Sym entry;
+        GElf_Addr address = 0;
+        const char *other = dwfl_module_getsym_info(module, i, &entry, &address, NULL, NULL, NULL);
+        if (other && entry.st_shndx != SHN_UNDEF && !strcmp(other, name))
+            found = address;
+    }
+    VECTOR_PUSH(&symbols->named, (struct named_address){name, found});
+    return found;
+}
+
 void symbols_free(struct symbols *symbols)
 {
+    VECTOR_FREE(&symbols->named);
     VECTOR_FOREACH(chain, &symbols->known) {
         VECTOR_FOREACH(link, &chain->links) {
             free(link->function);

@@ -9,6 +9,7 @@
 #include "spank/analyze/core-locate.h"
 #include "spank/analyze/cpu.h"
 #include "spank/analyze/process.h"
+#include "spank/analyze/script.h"
 #include "spank/analyze/signature.h"
 #include "spank/record/facts.h"
 
@@ -54,6 +55,7 @@ static struct batch_crash add_core(const struct batch_crash *crash, const struct
     event->own_pid = event->pid;
     event->own_tid = core->tid;
     event->stack_start = core->stack_start;
+    event->thread_pointer = core->thread_pointer;
     event->fatal = core->thread;
     event->fatal.number = crash->event.fatal.number;
     if (core->is_sent)
@@ -88,6 +90,7 @@ bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash
     if (core >= 0 && crash->event.layer != EVENT_LAYER_BPF &&
         core_load(&loaded, core, analysis->machine)) {
         merged = add_core(crash, &loaded);
+        merged.event.start_ns = (int64_t)((uint64_t)analysis->step->start_time * 1000000000);
         crash = &merged;
     }
 
@@ -101,8 +104,9 @@ bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash
     unwind(&stack, analysis->machine, &analysis->objects, &crash->image, &end);
     facts_set_signal(record, &crash->event, &stack.origin);
     backtrace_describe(record, &stack, &analysis->objects, crash);
+    AUTO_FREE char *script_line = script_describe(record, crash, &stack, &analysis->objects);
     cause_explain(record, crash, &stack, &analysis->objects);
-    signature_assign(record);
+    signature_assign(record, script_line);
     if (core >= 0)
         core_keep(record, core, analysis->step, crash, &analysis->objects, &analysis->allowance);
     return true;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "spank/analyze/overwritten.h"
+#include "spank/analyze/process.h"
 
 struct record_module *backtrace_module(struct record *record, const char *path,
                                        const struct object_file *object)
@@ -38,6 +39,7 @@ static void add_frames(struct record *record, const struct unwound_frame *unwoun
                         .address = RECORD_ADDRESS(unwound->pc),
                         .offset = {.known = module, .value = module ? place->address : 0},
                         .inlined = i + 1 < count,
+                        .interpreter = module && process_is_interpreter(module),
                     });
     }
 }

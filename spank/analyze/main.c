@@ -14,17 +14,22 @@
 #include "spank/record/assemble.h"
 
 enum {
-    LONGEST_LINE = 63 * 1024,
+    LONGEST_LINE = RECORD_MAX_BYTES / 2,
     LARGEST_ANALYSES = 256 * 1024 * 1024
 };
 
+// Halves the longer of the two stacks.
 static void drop_outer_frames(struct record *record)
 {
-    for (const size_t kept = record->frames.count / 2; record->frames.count > kept;) {
-        const struct record_frame *frame = &record->frames.items[--record->frames.count];
+    const bool of_script = record->script_frames.count > record->frames.count;
+    struct record_frame *frames = of_script ? record->script_frames.items : record->frames.items;
+    size_t *count = of_script ? &record->script_frames.count : &record->frames.count;
+    for (const size_t kept = *count / 2; *count > kept;) {
+        const struct record_frame *frame = &frames[--*count];
         free(frame->function);
         free(frame->module);
         free(frame->file);
+        free(frame->language);
     }
 }
 
@@ -33,7 +38,8 @@ static void write_record(uint32_t serial, struct record *record)
     for (;; drop_outer_frames(record)) {
         AUTO_JSON json_object *document = record_to_json(record);
         const char *text = json_text(document);
-        if (strlen(text) <= LONGEST_LINE || !record->frames.count) {
+        if (strlen(text) <= LONGEST_LINE ||
+            record->frames.count + record->script_frames.count == 0) {
             printf("{\"serial\":%u,%s\n", serial, text + 1);
             return;
         }

@@ -9,6 +9,8 @@
 #include "spank/analyze/runtime.h"
 #include "spank/record/describe.h"
 #include "spank/record/group.h"
+#include "spank/record/source-text.h"
+#include "spank/record/stack.h"
 
 #define PREFIX "crashlog: "
 
@@ -72,34 +74,68 @@ static void add_headline(struct strbuf *line, const struct crash_group *group)
     group_describe(line, group);
     strbuf_printf(line, ": %s, ", record_cause_names[first->cause]);
     describe_signal(line, first);
-    if (first->culprit_frame >= 0 && first->frames.count) {
+    const struct record_frame *culprit = describe_culprit(first);
+    if (culprit && (culprit->language || first->culprit_frame >= 0)) {
         strbuf_puts(line, " in ");
-        add_frame(line, describe_culprit(first));
+        add_frame(line, culprit);
     }
 }
 
-// Brief leaves out the runtime's frames at both ends, but for the one that the program called.
+static void say_script_line(struct strbuf *out, const struct record *record)
+{
+    const struct record_frame *frame = describe_script_culprit(record);
+    AUTO_FREE char *text = source_text_read(record, NULL);
+    if (text)
+        say(out, "  %s:%" PRId64 ": %s", basename(frame->file), frame->line, text);
+}
+
+static void say_entries(struct strbuf *out, const struct merged_stack *stack, size_t first,
+                        size_t end)
+{
+    for (size_t i = first; i < end && out->length < ROOM; i++) {
+        const struct stack_entry *entry = &stack->items[i];
+        AUTO_STRBUF struct strbuf line = {0};
+        add_frame(&line, entry->frame);
+        if (entry->times > 1)
+            strbuf_printf(&line, ", %zu times", entry->times);
+        say(out, "    #%zu %s%s", i, line.data, entry->frame->inlined ? ", inlined" : "");
+    }
+}
+
+// Leaves out the runtime's frames at both ends, but for the one that the program called. If the
+// user's own frame is far down, it also leaves out some of those before it.
+static void say_brief_frames(struct strbuf *out, const struct merged_stack *stack, size_t own)
+{
+    size_t first = 0;
+    size_t end = stack->count;
+    while (end > 1 && runtime_has_frame(stack->items[end - 1].frame))
+        end--;
+    while (first + 1 < end && runtime_has_frame(stack->items[first].frame) &&
+           runtime_has_frame(stack->items[first + 1].frame))
+        first++;
+    size_t room = BRIEF_FRAMES;
+    if (own >= first + BRIEF_FRAMES) {
+        room /= 2;
+        say_entries(out, stack, first, first + room);
+        say(out, "    ...");
+        first = own - 1;
+    }
+    say_entries(out, stack, first, MIN(end, first + room));
+    if (first + room < end)
+        say(out, "    ... and %zu more", end - first - room);
+}
+
 static void say_frames(struct strbuf *out, const struct record *record, bool full)
 {
-    const struct record_frame *frames = record->frames.items;
-    size_t first = 0;
-    size_t end = record->frames.count;
-    if (!full) {
-        while (end > 1 && runtime_has_frame(&frames[end - 1]))
-            end--;
-        while (first + 1 < end && runtime_has_frame(&frames[first]) &&
-               runtime_has_frame(&frames[first + 1]))
-            first++;
-    }
-    const size_t stop = full ? end : MIN(end, first + BRIEF_FRAMES);
-    size_t i = first;
-    for (; i < stop && out->length < ROOM; i++) {
-        AUTO_STRBUF struct strbuf line = {0};
-        add_frame(&line, &frames[i]);
-        say(out, "    #%zu %s%s", i, line.data, frames[i].inlined ? ", inlined" : "");
-    }
-    if (i < end)
-        say(out, "    ... and %zu more", end - i);
+    AUTO(stack_free) struct merged_stack stack = stack_merge(record, STACK_FOLDED);
+    if (full)
+        say_entries(out, &stack, 0, stack.count);
+    else
+        say_brief_frames(out, &stack, stack_index(&stack, describe_culprit(record)));
+    if (full && out->length >= ROOM)
+        say(out, "    ... and any further frames");
+    if (record->script_note)
+        say(out, "  %s", record->script_note);
 }
 
 static void say_core(struct strbuf *out, const struct crash_group *group)
@@ -183,6 +219,7 @@ static void say_group(struct strbuf *out, const struct crash_group *group, bool 
     AUTO_STRBUF struct strbuf headline = {0};
     add_headline(&headline, group);
     say(out, "%s", headline.data);
+    say_script_line(out, first);
     say_first_rank(out, group);
     say_messages(out, group);
     if (first->evidence)

@@ -64,6 +64,8 @@ bool runtime_has_frame(const struct record_frame *frame)
                                             "clone",
                                             "clone3",
                                             NULL};
+    if (frame->language)
+        return false;
     if (frame->module &&
         (paths_is_c_library(frame->module) || starts_with_any(basename(frame->module), libraries)))
         return true;

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "lib/hash.h"
-#include "spank/analyze/process.h"
 #include "spank/analyze/runtime.h"
 #include "spank/record/describe.h"
 
@@ -25,7 +24,7 @@ static int64_t find_culprit(const struct record *record)
     bool in_compiled_script = false; // which has no name, but is not the interpreter's fault
     VECTOR_FOREACH(frame, &record->frames) {
         in_compiled_script |= !frame->module && record->cause != CAUSE_CALL_INTO_UNMAPPED;
-        if (is_own(frame) && !process_is_interpreter(frame->module))
+        if (is_own(frame) && !frame->interpreter)
             return frame - record->frames.items;
         if (is_own(frame) && fallback < 0 && !in_compiled_script)
             fallback = frame - record->frames.items;
@@ -78,7 +77,18 @@ static bool add_recursion(struct strbuf *key, const struct record *record)
     return least;
 }
 
-void signature_assign(struct record *record)
+// One function of a script often calls a library in many places. The text of the line tells them
+// apart and, unlike its number, outlasts edits elsewhere.
+static void add_script_line(struct strbuf *key, const struct record_frame *frame, const char *text)
+{
+    strbuf_printf(key, "\n%s\n%s\n", basename(frame->file), frame->function);
+    if (text)
+        strbuf_puts(key, text);
+    else
+        strbuf_printf(key, "%" PRId64, frame->line);
+}
+
+void signature_assign(struct record *record, const char *script_line)
 {
     AUTO_STRBUF struct strbuf key = {0};
     record->culprit_frame = find_culprit(record);
@@ -92,5 +102,7 @@ void signature_assign(struct record *record)
     if (stack_matters && record->culprit_frame >= 0 &&
         !(record->cause == CAUSE_STACK_OVERFLOW && add_recursion(&key, record)))
         add_innermost(&key, record, (size_t)record->culprit_frame);
+    if (stack_matters && describe_script_culprit(record))
+        add_script_line(&key, describe_script_culprit(record), script_line);
     record->signature = xasprintf("%016" PRIx64, hash_text(key.data));
 }

@@ -5,4 +5,5 @@
 #include "spank/record/record.h"
 
 // Sets the record's culprit_frame and signature from its program, cause, frames and modules.
-void signature_assign(struct record *record);
+// `script_line` is the text of the script's line to blame, or null.
+void signature_assign(struct record *record, const char *script_line);

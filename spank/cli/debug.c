@@ -110,7 +110,7 @@ static void push_commands(struct record_strings *argv, const struct record *reco
         }
     }
     push(argv, "--eval-command=", "backtrace 30");
-    const struct record_frame *culprit = describe_culprit(record);
+    const struct record_frame *culprit = describe_native_culprit(record);
     if (culprit && culprit->file && culprit->function &&
         !culprit->function[strspn(culprit->function, NAME_CHARACTERS)])
         push(argv, "--eval-command=frame function ", culprit->function);

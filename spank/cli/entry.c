@@ -7,6 +7,8 @@
 #include "lib/timestamp.h"
 #include "spank/cli/output.h"
 #include "spank/record/describe.h"
+#include "spank/record/source-text.h"
+#include "spank/record/stack.h"
 
 #define LABEL_FORMAT "  %-11s"
 
@@ -82,26 +84,44 @@ static void print_signal(const struct record *record)
     print_sentence("", sequel.data);
 }
 
+static void print_source(const char *label, const struct record_frame *frame)
+{
+    if (!frame || !frame->file || frame->line <= 0)
+        return;
+    AUTO_FREE char *place = xasprintf("%s:%" PRId64, frame->file, frame->line);
+    print_line(label, place);
+}
+
+static void print_script_line(const struct record *record)
+{
+    AUTO_FREE char *text = source_text_read(record, NULL);
+    print_source("Line:", describe_script_culprit(record));
+    print_line("", text);
+}
+
 static void print_stack(const struct record *record, bool verbose)
 {
+    AUTO(stack_free)
+    struct merged_stack stack = stack_merge(record, verbose ? STACK_WHOLE : STACK_FOLDED);
     const struct record_frame *culprit = describe_culprit(record);
-    const size_t usual = USUAL_FRAMES + (culprit ? (size_t)(culprit - record->frames.items) : 0);
-    const size_t shown = verbose ? record->frames.count : MIN(record->frames.count, usual);
+    const size_t shown =
+        verbose ? stack.count : MIN(stack.count, stack_index(&stack, culprit) + USUAL_FRAMES);
     for (size_t i = 0; i < shown; i++) {
-        const struct record_frame *frame = &record->frames.items[i];
+        const struct stack_entry *entry = &stack.items[i];
         AUTO_STRBUF struct strbuf line = {0};
         strbuf_printf(&line, "#%-2zu ", i);
-        describe_frame(&line, frame);
-        strbuf_printf(&line, "%s%s", frame->inlined ? " [inlined]" : "",
-                      frame == culprit ? "  <--" : "");
+        describe_frame(&line, entry->frame);
+        if (entry->times > 1)
+            strbuf_printf(&line, " [%zu times]", entry->times);
+        strbuf_printf(&line, "%s%s", entry->frame->inlined ? " [inlined]" : "",
+                      entry->frame == culprit ? "  <--" : "");
         print_line(i ? "" : "Stack:", line.data);
     }
-    if (shown < record->frames.count)
-        printf(LABEL_FORMAT "... %zu more with --verbose\n", "", record->frames.count - shown);
-    if (culprit && culprit->file && culprit->line > 0) {
-        AUTO_FREE char *place = xasprintf("%s:%" PRId64, culprit->file, culprit->line);
-        print_line("Source:", place);
-    }
+    if (shown < stack.count)
+        printf(LABEL_FORMAT "... %zu more with --verbose\n", "", stack.count - shown);
+    print_sentence("", record->script_note);
+    if (culprit && !culprit->language)
+        print_source("Source:", culprit);
 }
 
 static void add_size(struct strbuf *line, const char *name, int64_t bytes, const char *otherwise)
@@ -189,6 +209,7 @@ void entry_print(const char *heading, const struct crash_group *group, bool verb
     }
     print_line("Program:", first->executable);
     print_line("Script:", first->script);
+    print_script_line(first);
     print_signal(first);
     print_sentence("Message:", first->message);
     print_sentence("Evidence:", first->evidence);

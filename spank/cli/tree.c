@@ -5,6 +5,7 @@
 
 #include "lib/text.h"
 #include "spank/record/describe.h"
+#include "spank/record/stack.h"
 
 // Groups whose stacks are alike from the outermost frame down to some depth.
 struct branch {
@@ -30,9 +31,8 @@ static void branches_free(struct branches *branches)
 // The frame `depth` in from the outermost, or null past the innermost.
 static const struct record_frame *frame_at(const struct crash_group *group, size_t depth)
 {
-    const struct record *record = group->members.items[0];
-    return depth < record->frames.count ? &record->frames.items[record->frames.count - 1 - depth]
-                                        : NULL;
+    AUTO(stack_free) struct merged_stack stack = stack_merge(group->members.items[0], STACK_FOLDED);
+    return depth < stack.count ? stack.items[stack.count - 1 - depth].frame : NULL;
 }
 
 // Where a stack has ended, its cause takes the place of a frame, as a leaf.

@@ -12,6 +12,7 @@ BPF_FILES = \
 	spank/layers/bpf/programs/memory.h \
 	spank/layers/bpf/programs/probes.bpf.c \
 	spank/layers/bpf/programs/process.h \
+	spank/layers/bpf/programs/python.h \
 	spank/layers/bpf/programs/shared.h
 EXTRA_DIST += $(BPF_FILES)
 BPF_PRODUCTS = spank/layers/bpf/probes.bpf.o spank/layers/bpf/probes-bytes.h \
@@ -26,7 +27,7 @@ spank_layers_liblayers_a_SOURCES += \
 
 # Version 2 of the instruction set is the last that verifiers before 5.12 follow well.
 spank/layers/bpf/probes.bpf.o: $(BPF_FILES) spank/protocol/event.h \
-		lib/debug/mapping_access.h lib/debug/thread_state.h
+		lib/debug/python_versions.h lib/debug/mapping_access.h lib/debug/thread_state.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(BPF_CC) $(BPF_TARGET) -mcpu=v2 -std=gnu11 -O2 -g -Wall \
 		$(filter -Werror,$(STRICT_CFLAGS)) -fno-stack-protector -I$(top_srcdir) \
 		-c $(top_srcdir)/spank/layers/bpf/programs/probes.bpf.c -o $@

@@ -137,10 +137,12 @@ struct event {
     uint32_t host_pid, host_tid; // in the initial pid namespace: core_pattern's %P and %I
     uint32_t own_pid, own_tid;   // in its own: %p and %i
     uint32_t uid, gid;           // real
-    int64_t start_ns;            // since the epoch; of its fork
+    int64_t start_ns;            // since the epoch; of the process that executed its program
     uint64_t peak_virtual, virtual_size;
     uint64_t refused_bytes; // a request that RLIMIT_AS refused shortly before the end, or 0
     uint64_t stack_start;   // the high end of the main thread's stack
+    uint64_t thread_pointer;
+    uint64_t script_hash; // equal for equal Python stacks; 0 if there is none
     uint32_t threads;
     uint32_t dumpable; // %d
 
@@ -156,7 +158,7 @@ struct event {
 };
 
 enum event_chunk_type {
-    EVENT_CHUNK_MEMORY = 1,    // stack bytes from `address`; many, in any order, with holes
+    EVENT_CHUNK_MEMORY = 1,    // bytes from `address`; many, in any order, with holes
     EVENT_CHUNK_MAPPING,       // a struct event_mapping; many, in any order, some twice
     EVENT_CHUNK_EXECUTABLE,    // a struct event_file
     EVENT_CHUNK_DIRECTORY,     // a struct event_file: the working directory

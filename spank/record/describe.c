@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/number.h"
+#include "lib/text.h"
 
 void describe_job(struct strbuf *out, const struct record *record)
 {
@@ -40,6 +41,28 @@ void describe_signal(struct strbuf *out, const struct record *record)
         strbuf_printf(out, " (%s)", record->si_code);
 }
 
+const char *describe_installed_name(const char *path)
+{
+    static const char *const directories[] = {"/site-packages", "/dist-packages", "/lib/python3",
+                                              "/lib64/python3", "/usr/lib"};
+    if (text_starts_with(path, "<frozen "))
+        return path;
+    for (size_t i = 0; i < ARRAY_SIZE(directories); i++) {
+        const char *found = strstr(path, directories[i]);
+        const char *end = found ? strchr(found + strlen(directories[i]), '/') : NULL;
+        if (end)
+            return end + 1;
+    }
+    return NULL;
+}
+
+// A package has many files called __init__.py.
+static const char *short_file_name(const struct record_frame *frame)
+{
+    const char *installed = frame->language ? describe_installed_name(frame->file) : NULL;
+    return installed ? installed : basename(frame->file);
+}
+
 void describe_frame(struct strbuf *out, const struct record_frame *frame)
 {
     if (frame->function)
@@ -51,19 +74,34 @@ void describe_frame(struct strbuf *out, const struct record_frame *frame)
     else
         strbuf_puts(out, "?");
     if (frame->file)
-        strbuf_printf(out, " at %s", basename(frame->file));
+        strbuf_printf(out, " at %s", short_file_name(frame));
     if (frame->file && frame->line > 0)
         strbuf_printf(out, ":%" PRId64, frame->line);
     if (frame->module && (frame->function || !frame->offset.known))
         strbuf_printf(out, " (%s)", basename(frame->module));
 }
 
-const struct record_frame *describe_culprit(const struct record *record)
+const struct record_frame *describe_native_culprit(const struct record *record)
 {
     if (record->frames.count == 0)
         return NULL;
     const bool known = (uint64_t)record->culprit_frame < record->frames.count;
     return &record->frames.items[known ? record->culprit_frame : 0];
+}
+
+const struct record_frame *describe_script_culprit(const struct record *record)
+{
+    const bool known = (uint64_t)record->culprit_script_frame < record->script_frames.count;
+    return known ? &record->script_frames.items[record->culprit_script_frame] : NULL;
+}
+
+const struct record_frame *describe_culprit(const struct record *record)
+{
+    const struct record_frame *native = describe_native_culprit(record);
+    const struct record_frame *script = describe_script_culprit(record);
+    const bool is_own_line = native && native->line > 0 && !native->interpreter && native->module &&
+                             !describe_installed_name(native->module);
+    return script && !is_own_line ? script : native;
 }
 
 void describe_core(struct strbuf *out, const struct record *record, enum core_status status)

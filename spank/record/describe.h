@@ -17,7 +17,15 @@ void describe_signal(struct strbuf *out, const struct record *record);
 // "solve at heat.c:12 (libheat.so)", "solve (libheat.so)", "libheat.so+0x11a0" or "0x7f00dead".
 void describe_frame(struct strbuf *out, const struct record_frame *frame);
 
-// The frame to blame, or null if there are no frames.
+// The part of a path within the place where Python or the system installs things, or null if the
+// file is elsewhere and so is probably the user's own: "numpy/core/numeric.py".
+const char *describe_installed_name(const char *path);
+
+// The native frame and the script's frame to blame. Each is null if there are no such frames.
+const struct record_frame *describe_native_culprit(const struct record *record);
+const struct record_frame *describe_script_culprit(const struct record *record);
+
+// The one to lead with: the script's, unless the native one is a known line of the user's own.
 const struct record_frame *describe_culprit(const struct record *record);
 
 // Where the core is, or why there is none, given its `status` now: "/scratch/core.7 (1.2 MiB)".

@@ -45,10 +45,28 @@ const char *const record_core_status_names[CORE_STATUS_COUNT] = {
 };
 
 static const struct field frame_fields[] = {
-    MEMBER(record_frame, function, FIELD_TEXT),   MEMBER(record_frame, module, FIELD_TEXT),
-    MEMBER(record_frame, file, FIELD_TEXT),       MEMBER(record_frame, line, FIELD_INT),
-    MEMBER(record_frame, address, FIELD_ADDRESS), MEMBER(record_frame, offset, FIELD_ADDRESS),
-    MEMBER(record_frame, inlined, FIELD_BOOL),    {0},
+    MEMBER(record_frame, function, FIELD_TEXT),
+    MEMBER(record_frame, module, FIELD_TEXT),
+    MEMBER(record_frame, file, FIELD_TEXT),
+    MEMBER(record_frame, line, FIELD_INT),
+    MEMBER(record_frame, address, FIELD_ADDRESS),
+    MEMBER(record_frame, offset, FIELD_ADDRESS),
+    MEMBER(record_frame, inlined, FIELD_BOOL),
+    MEMBER(record_frame, interpreter, FIELD_BOOL),
+    {0},
+};
+
+static const struct field script_frame_fields[] = {
+    MEMBER(record_frame, language, FIELD_TEXT),    MEMBER(record_frame, function, FIELD_TEXT),
+    MEMBER(record_frame, file, FIELD_TEXT),        MEMBER(record_frame, line, FIELD_INT),
+    MEMBER(record_frame, native_frame, FIELD_INT), {0},
+};
+
+static const struct field source_fields[] = {
+    MEMBER(record_source, path, FIELD_PATH),
+    MEMBER(record_source, bytes, FIELD_INT),
+    MEMBER(record_source, mtime_us, FIELD_INT),
+    {0},
 };
 
 static const struct field module_fields[] = {
@@ -89,6 +107,8 @@ static const struct field sender_fields[] = {
 static const struct field text_element = {.type = FIELD_TEXT, .size = sizeof(char *)};
 static const struct field frame_element = {
     .type = FIELD_OBJECT, .size = sizeof(struct record_frame), .inner = frame_fields};
+static const struct field script_frame_element = {
+    .type = FIELD_OBJECT, .size = sizeof(struct record_frame), .inner = script_frame_fields};
 static const struct field module_element = {
     .type = FIELD_OBJECT, .size = sizeof(struct record_module), .inner = module_fields};
 
@@ -130,6 +150,9 @@ static const struct field record_fields[] = {
     MEMBER(record, advice, FIELD_TEXT),
     MEMBER(record, signature, FIELD_TEXT, FIELD_HEAD),
     MEMBER(record, culprit_frame, FIELD_INT),
+    MEMBER(record, culprit_script_frame, FIELD_INT),
+    MEMBER(record, script_source, FIELD_OBJECT, .inner = source_fields),
+    MEMBER(record, script_note, FIELD_TEXT),
     MEMBER(record, core, FIELD_OBJECT, FIELD_HEAD, .inner = core_fields),
     MEMBER(record, limits, FIELD_OBJECT, .inner = limit_fields),
     MEMBER(record, peak_memory, FIELD_INT),
@@ -138,6 +161,8 @@ static const struct field record_fields[] = {
     MEMBER(record, dropped, FIELD_LIST, .inner = &text_element, .most = RECORD_MAX_LIST),
     MEMBER(record, environment, FIELD_LIST, .inner = &text_element, .most = RECORD_MAX_LIST),
     MEMBER(record, frames, FIELD_LIST, .inner = &frame_element, .most = RECORD_MAX_FRAMES),
+    MEMBER(record, script_frames, FIELD_LIST, .inner = &script_frame_element,
+           .most = RECORD_MAX_SCRIPT_FRAMES),
     MEMBER(record, modules, FIELD_LIST, .inner = &module_element, .most = RECORD_MAX_MODULES),
     {0},
 };

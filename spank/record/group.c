@@ -8,6 +8,7 @@
 #include "lib/text.h"
 #include "spank/record/core.h"
 #include "spank/record/describe.h"
+#include "spank/record/stack.h"
 
 enum {
     LONGEST_LIST = 60 // characters
@@ -30,9 +31,10 @@ static char *group_key(const struct record *record, bool by_signature)
         strbuf_printf(&key, "\n%s", record->signature);
         return strbuf_take(&key);
     }
-    VECTOR_FOREACH(frame, &record->frames) {
+    AUTO(stack_free) struct merged_stack stack = stack_merge(record, STACK_FOLDED);
+    VECTOR_FOREACH(entry, &stack) {
         strbuf_putc(&key, '\n');
-        group_frame_key(&key, frame);
+        group_frame_key(&key, entry->frame);
     }
     return strbuf_take(&key);
 }

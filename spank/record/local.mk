@@ -10,6 +10,8 @@ spank_record_librecord_a_SOURCES = \
 	spank/record/group.c spank/record/group.h \
 	spank/record/head.c \
 	spank/record/record.c spank/record/record.h \
-	spank/record/signals.c spank/record/signals.h
+	spank/record/signals.c spank/record/signals.h \
+	spank/record/source-text.c spank/record/source-text.h \
+	spank/record/stack.c spank/record/stack.h
 
 RECORD_LIBS = spank/record/librecord.a spank/protocol/libprotocol.a $(TRIAGE_LIBS)

@@ -17,6 +17,7 @@ enum {
     RECORD_SCHEMA_VERSION = 1,
     RECORD_MAX_BYTES = 256 * 1024, // of its JSON
     RECORD_MAX_FRAMES = 64,
+    RECORD_MAX_SCRIPT_FRAMES = 512,
     RECORD_MAX_MODULES = 64,
     RECORD_MAX_LIST = 64, // the environment, and what was dropped
 };
@@ -76,6 +77,7 @@ struct record_address {
 
 #define RECORD_ADDRESS(address) ((struct record_address){.known = true, .value = (address)})
 
+// A native frame, or a script's. The latter has only a function, file, line and the last two.
 struct record_frame {
     char *function; // demangled
     char *module;   // the full path of the executable or library
@@ -84,6 +86,16 @@ struct record_frame {
     struct record_address address;
     struct record_address offset; // within the module, as addr2line takes it
     bool inlined;                 // into the next frame
+    bool interpreter;             // in an interpreter, or in what it calls native code with
+    char *language;               // "python"; null in a native frame
+    int64_t native_frame;         // the index of the interpreter's frame that ran it
+};
+
+// The file of the script's frame to blame, if it had not changed since the program started.
+struct record_source {
+    char *path;
+    int64_t bytes; // these two tell whether it has changed since
+    int64_t mtime_us;
 };
 
 struct record_module {
@@ -168,16 +180,20 @@ struct record {
     char *evidence;  // one sentence
     char *advice;    // one sentence
     char *signature; // equal for crashes of one bug
-    int64_t culprit_frame; // the index of the first frame that is not the runtime's
+    int64_t culprit_frame;        // the index of the first frame that is not the runtime's
+    int64_t culprit_script_frame; // the index of the first script frame that is the user's own
+    struct record_source script_source;
+    char *script_note; // why script frames are missing, in one sentence
     struct record_core core;
     struct record_limits limits;
     int64_t peak_memory;        // resident bytes
     int64_t peak_address_space; // bytes
     char *cpu_model;
-    struct record_strings dropped;        // what could not be captured, in a few words each
-    struct record_strings environment;    // "NAME=value"
-    VECTOR(struct record_frame) frames;   // innermost first
-    VECTOR(struct record_module) modules; // those that the frames are in
+    struct record_strings dropped;             // what could not be captured, in a few words each
+    struct record_strings environment;         // "NAME=value"
+    VECTOR(struct record_frame) frames;        // innermost first
+    VECTOR(struct record_frame) script_frames; // innermost first
+    VECTOR(struct record_module) modules;      // those that the frames are in
 };
 
 void record_strings_free(struct record_strings *strings);

@@ -73,6 +73,7 @@ struct fingerprint fingerprint_take(struct crash *crash, const struct crash_file
 
     uint64_t site = mix_path(hash_text(event->name), files, crash->executable);
     site = mix(mix(mix(site, event->kind), (uint32_t)signal->number), (uint32_t)signal->code);
+    site = mix(site, event->script_hash);
     mix_code_address(&site, crash, files, signal->pc);
     const struct event_chunk *message = crash_find_chunk(crash, EVENT_CHUNK_ABORT_MESSAGE);
     if (message)

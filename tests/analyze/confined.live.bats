@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Jobs that Slurm confines with a memory cgroup and a private /tmp.
 
-load jobs
+load python
 
 setup_file() {
     mkdir -p "$CLUSTER/private/cn1"
@@ -28,6 +28,12 @@ setup() {
     assert_crash ".peak_memory > $((80 << 20))" true
     assert_reported "hdf5-writer crashed"
     assert_reported "its cgroup memory limit of 100.0 MiB"
+}
+
+@test "a Python that the kernel kills names the line that allocates, in whichever thread" {
+    needs_command /usr/bin/python3
+    python_is_killed /usr/bin/python3 leak
+    python_is_killed /usr/bin/python3 thread_leak
 }
 
 @test "a core in the job's private /tmp is marked as going with the job" {

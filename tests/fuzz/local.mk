@@ -24,6 +24,10 @@ tests_fuzz_batch_LDADD = $(ANALYZE_LIBS)
 tests_fuzz_batch_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 endif
 
+FUZZERS += tests/fuzz/python-stack
+tests_fuzz_python_stack_LDADD = $(DEBUG_LIBS) $(TRIAGE_LIBS)
+tests_fuzz_python_stack_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+
 FUZZERS += tests/fuzz/record-reader
 EXTRA_DIST += tests/fuzz/record-reader.json
 tests_fuzz_record_reader_LDADD = $(CRASHLOG_CLI_LIBS)

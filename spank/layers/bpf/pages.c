@@ -106,6 +106,19 @@ static void decode_items(struct decoder *decoder, const char *items, size_t leng
     }
 }
 
+static void decode_chunks(struct crash *crash, const char *chunks, size_t length)
+{
+    struct event_chunk chunk;
+    for (size_t at = 0; at + sizeof chunk <= length;
+         at += chunk.length + EVENT_PADDING(chunk.length)) {
+        memcpy(&chunk, chunks + at, sizeof chunk);
+        at += sizeof chunk;
+        if (chunk.length > length - at)
+            return;
+        crash_add_chunk(crash, chunk.type, chunk.address, chunks + at, chunk.length);
+    }
+}
+
 static void decode_pages(struct decoder *decoder, int map, uint64_t key, uint32_t count)
 {
     AUTO_STRBUF struct strbuf arguments = {0};
@@ -117,6 +130,8 @@ static void decode_pages(struct decoder *decoder, int map, uint64_t key, uint32_
         const size_t length = MIN(page.chunk.length, sizeof page.data);
         if (page.chunk.type == PROBE_PAGE_ITEMS)
             decode_items(decoder, page.data, length);
+        else if (page.chunk.type == PROBE_PAGE_CHUNKS)
+            decode_chunks(decoder->crash, page.data, length);
         else if (page.chunk.type == EVENT_CHUNK_ARGUMENTS)
             strbuf_append(&arguments, page.data, length);
         else if (page.chunk.type == EVENT_CHUNK_ENVIRONMENT)

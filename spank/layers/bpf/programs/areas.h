@@ -33,7 +33,7 @@ struct area_search {
 
 _Static_assert(sizeof(struct area_search) <= sizeof(struct probe_page), "it must fit in a page");
 
-#define SEARCH_KEY(key) (&(struct probe_page_key){key, ~0ull})
+#define SEARCH_KEY(key) (&(struct probe_page_key){key, 1ull << 32})
 
 INLINE struct area_search *find_search(uint64_t key)
 {

@@ -74,6 +74,7 @@ enum {
 };
 enum {
     PF_EXITING = 0x4,
+    PF_FORKNOEXEC = 0x40,
     PF_SIGNALED = 0x400
 };
 enum {
@@ -276,6 +277,12 @@ struct task_struct {
         unsigned long sig[1];
     } blocked;
     unsigned long sas_ss_sp, sas_ss_size;
+    struct thread_struct {
+        unsigned long fsbase; // x86-64
+        struct {
+            unsigned long tp_value;
+        } uw; // aarch64
+    } thread;
 };
 
 #pragma clang attribute pop

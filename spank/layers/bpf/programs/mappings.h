@@ -7,7 +7,6 @@
 #include "spank/layers/bpf/programs/areas.h"
 #include "spank/layers/bpf/programs/files.h"
 
-#define LOWEST_MAPPING 65536
 #define ADDRESS_BITS 48 // without a hint, Linux maps nothing higher
 #define MOST_LOOKUPS 8192
 #define MOST_STACK_PAGES 72      // of two stacks, after the pages of the first items

@@ -6,6 +6,7 @@
 // It needs the former's types.
 #include "spank/layers/bpf/programs/shared.h"
 
+#define LOWEST_MAPPING 65536
 #define MOST_FAULTS 4096
 #define MOST_ITEM_PAGES 32
 
@@ -26,6 +27,7 @@ struct member {
     uint8_t signal; // the last that `sender` sent it
     struct event_sender sender;
     struct refusal refusal;
+    uint64_t chosen_thread; // the task whose stack should stand for a kill by the kernel, or 0
 };
 
 // The last fault that a thread's handler was given, or the last signal from another process.

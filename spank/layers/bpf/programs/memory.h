@@ -8,6 +8,8 @@
 #define STACK_PIECES 32
 #define ENVIRONMENT_PIECES 32
 #define ARGUMENT_PIECES 2
+#define SMALL_PIECE 256
+#define MOST_SMALL_PIECES 9 // enough for 2 KiB that cross into another page
 #define RED_ZONE 128
 #define SCAN_WORDS 16
 #define SIGNAL_FRAME_PIECES 4   // room for the largest register state
@@ -36,6 +38,11 @@ INLINE int are_user_registers(uint64_t saved)
     return (read_word(saved + SAVED_CS * 8) & 0xffff) == 0x33 &&
            (read_word(saved + SAVED_SS * 8) & 0xffff) == 0x2b;
 }
+
+INLINE uint64_t thread_pointer_of(struct task_struct *task)
+{
+    return BPF_CORE_READ(task, thread.fsbase);
+}
 #elif defined(__TARGET_ARCH_arm64)
 enum {
     SAVED_WORDS = 32,
@@ -55,6 +62,11 @@ INLINE int are_user_registers(uint64_t saved)
 {
     const uint64_t sp = read_word(saved + SAVED_SP * 8);
     return (read_word(saved + SAVED_STATE * 8) & 0x3df) == 0 && sp && sp >> 52 == 0;
+}
+
+INLINE uint64_t thread_pointer_of(struct task_struct *task)
+{
+    return BPF_CORE_READ(task, thread.uw.tp_value);
 }
 #else
 #error "no registers are defined for this architecture"
@@ -127,6 +139,53 @@ GLOBAL uint64_t copy_range(uint64_t key, uint32_t type, uint64_t address, uint64
     for (int i = 0; i < most && address < end; i++)
         address = copy_piece(key, type, address, end);
     return address;
+}
+
+// As copy_piece(), but for at most SMALL_PIECE bytes, which share a page of the map with others.
+GLOBAL uint64_t copy_small_piece(uint64_t key, uint64_t address, uint64_t end)
+{
+    const uint64_t last = PROBE_PIECE - sizeof(struct event_chunk) - SMALL_PIECE;
+    uint64_t length = PROBE_PIECE - address % PROBE_PIECE;
+    length = end - address < length ? end - address : length;
+    length = length < SMALL_PIECE ? length : SMALL_PIECE;
+    struct probe_crash *crash = find_crash(key);
+    if (!crash)
+        return end;
+    struct probe_page *page = bpf_map_lookup_elem(
+        &crashlog_pages, &(struct probe_page_key){key, crash->cursor.chunk_page - 1ull});
+    if (!page || page->chunk.length > last) {
+        page = add_page(crash, key, PROBE_PAGE_CHUNKS, 0);
+        if (!page)
+            return end;
+        crash->cursor.chunk_page = crash->page_count;
+    }
+    uint64_t used = page->chunk.length;
+    OPAQUE(used);
+    OPAQUE(length);
+    if (used > last || length > SMALL_PIECE)
+        return end;
+    struct event_chunk *chunk = (void *)page->data + used;
+    if (bpf_probe_read_user(chunk + 1, length, (void *)address) == 0) {
+        *chunk = (struct event_chunk){EVENT_CHUNK_MEMORY, length, address};
+        page->chunk.length = used + sizeof *chunk + length + EVENT_PADDING(length);
+    }
+    return address + length;
+}
+
+GLOBAL int copy_small_range(uint64_t key, uint64_t address, uint64_t end)
+{
+    for (int i = 0; i < MOST_SMALL_PIECES && address < end; i++)
+        address = copy_small_piece(key, address, end);
+    return 0;
+}
+
+// Copies memory that is not of a stack.
+INLINE void copy_object(uint64_t key, uint64_t address, uint64_t length)
+{
+    if (length > (MOST_SMALL_PIECES - 1) * SMALL_PIECE)
+        copy_range(key, EVENT_CHUNK_MEMORY, address, address + length);
+    else
+        copy_small_range(key, address, address + length);
 }
 
 GLOBAL uint64_t copy_stack(uint64_t key, uint64_t from)

@@ -134,6 +134,27 @@ INLINE void credit_first_sender(struct member *member, uint32_t number)
         member->sender = sent->sender;
 }
 
+// Every thread dies of a kill, and the first to do so is often an idle one. Prefer the thread that
+// met the limit, unless it is a library's helper and the main thread has a script's line to show.
+GLOBAL uint64_t choose_thread(uint64_t target)
+{
+    struct task_struct *leader = BPF_CORE_READ((struct task_struct *)target, group_leader);
+    struct task_struct *task = current_task();
+    const int is_own = BPF_CORE_READ(task, group_leader) == leader;
+    return is_own && (task == leader || find_python_slot(thread_pointer_of(task)) ||
+                      !find_python_slot(thread_pointer_of(leader)))
+               ? (uint64_t)task
+               : (uint64_t)leader;
+}
+
+INLINE int is_left_to_another_thread(const struct member *member)
+{
+    struct task_struct *chosen = (void *)member->chosen_thread;
+    return chosen && chosen != current_task() &&
+           BPF_CORE_READ(chosen, tgid) == current_host_pid() &&
+           !(BPF_CORE_READ(chosen, flags) & PF_EXITING);
+}
+
 // Notes who sends a signal, which the target cannot tell once it is dying of it.
 SEC("raw_tracepoint/signal_generate")
 int crashlog_send(const uint64_t *arguments)
@@ -164,6 +185,8 @@ int crashlog_send(const uint64_t *arguments)
     struct probe_step *step = member->sender.origin == EVENT_FROM_SLURM ? step_of(member) : 0;
     if (step && is_among(KILL_SIGNALS, number))
         step->is_ending = 1;
+    if (number == SIGKILL && member->sender.origin == EVENT_FROM_KERNEL)
+        member->chosen_thread = choose_thread((uint64_t)target);
     credit_first_sender(member, number);
     return 0;
 }
@@ -266,7 +289,7 @@ int crashlog_signal(const uint64_t *arguments)
     // Marked when the signal was sent.
     struct member *member =
         is_among(EVENT_CRASH_SIGNALS | KILL_SIGNALS, number) ? find_mark(current_task()) : 0;
-    if (!member || member->is_judged)
+    if (!member || member->is_judged || is_left_to_another_thread(member))
         return 0;
     struct signal_info info;
     struct signal_action action;

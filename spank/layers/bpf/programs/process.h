@@ -5,8 +5,19 @@
 #include "spank/layers/bpf/programs/allocations.h"
 #include "spank/layers/bpf/programs/mappings.h"
 #include "spank/layers/bpf/programs/memory.h"
+#include "spank/layers/bpf/programs/python.h"
 
 #define DUMPABLE_BY_USER 1
+#define MOST_FORKS 16
+
+// A forked worker has the libraries and scripts that its parent loaded, so it counts from that.
+GLOBAL uint64_t program_start_ns(void)
+{
+    struct task_struct *process = BPF_CORE_READ(current_task(), group_leader);
+    for (int i = 0; i < MOST_FORKS && BPF_CORE_READ(process, flags) & PF_FORKNOEXEC; i++)
+        process = BPF_CORE_READ(process, real_parent, group_leader);
+    return BPF_CORE_READ(process, start_time);
+}
 
 INLINE void describe_identity(struct event *event, struct task_struct *task, uint32_t level)
 {
@@ -18,7 +29,7 @@ INLINE void describe_identity(struct event *event, struct task_struct *task, uin
     event->host_tid = BPF_CORE_READ(task, pid);
     event->own_pid = pid_at(leader, own_level);
     event->own_tid = pid_at(task, own_level);
-    event->start_ns = BPF_CORE_READ(leader, start_time);
+    event->start_ns = program_start_ns();
     event->uid = BPF_CORE_READ(task, real_cred, uid.val);
     event->gid = BPF_CORE_READ(task, real_cred, gid.val);
     BPF_CORE_READ_STR_INTO(&event->name, leader, comm);
@@ -96,6 +107,8 @@ INLINE void copy_contents(struct probe_crash *crash, uint64_t key, const struct 
     const uint64_t end = BPF_CORE_READ(mm, env_end);
     if (copy_range(key, EVENT_CHUNK_ENVIRONMENT, BPF_CORE_READ(mm, env_start), end) < end)
         event->dropped |= EVENT_DROP_ENVIRONMENT;
+    event->thread_pointer = thread_pointer_of(current_task());
+    copy_python_frames(crash, key);
     end_mappings(crash, key, mm);
 }
 

@@ -49,6 +49,8 @@ struct probe_freed {
 // A crash's key is the step's serial and the process's pid in the initial namespace.
 #define PROBE_CRASH_KEY(serial, host_pid) ((uint64_t)(serial) << 32 | (host_pid))
 
+#define PROBE_RECENT_CODES 8
+
 // Where a capture has got to. It lives in the crash, since a program may be preempted by another.
 struct probe_cursor {
     uint64_t memory_map;
@@ -57,6 +59,9 @@ struct probe_cursor {
     uint64_t libc_data_start, libc_data_end;
     uint32_t item_page; // one more than the index of the page that takes items; 0 if none
     uint32_t item_pages;
+    uint32_t chunk_page; // as item_page, for small chunks
+    uint32_t python_page_limit;
+    uint64_t code_count, recent_codes[PROBE_RECENT_CODES]; // Python's code objects that were copied
 };
 
 struct probe_crash {
@@ -79,9 +84,10 @@ struct probe_page_key {
 };
 
 #define PROBE_PAGE_ITEMS 0x100
+#define PROBE_PAGE_CHUNKS 0x101 // the data is whole chunks, with their padding
 
 struct probe_page {
-    struct event_chunk chunk; // its type may also be PROBE_PAGE_ITEMS
+    struct event_chunk chunk; // its type may also be one of the two above
     char data[PROBE_PIECE];
 };
 
