@@ -32,6 +32,7 @@ include tests/repair/local.mk
 include tests/analyze/local.mk
 include tests/statecheck/local.mk
 include tests/ops/local.mk
+include tests/rehearsal/local.mk
 include tests/fuzz/local.mk
 include tests/crashlog/local.mk
 include tests/guest/local.mk

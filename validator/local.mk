@@ -1,7 +1,7 @@
 # All but the command line is a library, so that unit tests can link it.
 noinst_LIBRARIES += validator/libstatecheck.a
 validator_libstatecheck_a_SOURCES =
-STATECHECK_LIBS = validator/libstatecheck.a $(MUNGE_LIBS) $(TRIAGE_LIBS)
+STATECHECK_LIBS = validator/libstatecheck.a $(MUNGE_LIBS) $(DEBUG_LIBS) $(TRIAGE_LIBS)
 
 include validator/codec/local.mk
 include validator/layouts/local.mk
@@ -19,5 +19,7 @@ include validator/repair/plan/local.mk
 include validator/repair/fixes/local.mk
 include validator/repair/commit/local.mk
 include validator/repair/local.mk
+include validator/rehearsal/local.mk
+include validator/rehearsal/seal/local.mk
 include validator/monitor/local.mk
 include validator/cli/local.mk

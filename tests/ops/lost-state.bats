@@ -32,7 +32,7 @@ set_header() {
     touch "$STATE/jwt_hs256.key"
     run slurm-statecheck "${HISTORY[@]}" "$STATE"
     assert_status 0
-    assert_output_has "would start with no jobs"
+    assert_output_has "would find no jobs"
 }
 
 @test "the health check's memory alone, or a snapshot alone, shows that the state vanished" {

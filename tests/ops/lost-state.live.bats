@@ -48,7 +48,7 @@ save_a_job() {
 @test "a true first start is ok, before the start and before the first save" {
     run slurm-statecheck "${QUIET[@]}"
     assert_status 0
-    assert_output_has "would start with no jobs"
+    assert_output_has "would find no jobs"
     controller_start
     slurm-statecheck "${QUIET[@]}"
     nodes_start

@@ -112,4 +112,7 @@ void check_free(struct check *check)
         free(*phrase);
     VECTOR_FREE(&check->findings);
     VECTOR_FREE(&check->not_checked);
+    if (check->rehearsal)
+        rehearsal_free(check->rehearsal);
+    free(TAKE(check->rehearsal, NULL));
 }

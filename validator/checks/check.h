@@ -4,6 +4,7 @@
 #pragma once
 
 #include "validator/checks/finding.h"
+#include "validator/checks/rehearsal.h"
 #include "validator/checks/subject.h"
 
 struct check {
@@ -21,6 +22,7 @@ struct check {
 
     VECTOR(struct finding) findings; // sorted when the run ends
     VECTOR(char *) not_checked;      // what this run had no way to judge; no part of the verdict
+    struct rehearsal *rehearsal;     // null unless one was asked for
     bool saw_stale_file;             // a file was replaced on NFS while it was being read
 };
 

@@ -18,8 +18,10 @@ static int locate(struct subject *subject, const struct subject_request *request
     if (!conf_path && needs_conf)
         return error_set(error, "no slurm.conf was found: give a state directory, or --conf FILE");
     if (conf_path && !(subject->conf = conf_read(conf_path, subject->target.release, error)) &&
-        needs_conf)
+        needs_conf) {
+        subject->is_conf_malformed = access(conf_path, R_OK) == 0;
         return -1;
+    }
 
     subject->path = xstrdup(request->path ? request->path : subject->conf->state_save_location);
     subject->is_live =

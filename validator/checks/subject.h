@@ -35,6 +35,7 @@ struct subject {
     bool is_snapshot;               // a copy that was made without the job directories
     bool is_at_rest;                // known to have no writer, however recent its last save
     struct conf *conf;              // or null
+    bool is_conf_malformed;         // there is a slurm.conf, but we cannot make sense of it
     struct startup startup;         // this machine's
     struct startup_options options; // of the start
     struct controller controller;   // if live

@@ -27,7 +27,7 @@ struct options {
     unsigned timeout; // 0 for none
 };
 
-static int report(const struct check *check, const void *context)
+static int report(struct check *check, const void *context)
 {
     const struct options *options = context;
     struct error error;

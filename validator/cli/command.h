@@ -19,6 +19,7 @@ extern const struct command command_check;
 extern const struct command command_diff;
 extern const struct command command_dump;
 extern const struct command command_explain;
+extern const struct command command_rehearse;
 extern const struct command command_repair;
 extern const struct command command_undo;
 extern const struct command command_watch;

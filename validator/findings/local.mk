@@ -8,4 +8,5 @@ validator_libstatecheck_a_SOURCES += \
 	validator/findings/job_records.def \
 	validator/findings/job_relations.def \
 	validator/findings/job_state.def \
+	validator/findings/rehearsal.def \
 	validator/findings/surroundings.def

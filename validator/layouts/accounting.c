@@ -1,19 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // What slurmctld keeps for and from slurmdbd: last_tres, assoc_mgr_state, assoc_usage, qos_usage
 // and dbd.messages.
+#include "validator/layouts/accounting.h"
+
 #include "validator/layouts/file_layouts.h"
 #include "validator/layouts/job_layouts.h"
 
-// The type of the slurmdbd message that each list in assoc_mgr_state is saved as.
-enum {
-    SAVED_ASSOCIATIONS = 1404,
-    SAVED_USERS = 1406,
-    SAVED_QOS = 1447,
-    SAVED_WCKEYS = 1452,
-    SAVED_RESOURCES = 1477,
-};
-
-// Mirrors the first file that dump_assoc_mgr_state() writes.
 const struct field layout_last_tres[] = {
     TIME(saved),
     LIST(tres, layout_tres, COUNT32),

@@ -1,5 +1,5 @@
 validator_libstatecheck_a_SOURCES += \
-	validator/layouts/accounting.c \
+	validator/layouts/accounting.c validator/layouts/accounting.h \
 	validator/layouts/allocation.c \
 	validator/layouts/controller.c \
 	validator/layouts/federation.c \

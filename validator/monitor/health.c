@@ -9,6 +9,7 @@
 #include "lib/timestamp.h"
 #include "validator/checks/files/history.h"
 #include "validator/monitor/memory.h"
+#include "validator/monitor/rehearsing.h"
 #include "validator/monitor/snapshots_take.h"
 #include "validator/monitor/supervisor.h"
 #include "validator/report/report.h"
@@ -21,6 +22,7 @@ enum {
 struct run {
     const struct health_options *options;
     int memory_fd; // -1 if it could not be opened
+    int64_t rehearsal_deadline;
 };
 
 static void log_headline(const struct check *check, const char *headline)
@@ -102,20 +104,22 @@ static bool is_reminder_due(const struct memory *before, int64_t now)
            (before->spoke <= now - REMINDER_SECONDS || clock_was_set_back);
 }
 
-static int report(const struct check *check, const void *context)
+static int report(struct check *check, const void *context)
 {
     const struct run *run = context;
     const struct health_options *options = run->options;
     const struct memory before = memory_read(run->memory_fd);
     struct memory after = before;
-    after.verdict = check_verdict(check);
-    after.fingerprint = tally_of(check).fingerprint;
 
     // What may hang comes first, so that nothing is remembered as said that never was.
     struct error error;
     keep_snapshots(options, check, &after);
     if (run->memory_fd >= 0)
         remember_save(options, check, &after);
+    if (options->rehearses)
+        rehearsing_run_if_due(check, &options->request, run->rehearsal_deadline, &after.rehearsal);
+    after.verdict = check_verdict(check);
+    after.fingerprint = tally_of(check).fingerprint;
     if (options->prometheus_path && report_prometheus(options->prometheus_path, check, &error) < 0)
         term_message("%s", error.text);
 
@@ -146,7 +150,9 @@ enum verdict health_run(const struct health_options *options)
         return VERDICT_UNKNOWN;
     }
 
-    const struct run run = {options, fd};
+    // A tenth of the time is kept for the report.
+    const struct run run = {options, fd,
+                            timestamp_monotonic_ms() + options->timeout * INT64_C(900)};
     int status;
     if (lock == MEMORY_STUCK) {
         error_set(&error, "An earlier check is still stuck: a file system may be hung");

@@ -10,6 +10,7 @@ struct health_options {
     const char *prometheus_path;    // or null
     unsigned snapshots;             // how many to keep; with 0, none is taken or removed
     unsigned timeout;               // in seconds
+    bool rehearses;                 // see rehearsing.h
     bool to_syslog;                 // the first line of what is said goes there too
 };
 

@@ -74,6 +74,11 @@ struct memory memory_read(int fd)
         json_object_get_boolean(json_object_object_get(document, "snapshots_fail"));
     memory.last_save_fails =
         json_object_get_boolean(json_object_object_get(document, "last_save_fails"));
+    number_parse(text_of(document, "rehearsed"), UINT64_MAX, &memory.rehearsal.fingerprint);
+    memory.rehearsal.has_findings =
+        json_object_get_boolean(json_object_object_get(document, "rehearsal_has_findings"));
+    memory.rehearsal.failed =
+        json_object_get_int64(json_object_object_get(document, "rehearsal_failed"));
     return memory;
 }
 
@@ -88,6 +93,10 @@ int memory_write(int fd, const struct memory *memory, struct error *error)
     json_set_int(document, "spoke", memory->spoke);
     json_set_bool(document, "snapshots_fail", memory->snapshots_fail);
     json_set_bool(document, "last_save_fails", memory->last_save_fails);
+    AUTO_FREE char *rehearsed = xasprintf("%" PRIu64, memory->rehearsal.fingerprint);
+    json_set_text(document, "rehearsed", rehearsed);
+    json_set_bool(document, "rehearsal_has_findings", memory->rehearsal.has_findings);
+    json_set_int(document, "rehearsal_failed", memory->rehearsal.failed);
     AUTO_FREE char *text = xasprintf("%-*s\n", MEMORY_SIZE - 1, json_text(document));
     if (lseek(fd, 0, SEEK_SET) < 0 || file_write_all(fd, text, MEMORY_SIZE) < 0)
         return error_sys(error, "cannot save the result of this run");

@@ -7,6 +7,12 @@
 #include "lib/error.h"
 #include "validator/findings/catalog.h"
 
+struct rehearsal_memory {
+    uint64_t fingerprint; // of the configuration and the program, at the last attempt
+    bool has_findings;
+    int64_t failed; // when the last attempt did; 0 if it did not
+};
+
 // All zeroes is a check that has never had anything to say.
 struct memory {
     enum verdict verdict;
@@ -15,6 +21,7 @@ struct memory {
     int64_t spoke;
     bool snapshots_fail;
     bool last_save_fails;
+    struct rehearsal_memory rehearsal;
 };
 
 enum memory_lock {

@@ -5,8 +5,8 @@
 
 #include "validator/checks/check.h"
 
-// Reports a check on stdout and stderr, and returns the exit status.
-typedef int supervisor_reporter(const struct check *check, const void *context);
+// Reports a check, to which it may add, on stdout and stderr, and returns the exit status.
+typedef int supervisor_reporter(struct check *check, const void *context);
 
 // Checks and reports within `timeout` seconds; failing that, reports why not. A child that is stuck
 // is killed and not waited for, and holds neither stdout nor stderr. Returns what `report` did, or

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "lib/text.h"
 #include "validator/report/report.h"
 
 json_object *report_job_json(const struct job_summary *job)
@@ -24,6 +25,8 @@ static json_object *finding_to_json(const struct finding *finding, const struct 
     json_set_text(object, "code", finding->kind->code);
     json_set_text(object, "severity", severity_name(finding->rule->effect));
     json_set_text(object, "effect", effect_name(finding->rule->effect));
+    json_set_text(object, "found_by",
+                  text_starts_with(finding->kind->code, "rehearsal-") ? "rehearsal" : "rules");
     json_set_bool(object, "ignored", finding->is_ignored);
     json_set_text(object, "file", finding->file);
     json_set(object, "offset",
@@ -41,6 +44,7 @@ void report_json(FILE *out, const struct check *check)
 {
     AUTO_STRBUF struct strbuf summary = {0};
     report_prediction(&summary, check);
+    report_next_step(&summary, check);
     AUTO_JSON json_object *head = json_new_document(STATECHECK_SCHEMA_VERSION);
     json_set_text(head, "verdict", verdict_name(check_verdict(check)));
     json_set_text(head, "summary", strbuf_text(&summary));
@@ -56,6 +60,9 @@ void report_json(FILE *out, const struct check *check)
     json_object *not_checked = json_set(head, "not_checked", json_new_array());
     VECTOR_FOREACH(phrase, &check->not_checked)
         json_append(not_checked, json_new_text(*phrase));
+
+    if (check->rehearsal)
+        json_set(head, "rehearsal", report_rehearsal_json(check->rehearsal));
 
     struct json_stream stream;
     json_stream_begin(&stream, out, head, "findings");

@@ -3,6 +3,6 @@ validator_libstatecheck_a_SOURCES += \
 	validator/report/job_diff.c validator/report/job_diff.h \
 	validator/report/json.c \
 	validator/report/monitoring.c validator/report/prometheus.c \
-	validator/report/report.h \
+	validator/report/rehearsal.c validator/report/report.h \
 	validator/report/tally.c validator/report/tally.h \
 	validator/report/text.c

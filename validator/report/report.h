@@ -16,10 +16,17 @@ enum {
 // Appends what will happen, as a phrase: "slurmctld 18.08.4 would crash".
 void report_prediction(struct strbuf *out, const struct check *check);
 
+// After good news from the rules alone, appends a sentence with the command that proves the rest.
+void report_next_step(struct strbuf *out, const struct check *check);
+
 // Opens with the verdict in one line. Unless `in_full`, a long run of like findings is folded.
 void report_text(FILE *out, const struct check *check, bool in_full);
 
 void report_json(FILE *out, const struct check *check);
+
+// What slurmctld did and said, for the head of a report; and the "rehearsal" member.
+void report_rehearsal_text(FILE *out, const struct rehearsal *rehearsal);
+json_object *report_rehearsal_json(const struct rehearsal *rehearsal);
 
 // One status line with performance data, then a line for each of the worst kinds of finding.
 #define MONITORING_SERVICE "STATECHECK"

@@ -21,29 +21,61 @@ static enum term_style style_of(enum verdict verdict)
                                          : TERM_YELLOW;
 }
 
+static bool was_started(const struct check *check)
+{
+    return check->rehearsal && check->rehearsal->outcome == REHEARSAL_STARTS;
+}
+
+// Only a rehearsal can say that slurmctld starts. The rules can say that the state loads.
+static void append_good_news(struct strbuf *out, const struct check *check, enum effect worst)
+{
+    const struct state_kind *lone_kind = check->subject->lone_kind;
+    if (check->has_no_state)
+        strbuf_printf(out, "would %s no jobs, because none is saved",
+                      was_started(check) ? "start with" : "find");
+    else if (lone_kind)
+        strbuf_printf(out, "would load this %s", lone_kind->name);
+    else
+        strbuf_printf(out, "would %s and keep every job",
+                      was_started(check) ? "start" : "load this state");
+    if (worst != EFFECT_NONE)
+        strbuf_puts(out, ", but something is wrong");
+}
+
 void report_prediction(struct strbuf *out, const struct check *check)
 {
     static const char *const predictions[] = {
-        [EFFECT_NONE] = "would start and keep every job",
-        [EFFECT_DEGRADED] = "would start and keep every job, but something is wrong",
-        [EFFECT_REQUEUES] = "would start, but kill and requeue jobs",
-        [EFFECT_KILLS] = "would start, but kill jobs",
+        [EFFECT_REQUEUES] = "would kill and requeue jobs",
+        [EFFECT_KILLS] = "would kill jobs",
         [EFFECT_LOSES] = "would lose jobs",
         [EFFECT_REFUSES] = "would refuse to start, or exit",
         [EFFECT_CRASHES] = "would crash",
     };
     const enum effect worst = check_worst_effect(check);
-    if (worst == EFFECT_UNKNOWN)
-        strbuf_puts(out, "the check could not be made");
-    else if (worst <= EFFECT_DEGRADED && check->has_no_state)
-        strbuf_printf(out, "slurmctld %s would start with no jobs, because none is saved%s",
-                      target_name(&check->target).text,
-                      worst == EFFECT_NONE ? "" : ", and something is wrong");
-    else if (worst == EFFECT_NONE && check->subject->lone_kind)
-        strbuf_printf(out, "slurmctld %s would load this %s", target_name(&check->target).text,
-                      check->subject->lone_kind->name);
+    const struct rehearsal *rehearsal = check->rehearsal;
+    if (worst == EFFECT_UNKNOWN) {
+        strbuf_printf(out, "the %s could not be made",
+                      rehearsal && rehearsal->outcome == REHEARSAL_NOT_MADE ? "rehearsal"
+                                                                            : "check");
+        return;
+    }
+    strbuf_puts(out, "slurmctld ");
+    if (check->target.release)
+        strbuf_printf(out, "%s ", target_name(&check->target).text);
+    if (worst <= EFFECT_DEGRADED)
+        append_good_news(out, check, worst);
+    else if (worst == EFFECT_REFUSES && rehearsal && rehearsal->outcome == REHEARSAL_HANGS)
+        strbuf_puts(out, "would hang");
     else
-        strbuf_printf(out, "slurmctld %s %s", target_name(&check->target).text, predictions[worst]);
+        strbuf_puts(out, predictions[worst]);
+}
+
+void report_next_step(struct strbuf *out, const struct check *check)
+{
+    if (check->rehearsal || check->subject->lone_kind || check_verdict(check) > VERDICT_WARNING)
+        return;
+    AUTO_FREE char *arguments = subject_arguments(check->subject);
+    strbuf_printf(out, ". To prove that it starts: slurm-statecheck rehearse%s", arguments);
 }
 
 static void print_verdict(FILE *out, const struct check *check)
@@ -54,10 +86,12 @@ static void print_verdict(FILE *out, const struct check *check)
     if (check->findings.count)
         strbuf_printf(&line, " (%zu finding%s)", check->findings.count,
                       text_plural(check->findings.count));
+    report_next_step(&line, check);
     fputs(term_style(out, style_of(verdict)), out);
     for (const char *c = verdict_name(verdict); *c; c++)
         fputc(toupper((unsigned char)*c), out);
-    fprintf(out, "%s: %s\n", term_style(out, TERM_RESET), strbuf_text(&line));
+    AUTO_FREE char *escaped = text_escaped(line.data);
+    fprintf(out, "%s: %s\n", term_style(out, TERM_RESET), escaped);
 }
 
 static void print_subject(FILE *out, const struct check *check)
@@ -212,6 +246,8 @@ void report_text(FILE *out, const struct check *check, bool in_full)
 {
     print_verdict(out, check);
     print_subject(out, check);
+    if (check->rehearsal)
+        report_rehearsal_text(out, check->rehearsal);
     const struct finding *findings = check->findings.items;
     for (size_t first = 0, end = 0; first < check->findings.count; first = end) {
         end = tally_group_end(check, first);

@@ -8,7 +8,9 @@
 enum {
     NODE_BASE_STATE_MASK = 0xf,
     NODE_DOWN = 1,
+    NODE_FUTURE = 6,
     NODE_BASE_STATE_COUNT = 7,
+    NODE_IS_DRAINING = 1 << 9,
     NODE_IS_DYNAMIC = 1 << 26,
     PARTITION_STATE_COUNT = 4,
     PARTITION_CLEARING_FLAGS = 0x2ff00, // which only a request may have
@@ -17,6 +19,7 @@ enum {
 static const struct binding node_bindings[] = {
     BIND(struct saved_node, name, FIELD(node, name)),
     BIND(struct saved_node, gres, FIELD(node, gres)),
+    BIND(struct saved_node, reason, FIELD(node, reason)),
     BIND(struct saved_node, node_state, FIELD(node, node_state)),
     BIND(struct saved_node, cpus, FIELD(node, cpus)),
     BIND(struct saved_node, boards, FIELD(node, boards)),
@@ -62,6 +65,7 @@ static bool read_nodes(struct inventory *inventory, int directory, enum release 
             return false;
         node.name = keep(inventory, node.name ? node.name : "");
         node.gres = keep(inventory, node.gres);
+        node.reason = keep(inventory, node.reason);
         node.position = inventory->nodes.count;
         VECTOR_PUSH(&inventory->nodes, node);
     }
@@ -122,6 +126,25 @@ bool saved_node_is_dynamic(const struct saved_node *node)
 bool saved_node_is_down(const struct saved_node *node)
 {
     return (node->node_state & NODE_BASE_STATE_MASK) == NODE_DOWN;
+}
+
+const char *saved_node_use_name(const struct saved_node *node)
+{
+    if ((node->node_state & NODE_BASE_STATE_MASK) == NODE_FUTURE)
+        return "FUTURE";
+    return saved_node_is_down(node) ? "DOWN" : node->node_state & NODE_IS_DRAINING ? "DRAIN" : "UP";
+}
+
+// The reason is _set_slurmd_addr()'s.
+bool saved_node_lacks_address(const struct saved_node *node)
+{
+    return node->reason && strcmp(node->reason, "NO NETWORK ADDRESS FOUND") == 0;
+}
+
+const char *saved_partition_state_name(const struct saved_partition *partition)
+{
+    static const char *const names[PARTITION_STATE_COUNT] = {"INACTIVE", "DOWN", "DRAIN", "UP"};
+    return names[partition->state_up];
 }
 
 bool saved_node_is_valid(const struct saved_node *node)

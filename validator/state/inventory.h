@@ -8,7 +8,8 @@
 
 struct saved_node {
     const char *name;
-    const char *gres; // as in slurm.conf; null if it has none, and usually in 18.08
+    const char *gres;   // as in slurm.conf; null if it has none, and usually in 18.08
+    const char *reason; // or null
     uint32_t node_state;
     uint16_t cpus;
     uint16_t boards;
@@ -53,6 +54,15 @@ const struct saved_partition *inventory_partition(const struct inventory *invent
 bool saved_node_is_dynamic(const struct saved_node *node);
 
 bool saved_node_is_down(const struct saved_node *node);
+
+// "FUTURE", "DOWN", "DRAIN" or "UP": whether jobs may be put on it, whatever runs there now.
+const char *saved_node_use_name(const struct saved_node *node);
+
+// Whether slurmctld set it aside because its name does not resolve.
+bool saved_node_lacks_address(const struct saved_node *node);
+
+// "UP", "DOWN", "DRAIN" or "INACTIVE", of a valid partition.
+const char *saved_partition_state_name(const struct saved_partition *partition);
 
 // Whether slurmctld's loader accepts its state, and its counts or flags.
 bool saved_node_is_valid(const struct saved_node *node);

@@ -1,4 +1,5 @@
 # slurmdbd on a MariaDB of its own, for the profiles that need accounting.
+# DATABASE_USER is its SlurmUser.
 
 database_start() {
     local data=$CLUSTER/mariadb options
@@ -9,10 +10,10 @@ database_start() {
     spawn mariadb mariadbd "${options[@]}" --skip-grant-tables --bind-address=127.0.0.1 \
         "--socket=$data/socket"
     wait_until 90 mariadb-admin --no-defaults "--socket=$data/socket" ping
-    install -m 600 /dev/stdin "$CLUSTER/slurmdbd.conf" <<EOF
+    install -m 600 -o "${DATABASE_USER:-root}" /dev/stdin "$CLUSTER/slurmdbd.conf" <<EOF
 AuthType=auth/munge
 DbdHost=localhost
-SlurmUser=root
+SlurmUser=${DATABASE_USER:-root}
 PidFile=$CLUSTER/slurmdbd.pid
 StorageType=accounting_storage/mysql
 StorageHost=127.0.0.1

@@ -1,0 +1,13 @@
+validator_libstatecheck_a_SOURCES += \
+	validator/rehearsal/accounting_cache.c validator/rehearsal/accounting_cache.h \
+	validator/rehearsal/budget.c validator/rehearsal/budget.h \
+	validator/rehearsal/changes.c validator/rehearsal/changes.h validator/rehearsal/job_changes.c \
+	validator/rehearsal/frames.c validator/rehearsal/frames.h \
+	validator/rehearsal/launch.c validator/rehearsal/launch.h \
+	validator/rehearsal/log.c validator/rehearsal/log.h \
+	validator/rehearsal/options.h \
+	validator/rehearsal/provisions.c validator/rehearsal/provisions.h \
+	validator/rehearsal/rehearse.c validator/rehearsal/rehearse.h \
+	validator/rehearsal/release_files.c validator/rehearsal/release_files.h \
+	validator/rehearsal/state_copy.c validator/rehearsal/state_copy.h \
+	validator/rehearsal/trial.c validator/rehearsal/trial.h

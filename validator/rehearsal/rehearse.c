@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "validator/rehearsal/rehearse.h"
+
+#include <string.h>
+
+#include "lib/file.h"
+#include "lib/text.h"
+#include "validator/rehearsal/budget.h"
+#include "validator/rehearsal/changes.h"
+#include "validator/rehearsal/frames.h"
+#include "validator/rehearsal/provisions.h"
+#include "validator/rehearsal/trial.h"
+
+static void read_log(struct log *log, int scratch, const char *name)
+{
+    log_parse(log, file_read(scratch, name, SSIZE_MAX, NULL, NULL));
+}
+
+// A running controller removes job directories while they are listed, and the rules have waited to
+// see which are really missing. A snapshot has none.
+static bool lacks_no_directory(uint32_t job_id, const void *missing)
+{
+    return !VECTOR_SEARCH((const job_ids *)missing, &job_id, job_ids_compare);
+}
+
+static void list_missing_directories(const struct check *check, job_ids *ids)
+{
+    VECTOR_FOREACH(finding, &check->findings)
+        if (finding->job.job_id && finding->kind == &catalog[FINDING_JOB_DIRECTORY_MISSING])
+            VECTOR_PUSH(ids, finding->job.job_id);
+    job_ids_sort(ids);
+}
+
+// A script or a name service that needs a server fails in the seal, and would not outside it.
+static int rule_out_seal(const struct trial_result *result, const char *words, struct error *error)
+{
+    const bool may_need_server = result->outcome == TRIAL_HANGS ||
+                                 (result->outcome == TRIAL_REFUSES &&
+                                  (strstr(words, ".lua") || strstr(words, "Invalid user")));
+    if (!result->obstacle[0] || !may_need_server)
+        return 0;
+    return error_set(error,
+                     "slurmctld failed %s, but the cause may be that the seal refused it %s. "
+                     "It said: %s",
+                     trial_step_phrase(result->step), result->obstacle, words);
+}
+
+static void report_refusal(struct check *check, const struct trial *trial)
+{
+    struct rehearsal *rehearsal = check->rehearsal;
+    log_find_place(rehearsal->message, trial->launch->conf, trial->launch->conf_path,
+                   &rehearsal->file, &rehearsal->line);
+    AUTO_STRBUF struct strbuf message = {0};
+    if (rehearsal->file)
+        strbuf_printf(&message, "%s:%u: ", rehearsal->file, rehearsal->line);
+    strbuf_printf(&message, "slurmctld %s %s.",
+                  trial->result.lacks_file ? "missed a file, at which it exits after a minute,"
+                                           : "exited",
+                  rehearsal->when);
+    const char *last = strstr(rehearsal->message, "fatal: ");
+    if (!last)
+        last = strrchr(rehearsal->message, '\n') ? strrchr(rehearsal->message, '\n') + 1
+                                                 : rehearsal->message;
+    if (*last)
+        strbuf_printf(&message, " It said: \"%.*s\"", (int)strcspn(last, "\n"), last);
+    check_report(check, FINDING_REHEARSAL_REFUSED, 0, rehearsal->file, NO_OFFSET, "%s",
+                 message.data);
+}
+
+static void report_outcome(struct check *check, const struct trial *trial, int scratch)
+{
+    struct rehearsal *rehearsal = check->rehearsal;
+    rehearsal->frames = frames_load(scratch);
+    switch (trial->result.outcome) {
+    case TRIAL_STARTS:
+        rehearsal->outcome = REHEARSAL_STARTS;
+        rehearsal->when = NULL;
+        break;
+    case TRIAL_REFUSES:
+        rehearsal->outcome = REHEARSAL_REFUSES;
+        report_refusal(check, trial);
+        break;
+    case TRIAL_CRASHES:
+        rehearsal->outcome = REHEARSAL_CRASHES;
+        rehearsal->signal = trial->result.signal;
+        check_report(check, FINDING_REHEARSAL_CRASHED, 0, NULL, NO_OFFSET,
+                     "slurmctld got signal %d (%s) %s.", rehearsal->signal,
+                     strsignal(rehearsal->signal), rehearsal->when);
+        break;
+    case TRIAL_HANGS:
+        rehearsal->outcome = REHEARSAL_HANGS;
+        check_report(check, FINDING_REHEARSAL_HUNG, 0, NULL, NO_OFFSET,
+                     "slurmctld was not done after %u second%s, %s.", trial->hang_after,
+                     text_plural(trial->hang_after), rehearsal->when);
+        break;
+    }
+}
+
+static void report_changes(struct check *check, const struct trial *trial, int scratch)
+{
+    AUTO_CLOSE int before = openat(scratch, STATE_COPY_BEFORE, O_RDONLY | O_CLOEXEC);
+    AUTO_CLOSE int after = openat(scratch, TRIAL_AFTER, O_RDONLY | O_CLOEXEC);
+    if (!trial->result.has_saved || before < 0 || after < 0)
+        return;
+    AUTO(log_free) struct log log;
+    read_log(&log, scratch, TRIAL_FIRST_LOG);
+    const struct changes changes = {
+        .check = check,
+        .before = before,
+        .after = after,
+        .log = &log,
+        .doubts_cache = trial->accounting->has_answered,
+        .doubts_users = trial->result.met_obstacle_at_first || trial->launch->is_elsewhere,
+    };
+    changes_compare_jobs(&changes);
+    changes_compare_cluster(&changes);
+}
+
+static void report_limits(struct check *check, const struct trial *trial)
+{
+    const struct trial_result *result = &trial->result;
+    check->rehearsal->was_exercised =
+        result->outcome == TRIAL_STARTS && !result->why_unused.text[0];
+    if (result->why_unused.text[0])
+        check_skip(check, "how slurmctld stands up to use, because %s", result->why_unused.text);
+    if (provisions_drop_job_completion(trial->launch))
+        check_skip(check, "the database of JobCompType, which a rehearsal may not reach");
+    if (trial->launch->is_elsewhere)
+        check_skip(check, "the site's host names and users, since this host is no SlurmctldHost");
+}
+
+static int report(struct check *check, const struct trial *trial, int scratch, struct error *error)
+{
+    const struct trial_result *result = &trial->result;
+    AUTO(log_free) struct log log;
+    read_log(&log, scratch, TRIAL_LAST_LOG);
+    AUTO_FREE char *words = result->outcome == TRIAL_STARTS  ? xstrdup("")
+                            : result->outcome == TRIAL_HANGS ? xstrdup(log_last_line(&log))
+                                                             : log_last_words(&log);
+    if (rule_out_seal(result, words, error) < 0)
+        return -1;
+    if (!trial->launch->conf && result->outcome != TRIAL_REFUSES)
+        return error_set(error, "slurmctld accepts %s, but this tool cannot read it",
+                         trial->launch->conf_path);
+    char *version = log_version(&log);
+    check->rehearsal = xcalloc(1, sizeof *check->rehearsal);
+    *check->rehearsal = (struct rehearsal){
+        .when = trial_step_phrase(result->step),
+        .program = xstrdup(trial->launch->program),
+        .version = version || !check->subject->target.release
+                       ? version
+                       : xstrdup(target_name(&check->subject->target).text),
+        .message = TAKE(words, NULL),
+        .peak_memory = result->peak_memory,
+    };
+    report_outcome(check, trial, scratch);
+    report_changes(check, trial, scratch);
+    report_limits(check, trial);
+    VECTOR_SORT(&check->findings, finding_compare);
+    return 0;
+}
+
+int rehearse(struct check *check, const struct rehearsal_options *options, struct error *error)
+{
+    const struct subject *subject = check->subject;
+    if (!check->target.release && !subject->is_conf_malformed)
+        return error_set(error, "there is nothing to start");
+    AUTO(launch_free) struct launch launch = {0};
+    struct budget budget;
+    if (launch_plan(&launch, subject, options->request, error) < 0 ||
+        budget_plan(&budget, check, options, error) < 0)
+        return -1;
+    AUTO(job_ids_free) job_ids missing = {0};
+    list_missing_directories(check, &missing);
+    const bool is_list_all = !subject->is_snapshot && !subject->controller.running;
+    struct accounting_facts accounting = {0};
+    struct trial trial = {
+        .launch = &launch,
+        .source = {launch.state_path, subject->is_live, is_list_all ? NULL : lacks_no_directory,
+                   &missing},
+        .accounting = &accounting,
+        .hang_after = budget.hang_after,
+        .memory_limit = budget.memory_limit,
+        .deadline = options->deadline,
+    };
+    AUTO_CLOSE int scratch = trial_run(&trial, error);
+    return scratch < 0 ? -1 : report(check, &trial, scratch, error);
+}
+
+void rehearse_report_failure(struct check *check, const struct error *error)
+{
+    check->rehearsal = xcalloc(1, sizeof *check->rehearsal);
+    check->rehearsal->message = xstrdup(error->text);
+    if (check->target.release) // or else the check has said why
+        check_report(check, FINDING_REHEARSAL_NOT_MADE, 0, NULL, NO_OFFSET,
+                     "The rehearsal was not made: %s.", error->text);
+    VECTOR_SORT(&check->findings, finding_compare);
+}
