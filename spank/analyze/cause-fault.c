@@ -2,10 +2,13 @@
 // The causes of the signals that the processor raises.
 #include <inttypes.h>
 #include <signal.h>
+#include <string.h>
 
 #include "lib/debug/process_image.h"
 #include "lib/number.h"
+#include "lib/text.h"
 #include "spank/analyze/cause-rules.h"
+#include "spank/analyze/runtime.h"
 
 #define CHECK_BOUNDS                                                                              \
     "Check the indexes and pointers in your own function nearest the top of the stack, or build " \
@@ -13,6 +16,7 @@
 
 enum {
     NEAR_STACK_POINTER = 64 * 1024, // as far as a push, a probe or the red zone reaches
+    LARGEST_ELF_HEADERS = 1024,
     LARGEST_GUARD = 1024 * 1024,
     LARGEST_THREAD_FRAME = 64 * 1024 * 1024
 };
@@ -77,15 +81,33 @@ static bool conclude_unmapped_call(const struct cause_context *context, uint64_t
                           context->record->frames.count > 1 ? ". The stack shows the caller" : "");
 }
 
+// An index that runs past a large array reaches whatever was mapped next to it: a library, or a
+// file of the system such as the locale archive. To name that file would blame it.
+static bool is_likely_target(const struct cause_context *context, const struct mapping *mapping,
+                             uint64_t address)
+{
+    const char *path = mapping->file.path;
+    if (!strstr(basename(path), ".so") && strcmp(path, context->crash->executable.path) != 0)
+        return *path && !text_starts_with(path, "/usr/") && !text_starts_with(path, "/lib");
+    // No constant lies among the headers at the start of a library.
+    if (mapping->offset == 0 && address - mapping->start < LARGEST_ELF_HEADERS)
+        return false;
+    VECTOR_FOREACH(frame, &context->record->frames)
+        if (frame->module && strcmp(frame->module, path) == 0 && !runtime_has_frame(frame))
+            return true;
+    return false;
+}
+
 static bool conclude_protection(const struct cause_context *context, uint64_t address)
 {
     const struct mapping *mapping = process_image_mapping(&context->crash->image, address);
+    const bool is_named = mapping && is_likely_target(context, mapping, address);
     if (mapping && (mapping->access & MAPPING_READ) && !(mapping->access & MAPPING_WRITE))
         return cause_conclude(
             context, CAUSE_PROTECTION_FAULT,
             "Look for a write to a constant, or for an index that runs past the end of an array.",
             "It wrote to 0x%" PRIx64 ", which is read-only memory%s%s.", address,
-            *mapping->file.path ? " of " : "", mapping->file.path);
+            is_named ? " of " : "", is_named ? mapping->file.path : "");
     return cause_conclude(context, CAUSE_PROTECTION_FAULT, CHECK_BOUNDS,
                           "It used 0x%" PRIx64
                           ", which is protected memory, such as a guard page or a device's memory.",

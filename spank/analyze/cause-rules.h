@@ -30,3 +30,6 @@ bool cause_is_in_allocator(const struct record *record);
 
 // The rule for SIGSEGV, SIGBUS, SIGILL, SIGTRAP and SIGFPE.
 bool cause_rule_fault(const struct cause_context *context);
+
+// The rule for a kill by the out-of-memory killer.
+bool cause_rule_oom_killer(const struct cause_context *context);

@@ -61,30 +61,6 @@ bool cause_is_at_address_limit(const struct event *event)
     return limit != EVENT_UNLIMITED && event->virtual_size && event->virtual_size >= limit - room;
 }
 
-static bool rule_oom_killer(const struct cause_context *context)
-{
-    const struct event *event = context->event;
-    if (event->kind != EVENT_OOM_KILLED)
-        return false;
-    AUTO_FREE char *peak = event->peak_resident
-                               ? xasprintf(" at a peak of %s", SIZE(event->peak_resident))
-                               : xstrdup("");
-    const uint64_t limit = event->cgroup_limit;
-    if (limit && (!event->cgroup_peak || event->cgroup_peak >= limit - limit / 10))
-        return cause_conclude(
-            context, CAUSE_OUT_OF_MEMORY,
-            "Ask for more memory with --mem or --mem-per-cpu. If its memory never stops growing, "
-            "look for a leak, such as files that are never closed.",
-            "The kernel killed it%s, when the job reached its cgroup memory limit of %s.", peak,
-            SIZE(limit));
-    return cause_conclude(context, CAUSE_OUT_OF_MEMORY,
-                          "Use less memory or a larger node. If this process used little memory, "
-                          "tell an administrator.",
-                          "The kernel killed it%s, when memory ran out on the node, or under some "
-                          "limit other than the step's.",
-                          peak);
-}
-
 static bool rule_kernel_limit(const struct cause_context *context)
 {
     switch (context->origin->number) {
@@ -286,8 +262,8 @@ void cause_explain(struct record *record, const struct batch_crash *crash,
 {
     // The first that applies decides. The last always does.
     static bool (*const rules[])(const struct cause_context *) = {
-        rule_oom_killer,    rule_sent_by_another, rule_kernel_limit, rule_overwritten_library,
-        rule_address_limit, rule_abort,           cause_rule_fault,  rule_other_signal,
+        cause_rule_oom_killer, rule_sent_by_another, rule_kernel_limit, rule_overwritten_library,
+        rule_address_limit,    rule_abort,           cause_rule_fault,  rule_other_signal,
     };
     const struct cause_context context = {record,         crash, &crash->event,
                                           &stack->origin, stack, objects};

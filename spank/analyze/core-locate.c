@@ -12,10 +12,21 @@
 #include "lib/number.h"
 #include "lib/text.h"
 #include "lib/timestamp.h"
+#include "spank/analyze/process.h"
 #include "spank/record/core.h"
 
-#define RAISE_THE_LIMIT \
-    "Run `ulimit -c unlimited` before the program or srun, and give srun --propagate=CORE."
+// How to give the program a higher core size limit depends on what started it.
+static const char *advise_limit(const struct event_step *step, const struct batch_crash *crash)
+{
+    if (process_variable(crash, "OMPI_COMM_WORLD_RANK") ||
+        process_variable(crash, "MPI_LOCALRANKID"))
+        return "Raise the limit in each rank: mpirun sh -c 'ulimit -c unlimited; exec PROGRAM'";
+    if (step->step_id == EVENT_STEP_BATCH)
+        return "Run `ulimit -c unlimited` in the job script, before the program.";
+    if (step->step_id == EVENT_STEP_EXTERN || step->step_id == EVENT_STEP_INTERACTIVE)
+        return "Run `ulimit -c unlimited` before the program.";
+    return "Run `ulimit -c unlimited` before srun, and give srun --propagate=CORE.";
+}
 
 // Takes ownership of `reason`.
 static void explain(struct record_core *core, enum core_status status, char *reason,
@@ -58,12 +69,13 @@ static bool signal_dumps_core(int number)
     return false;
 }
 
-static void explain_limit(struct record_core *core, const struct event *event)
+static void explain_limit(struct record_core *core, const struct event_step *step,
+                          const struct batch_crash *crash)
 {
     explain(core, CORE_NONE,
-            event->limits.core ? xstrdup("the core size limit is less than one page")
-                               : xstrdup("the core size limit is 0"),
-            RAISE_THE_LIMIT);
+            crash->event.limits.core ? xstrdup("the core size limit is less than one page")
+                                     : xstrdup("the core size limit is 0"),
+            advise_limit(step, crash));
 }
 
 // Explains, and returns true, if the process ended in a way that leaves no core on any host.
@@ -133,10 +145,10 @@ static void locate_piped(struct record_core *core, const struct event_step *step
     // The kernel ignores the limit for a pipe, but systemd-coredump obeys it when it is told it.
     if (destination == CORE_TO_SYSTEMD && core_pattern_has(pattern, 'c') &&
         limit_is_too_low(event)) {
-        explain_limit(core, event);
+        explain_limit(core, step, crash);
     } else if (event->limits.core == 1 && !was_dumped(event)) {
         explain(core, CORE_NONE, xstrdup("a core size limit of 1 byte turns off core handlers"),
-                RAISE_THE_LIMIT);
+                advise_limit(step, crash));
     } else if ((event->flags & EVENT_HAS_STATUS) && !was_dumped(event)) {
         explain(core, CORE_NONE, xasprintf("the kernel could not send it %s", where.data),
                 "Ask an administrator to check the node's core handler and core_pipe_limit.");
@@ -148,7 +160,7 @@ static void locate_piped(struct record_core *core, const struct event_step *step
                       doubtful
                           ? ", which at this core size limit keeps cores only of packaged programs"
                           : ""),
-            doubtful ? RAISE_THE_LIMIT : NULL);
+            doubtful ? advise_limit(step, crash) : NULL);
         core->command = retrieval_command(destination, crash, step->uid);
         core->node_local = true;
     }
@@ -197,20 +209,21 @@ static bool is_deleted_with_job(const char *path, const struct stat *status, uin
     return on_host.st_dev != status->st_dev || on_host.st_ino != status->st_ino;
 }
 
-static void explain_truncation(struct record_core *core, const struct event *event,
-                               const struct core_found *found)
+static void explain_truncation(struct record_core *core, const struct event_step *step,
+                               const struct batch_crash *crash, const struct core_found *found)
 {
+    const struct event *event = &crash->event;
     const struct size_text whole = number_format_size(found->file.whole_size);
     if (event->limits.core < found->file.whole_size)
         explain(core, CORE_TRUNCATED,
                 xasprintf("it needs %s and the core size limit is %s", whole.text,
                           number_format_size(event->limits.core).text),
-                RAISE_THE_LIMIT);
+                advise_limit(step, crash));
     else if (event->limits.file_size < found->file.whole_size)
         explain(core, CORE_TRUNCATED,
                 xasprintf("it needs %s and the file size limit is %s", whole.text,
                           number_format_size(event->limits.file_size).text),
-                "Run `ulimit -f unlimited` before the program or srun.");
+                "Run `ulimit -f unlimited` before the program is started.");
     else
         explain(
             core, CORE_TRUNCATED,
@@ -219,7 +232,7 @@ static void explain_truncation(struct record_core *core, const struct event *eve
 }
 
 static void take_file(struct record_core *core, const struct event_step *step,
-                      const struct event *event, const struct core_found *found)
+                      const struct batch_crash *crash, const struct core_found *found)
 {
     core->path = paths_of(found->fd);
     core->node_local = !paths_is_on_network(found->fd);
@@ -236,15 +249,15 @@ static void take_file(struct record_core *core, const struct event_step *step,
                 NULL);
     else if (found->match == MATCH_LIKELY ||
              (uint64_t)found->status.st_size < found->file.whole_size)
-        explain_truncation(core, event, found);
+        explain_truncation(core, step, crash, found);
     else
         core->status = CORE_PRESENT;
     if (core->temporary && !core->advice)
         core->advice = xstrdup("Give srun or sbatch --crashlog-cores=DIR to keep a copy.");
 }
 
-static void explain_no_record(struct record_core *core, const struct batch_crash *crash,
-                              const struct core_pattern *pattern, const struct core_found *found)
+static void explain_no_file(struct record_core *core, const struct batch_crash *crash,
+                            const struct core_pattern *pattern, const struct core_found *found)
 {
     const struct event *event = &crash->event;
     const bool relative = *pattern->text != '/';
@@ -303,9 +316,9 @@ static int locate_file(struct record_core *core, const struct event_step *step,
     const bool displaced =
         !found.obstacle && !strchr(name, '*') && (was_dumped(event) || has_process(event));
     if (found.match > MATCH_OTHER || (found.match == MATCH_OTHER && displaced))
-        take_file(core, step, event, &found);
+        take_file(core, step, crash, &found);
     else
-        explain_no_record(core, crash, pattern, &found);
+        explain_no_file(core, crash, pattern, &found);
     return core->status == CORE_PRESENT || core->status == CORE_TRUNCATED ? TAKE(fd, -1) : -1;
 }
 
@@ -322,7 +335,7 @@ int core_locate(struct record_core *core, const struct event_step *step,
         locate_piped(core, step, crash, pattern);
     // The exit status decides, because a task may have raised the limit that it started with.
     else if (limit_is_too_low(&crash->event) && !was_dumped(&crash->event))
-        explain_limit(core, &crash->event);
+        explain_limit(core, step, crash);
     else
         return locate_file(core, step, crash, pattern);
     return -1;

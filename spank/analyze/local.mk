@@ -5,6 +5,7 @@ spank_analyze_libanalyze_a_SOURCES = \
 	spank/analyze/backtrace.c spank/analyze/backtrace.h \
 	spank/analyze/cause.c spank/analyze/cause.h \
 	spank/analyze/cause-fault.c \
+	spank/analyze/cause-memory.c \
 	spank/analyze/cause-rules.h \
 	spank/analyze/core-keep.c spank/analyze/core-keep.h \
 	spank/analyze/core-locate.c spank/analyze/core-locate.h \

@@ -20,6 +20,7 @@ enum {
     SPEAKING_NODES = 32,
 
     BRIEF_GROUPS = 3,
+    BRIEF_PROCESSES = 3,
     BRIEF_FRAMES = 8,
     MOST_MESSAGES = 2,
     LONGEST_FRAME = 200,
@@ -202,6 +203,18 @@ static void say_first_rank(struct strbuf *out, const struct crash_group *group)
         say(out, "  first here: rank %" PRId64 ", pid %" PRId64, first->rank, first->pid);
 }
 
+static void say_memory_use(struct strbuf *out, const struct record *record, bool full)
+{
+    AUTO_STRBUF struct strbuf others = {0};
+    describe_other_processes(&others, record, full ? SIZE_MAX : BRIEF_PROCESSES);
+    if (others.length)
+        say(out, "  %s", others.data);
+    AUTO_STRBUF struct strbuf shared = {0};
+    describe_shared_memory(&shared, record);
+    if (shared.length)
+        say(out, "  %s", shared.data);
+}
+
 static void say_changed_files(struct strbuf *out, const struct record *record)
 {
     VECTOR_FOREACH(module, &record->modules) {
@@ -224,6 +237,7 @@ static void say_group(struct strbuf *out, const struct crash_group *group, bool 
     say_messages(out, group);
     if (first->evidence)
         say(out, "  %s", first->evidence);
+    say_memory_use(out, first, full);
     say_changed_files(out, first);
     say_frames(out, first, full);
     if (first->advice)

@@ -32,6 +32,13 @@ static int64_t find_culprit(const struct record *record)
     return fallback;
 }
 
+// One bad pointer is null in one run, and in the next points at nothing or at protected memory.
+static const char *name_bug(enum crash_cause cause)
+{
+    const bool is_bad_pointer = cause == CAUSE_INVALID_ADDRESS || cause == CAUSE_PROTECTION_FAULT;
+    return record_cause_names[is_bad_pointer ? CAUSE_NULL_POINTER : cause];
+}
+
 // A function's name outlasts a rebuild. A library that is compiled at run time changes its name,
 // but not its build id.
 static char *identify(const struct record *record, const struct record_frame *frame)
@@ -92,7 +99,7 @@ void signature_assign(struct record *record, const char *script_line)
 {
     AUTO_STRBUF struct strbuf key = {0};
     record->culprit_frame = find_culprit(record);
-    strbuf_printf(&key, "%s\n%s", describe_program(record), record_cause_names[record->cause]);
+    strbuf_printf(&key, "%s\n%s", describe_program(record), name_bug(record->cause));
     // For these the stack says only what the process happened to be doing.
     const bool stack_matters =
         record->cause != CAUSE_OUT_OF_MEMORY && record->cause != CAUSE_KILLED &&

@@ -148,6 +148,16 @@ static void print_memory(const struct record *record)
     print_sentence("Limits:", limits.data);
 }
 
+static void print_memory_use(const struct record *record)
+{
+    AUTO_STRBUF struct strbuf others = {0};
+    describe_other_processes(&others, record, SIZE_MAX);
+    print_sentence("", others.data);
+    AUTO_STRBUF struct strbuf shared = {0};
+    describe_shared_memory(&shared, record);
+    print_sentence("", shared.data);
+}
+
 static void print_core(const struct crash_group *group)
 {
     enum core_status status;
@@ -213,6 +223,7 @@ void entry_print(const char *heading, const struct crash_group *group, bool verb
     print_signal(first);
     print_sentence("Message:", first->message);
     print_sentence("Evidence:", first->evidence);
+    print_memory_use(first);
     print_sentence("Advice:", first->advice);
     print_stack(first, verbose);
     print_memory(first);

@@ -56,6 +56,16 @@ static void print_title(const struct run *run)
     printf("%s\n", term_style(stdout, TERM_RESET));
 }
 
+// Uncut, as sbatch --array takes them.
+static void fold_array_tasks(struct strbuf *out, const struct run *run)
+{
+    struct crash_group all = {0};
+    for (size_t i = 0; i < run->count; i++)
+        VECTOR_PUSH(&all.members, &run->records[i]);
+    group_fold(out, &all, GROUP_ARRAY_TASKS);
+    VECTOR_FREE(&all.members);
+}
+
 static void print_run(const struct run *run, bool verbose)
 {
     AUTO(groups_free) struct groups groups = groups_by_stack(run->records, run->count);
@@ -68,6 +78,12 @@ static void print_run(const struct run *run, bool verbose)
     if (shown < groups.count)
         printf("\nGive --verbose to see the other %zu stacks.\n", groups.count - shown);
     tree_print(stdout, groups.items, shown);
+    AUTO_STRBUF struct strbuf tasks = {0};
+    fold_array_tasks(&tasks, run);
+    if (tasks.length)
+        printf(
+            "\nTo run again the array tasks that had these crashes, give sbatch:\n  --array=%s\n",
+            tasks.data);
 }
 
 // `start` is the index in "crashes" of the run's first record.
@@ -103,6 +119,9 @@ static json_object *run_to_json(const struct run *run, size_t start)
     json_set_int(object, "restart_count", MAX(run->records->restart_count, 0));
     json_set_bool(object, "superseded", run->superseded);
     json_set_int(object, "count", count_crashes(run));
+    AUTO_STRBUF struct strbuf tasks = {0};
+    fold_array_tasks(&tasks, run);
+    json_set_text(object, "array_tasks", tasks.data);
     json_object *list = json_set(object, "groups", json_new_array());
     AUTO(groups_free) struct groups groups = groups_by_stack(run->records, run->count);
     VECTOR_FOREACH(group, &groups)

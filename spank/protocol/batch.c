@@ -65,6 +65,15 @@ static bool parse_mapping(struct mapping *mapping, struct byte_span body)
     return set_file(&mapping->file, &raw.file, body);
 }
 
+static bool parse_memory_use(struct event_memory_use *use, struct byte_span body)
+{
+    if (!take_copy(&body, use, sizeof *use))
+        return false;
+    for (size_t i = 0; i < ARRAY_SIZE(use->largest); i++)
+        use->largest[i].name[sizeof use->largest[i].name - 1] = '\0';
+    return true;
+}
+
 static bool add_chunk(struct batch_crash *crash, const struct event_chunk *chunk,
                       struct byte_span body)
 {
@@ -79,6 +88,9 @@ static bool add_chunk(struct batch_crash *crash, const struct event_chunk *chunk
         return parse_file(&crash->executable, body);
     case EVENT_CHUNK_DIRECTORY:
         return parse_file(&crash->directory, body);
+    case EVENT_CHUNK_MEMORY_USE:
+        crash->has_memory_use = true;
+        return parse_memory_use(&crash->memory_use, body);
     case EVENT_CHUNK_ROOT:
         return parse_file(&crash->image.root, body);
     case EVENT_CHUNK_ARGUMENTS:

@@ -17,6 +17,8 @@ struct batch_crash {
     struct process_file executable, directory;
     struct byte_span arguments, environment, abort_message;
     struct process_image image;
+    struct event_memory_use memory_use; // zeros unless has_memory_use
+    bool has_memory_use;
 };
 
 struct batch {

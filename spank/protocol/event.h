@@ -162,6 +162,7 @@ enum event_chunk_type {
     EVENT_CHUNK_MAPPING,       // a struct event_mapping; many, in any order, some twice
     EVENT_CHUNK_EXECUTABLE,    // a struct event_file
     EVENT_CHUNK_DIRECTORY,     // a struct event_file: the working directory
+    EVENT_CHUNK_MEMORY_USE,    // a struct event_memory_use, after a kill for lack of memory
     EVENT_CHUNK_ROOT,          // a struct event_file: its root, if contained and reached
     EVENT_CHUNK_ARGUMENTS,     // as /proc/PID/cmdline, perhaps cut short
     EVENT_CHUNK_ENVIRONMENT,   // as /proc/PID/environ, unfiltered, perhaps cut short
@@ -194,4 +195,20 @@ struct event_mapping {
     uint16_t is_vdso;
     uint16_t has_lost_relocations; // the addresses that the loader wrote here are gone
     struct event_file file;
+};
+
+#define EVENT_LARGEST_PROCESSES 5
+
+struct event_process {
+    uint64_t resident; // bytes; 0 for an unused place
+    uint32_t pid;
+    uint32_t reserved;
+    char name[16];
+};
+
+// The rest of the job on this node, a moment after the kill.
+struct event_memory_use {
+    uint64_t process_count; // not counting the one that was killed
+    uint64_t shared;        // bytes of shared memory and of files in tmpfs
+    struct event_process largest[EVENT_LARGEST_PROCESSES];
 };

@@ -133,3 +133,39 @@ void describe_core(struct strbuf *out, const struct record *record, enum core_st
     if (core->reason && status == core->status)
         strbuf_printf(out, ": %s", core->reason);
 }
+
+static bool is_notable(const struct record *record, int64_t bytes)
+{
+    return bytes > 0 && bytes >= MAX(record->peak_memory, record->limits.cgroup_memory / 4) / 10;
+}
+
+void describe_other_processes(struct strbuf *out, const struct record *record, size_t most)
+{
+    const struct record_memory_use *use = &record->memory_use;
+    size_t count = 0;
+    while (count < MIN(most, use->largest.count) &&
+           is_notable(record, use->largest.items[count].resident))
+        count++;
+    if (!count)
+        return;
+    if (use->other_processes == 1)
+        strbuf_puts(out, "The job had one other process on that node: ");
+    else
+        strbuf_printf(out, "The job had %" PRId64 " other processes on that node. The largest %s ",
+                      use->other_processes, count == 1 ? "was" : "were");
+    for (size_t i = 0; i < count; i++) {
+        const struct record_process *process = &use->largest.items[i];
+        const char *separator = i + 1 < count ? ", " : " and ";
+        strbuf_printf(out, "%s%s (%s)", i ? separator : "", process->name ? process->name : "?",
+                      number_format_size((uint64_t)process->resident).text);
+    }
+    strbuf_putc(out, '.');
+}
+
+void describe_shared_memory(struct strbuf *out, const struct record *record)
+{
+    if (is_notable(record, record->memory_use.shared))
+        strbuf_printf(out,
+                      "The job's shared memory and its files in tmpfs, such as /dev/shm, took %s.",
+                      number_format_size((uint64_t)record->memory_use.shared).text);
+}

@@ -30,3 +30,8 @@ const struct record_frame *describe_culprit(const struct record *record);
 
 // Where the core is, or why there is none, given its `status` now: "/scratch/core.7 (1.2 MiB)".
 void describe_core(struct strbuf *out, const struct record *record, enum core_status status);
+
+// Each of these appends a sentence on what else used memory when the process was killed for lack of
+// it, or nothing if that is unknown or small beside the process. At most `most` are named.
+void describe_other_processes(struct strbuf *out, const struct record *record, size_t most);
+void describe_shared_memory(struct strbuf *out, const struct record *record);

@@ -85,6 +85,17 @@ static void take_memory(struct record *record, const struct event *event)
     record->peak_address_space = unless_zero(MAX(event->peak_virtual, event->virtual_size));
 }
 
+static void take_memory_use(struct record_memory_use *to, const struct event_memory_use *from)
+{
+    to->other_processes = limit(from->process_count);
+    to->shared = limit(from->shared);
+    for (size_t i = 0; i < ARRAY_SIZE(from->largest) && from->largest[i].resident; i++) {
+        const struct event_process *process = &from->largest[i];
+        VECTOR_PUSH(&to->largest, (struct record_process){process->pid, xstrdup(process->name),
+                                                          limit(process->resident)});
+    }
+}
+
 static void take_drops(struct record *record, uint32_t dropped)
 {
     static const struct {
@@ -117,5 +128,7 @@ void facts_from_event(struct record *record, const struct batch_crash *crash)
                                                 .user_id = event->sender.uid,
                                                 .name = text_if_any(event->sender.name)};
     take_memory(record, event);
+    if (event->kind == EVENT_OOM_KILLED && crash->has_memory_use)
+        take_memory_use(&record->memory_use, &crash->memory_use);
     take_drops(record, event->dropped);
 }

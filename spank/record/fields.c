@@ -97,6 +97,24 @@ static const struct field limit_fields[] = {
     MEMBER(record_limits, cgroup_memory, FIELD_INT), {0},
 };
 
+static const struct field process_fields[] = {
+    MEMBER(record_process, pid, FIELD_INT),
+    MEMBER(record_process, name, FIELD_TEXT),
+    MEMBER(record_process, resident, FIELD_INT),
+    {0},
+};
+
+static const struct field process_element = {
+    .type = FIELD_OBJECT, .size = sizeof(struct record_process), .inner = process_fields};
+
+static const struct field memory_use_fields[] = {
+    MEMBER(record_memory_use, other_processes, FIELD_INT),
+    MEMBER(record_memory_use, shared, FIELD_INT),
+    MEMBER(record_memory_use, largest, FIELD_LIST, .inner = &process_element,
+           .most = RECORD_MAX_LIST),
+    {0},
+};
+
 static const struct field sender_fields[] = {
     MEMBER(record_sender, pid, FIELD_INT),
     MEMBER(record_sender, user_id, FIELD_INT),
@@ -155,6 +173,7 @@ static const struct field record_fields[] = {
     MEMBER(record, script_note, FIELD_TEXT),
     MEMBER(record, core, FIELD_OBJECT, FIELD_HEAD, .inner = core_fields),
     MEMBER(record, limits, FIELD_OBJECT, .inner = limit_fields),
+    MEMBER(record, memory_use, FIELD_OBJECT, .inner = memory_use_fields),
     MEMBER(record, peak_memory, FIELD_INT),
     MEMBER(record, peak_address_space, FIELD_INT),
     MEMBER(record, cpu_model, FIELD_TEXT),

@@ -127,6 +127,20 @@ struct record_limits {
     int64_t cgroup_memory;
 };
 
+struct record_process {
+    int64_t pid;
+    char *name;
+    int64_t resident; // bytes
+};
+
+// The rest of the job on that node, a moment after the kernel killed the process for lack of
+// memory.
+struct record_memory_use {
+    int64_t other_processes;
+    int64_t shared; // bytes of shared memory and of files in tmpfs
+    VECTOR(struct record_process) largest;
+};
+
 // Who sent the fatal signal, if a process did.
 struct record_sender {
     int64_t pid;
@@ -186,6 +200,7 @@ struct record {
     char *script_note; // why script frames are missing, in one sentence
     struct record_core core;
     struct record_limits limits;
+    struct record_memory_use memory_use;
     int64_t peak_memory;        // resident bytes
     int64_t peak_address_space; // bytes
     char *cpu_model;

@@ -32,8 +32,7 @@ static bool next_membership(char **rest, struct membership *membership)
     return false;
 }
 
-// Files of procfs and cgroupfs claim a size that has nothing to do with their text.
-static char *read_small(const char *directory, const char *name, char *text, size_t size)
+char *cgroup_read_text(const char *directory, const char *name, char *text, size_t size)
 {
     AUTO_FREE char *path = xasprintf("%s/%s", directory, name);
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -90,23 +89,34 @@ static bool join_system(char *path)
 void cgroup_leave_job(void)
 {
     char text[4096];
-    char *rest = read_small("/proc/self", "cgroup", text, sizeof text);
+    char *rest = cgroup_read_text("/proc/self", "cgroup", text, sizeof text);
     for (struct membership own; next_membership(&rest, &own);)
         if ((*own.controllers || !join_system(own.path)) && !join(own.controllers, "/"))
             log_info("cannot leave the job's cgroup: %s", strerror(errno));
 }
 
-// The number after `label`, which may be empty; 0 if there is none.
-static uint64_t read_number(const char *directory, const char *name, const char *label)
+uint64_t cgroup_find_number(const char *text, const char *label)
 {
-    char text[512];
-    const char *at = strstr(read_small(directory, name, text, sizeof text), label);
+    const char *at = strstr(text, label);
     uint64_t number = 0;
     if (at) {
         at += strlen(label);
+        at += strspn(at, " \t");
         number_scan(&at, NO_LIMIT_FROM, &number);
     }
     return number;
+}
+
+static uint64_t read_number(const char *directory, const char *name, const char *label)
+{
+    char text[512];
+    return cgroup_find_number(cgroup_read_text(directory, name, text, sizeof text), label);
+}
+
+// 0 if it has none.
+static uint64_t read_limit(const char *directory, bool is_v1)
+{
+    return read_number(directory, is_v1 ? "memory.limit_in_bytes" : "memory.max", "");
 }
 
 static struct cgroup_memory read_hierarchy(char *directory, bool is_v1)
@@ -115,8 +125,7 @@ static struct cgroup_memory read_hierarchy(char *directory, bool is_v1)
         .oom_kills =
             read_number(directory, is_v1 ? "memory.oom_control" : "memory.events", "\noom_kill ")};
     for (char *slash; (slash = strrchr(directory, '/')); *slash = '\0') {
-        const uint64_t limit =
-            read_number(directory, is_v1 ? "memory.limit_in_bytes" : "memory.max", "");
+        const uint64_t limit = read_limit(directory, is_v1);
         if (limit && (!memory.limit || limit < memory.limit)) {
             memory.limit = limit;
             memory.peak =
@@ -140,26 +149,48 @@ static uint64_t count_task_kills(const char *step)
     return kills;
 }
 
-struct cgroup_memory cgroup_read_memory(pid_t stepd)
+// The memory cgroup of the step's tasks, as a new string, or null.
+static char *find_tasks(pid_t stepd, bool *is_v1)
 {
     char text[4096];
     AUTO_FREE char *process = xasprintf("/proc/%d", stepd);
-    char *rest = read_small(process, "cgroup", text, sizeof text);
+    char *rest = cgroup_read_text(process, "cgroup", text, sizeof text);
     for (struct membership own; next_membership(&rest, &own);) {
-        const bool is_v1 = *own.controllers;
-        if (is_v1 && !has_word(own.controllers, "memory", strlen("memory")))
+        *is_v1 = *own.controllers;
+        if (*is_v1 && !has_word(own.controllers, "memory", strlen("memory")))
             continue;
         // On v2, slurmstepd is in the step's "slurm" and the tasks are under its "user".
-        if (!is_v1)
+        if (!*is_v1)
             *strrchr(own.path, '/') = '\0';
-        AUTO_FREE char *path = xasprintf("%s%s", own.path, is_v1 ? "" : "/user");
-        AUTO_FREE char *directory = find_directory(own.controllers, path);
-        if (!directory)
-            continue;
-        const uint64_t task_kills = is_v1 ? count_task_kills(directory) : 0;
-        struct cgroup_memory memory = read_hierarchy(directory, is_v1);
-        memory.oom_kills += task_kills;
-        return memory;
+        AUTO_FREE char *path = xasprintf("%s%s", own.path, *is_v1 ? "" : "/user");
+        char *directory = find_directory(own.controllers, path);
+        if (directory)
+            return directory;
     }
-    return (struct cgroup_memory){0};
+    return NULL;
+}
+
+struct cgroup_memory cgroup_read_memory(pid_t stepd)
+{
+    bool is_v1 = false;
+    AUTO_FREE char *directory = find_tasks(stepd, &is_v1);
+    if (!directory)
+        return (struct cgroup_memory){0};
+    const uint64_t task_kills = is_v1 ? count_task_kills(directory) : 0;
+    struct cgroup_memory memory = read_hierarchy(directory, is_v1);
+    memory.oom_kills += task_kills;
+    return memory;
+}
+
+char *cgroup_find_limited(pid_t stepd)
+{
+    bool is_v1 = false;
+    AUTO_FREE char *tasks = find_tasks(stepd, &is_v1);
+    const char *step = tasks ? strstr(tasks, "/step_") : NULL;
+    if (!step)
+        return NULL;
+    AUTO_FREE char *job = xstrndup(tasks, (size_t)(step - tasks));
+    const uint64_t own_limit = read_limit(tasks, is_v1);
+    const uint64_t job_limit = read_limit(job, is_v1);
+    return own_limit && (!job_limit || own_limit < job_limit) ? TAKE(tasks, NULL) : TAKE(job, NULL);
 }

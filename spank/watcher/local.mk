@@ -9,6 +9,7 @@ spank_watcher_libwatcher_a_SOURCES = \
 	spank/watcher/helper.c spank/watcher/helper.h \
 	spank/watcher/layer.h \
 	spank/watcher/log.c spank/watcher/log.h \
+	spank/watcher/memory-use.c spank/watcher/memory-use.h \
 	spank/watcher/mounts.c spank/watcher/mounts.h \
 	spank/watcher/pipeline.c spank/watcher/pipeline.h \
 	spank/watcher/quota.c spank/watcher/quota.h \

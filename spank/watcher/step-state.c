@@ -7,6 +7,9 @@
 
 #include "spank/protocol/rank.h"
 #include "spank/watcher/cgroup.h"
+#include "spank/watcher/memory-use.h"
+
+#define MOST_MEMORY_MEASUREMENTS 16 // in a step, since each looks at all of its processes
 
 struct task *step_state_find_task(const struct step_state *state, uint32_t pid)
 {
@@ -22,6 +25,23 @@ struct crash *step_state_find_dying(const struct step_state *state, uint32_t pid
         if ((*crash)->event.pid == pid && !((*crash)->event.flags & EVENT_HAS_STATUS))
             return *crash;
     return NULL;
+}
+
+// At once, while the other processes are still there. BPF learns only later whether a kill by the
+// kernel was for memory.
+static void add_memory_use(struct step_state *state, struct crash *crash)
+{
+    const struct event *event = &crash->event;
+    const bool may_be_oom =
+        event->kind == EVENT_OOM_KILLED ||
+        (event->fatal.number == SIGKILL && event->sender.origin == EVENT_FROM_KERNEL);
+    if (!may_be_oom || state->memory_measurements == MOST_MEMORY_MEASUREMENTS)
+        return;
+    state->memory_measurements++;
+    struct event_memory_use use;
+    if (memory_use_measure(&use, (pid_t)state->description.stepd_pid, state->account.uid,
+                           event->pid) == 0)
+        crash_add_chunk(crash, EVENT_CHUNK_MEMORY_USE, 0, &use, sizeof use);
 }
 
 void step_state_add(struct step_state *state, struct crash *crash)
@@ -41,6 +61,7 @@ void step_state_add(struct step_state *state, struct crash *crash)
                     : EVENT_NONE;
     if (rank != EVENT_NONE)
         crash->event.rank = rank;
+    add_memory_use(state, crash);
     VECTOR_PUSH(&state->pending, crash);
 }
 

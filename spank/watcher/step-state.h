@@ -21,7 +21,8 @@ struct step_state {
     VECTOR(struct crash *) pending; // captured, and in no batch yet
     uint32_t omitted;               // crashes that met a cap, since the last batch
     uint64_t oom_kills;             // that crashes account for
-    bool layer_sees_tasks;          // so their exit statuses add nothing
+    uint32_t memory_measurements;
+    bool layer_sees_tasks; // so their exit statuses add nothing
 };
 
 // The task with this pid, or null.

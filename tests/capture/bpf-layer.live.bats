@@ -134,6 +134,18 @@ start_handling() {
     assert_records 'map([.cause, .sender.name])' '[["killed","kill"]]'
 }
 
+@test "one line has one signature wherever its pointer points, and no bystander is named" {
+    job srun sh -c 'victim write 0; victim write 0x10000000; victim write; victim overrun; true'
+    assert_records 'map(.cause)' '["null-pointer","invalid-address","protection-fault","protection-fault"]'
+    assert_records '.[:3] | map(.signature) | unique | length' 1
+    assert_records '.[2:] | map(.evidence | sub(".*read-only "; ""))' "[\"memory of $CLUSTER/bin/victim.\",\"memory.\"]"
+}
+
+@test "the advice for a core fits what started the program" {
+    batch 'victim segfault; OMPI_COMM_WORLD_RANK=1 victim segfault; srun victim segfault; true'
+    assert_records 'map(.core.advice | [test("job script"), test("mpirun"), test("srun")] | index(true))' '[0,1,2]'
+}
+
 @test "under torchrun each worker has its own rank, and RANK alone means nothing" {
     job srun sh -c 'export PMIX_RANK=0
         for rank in 4 5; do RANK=$rank LOCAL_RANK=$((rank - 4)) WORLD_SIZE=8 victim segfault; done

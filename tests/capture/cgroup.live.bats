@@ -42,6 +42,34 @@ jobs_have_no_cgroups() {
         "[[\"out-of-memory\",\"victim\",$((64 << 20)),true]]"
 }
 
+has_a_record() {
+    [[ $(crashlog_list "$JOB" | jq '.crashes | length') != 0 ]]
+}
+
+@test "workers that together fill the limit are named, and no leak is suggested" {
+    needs_bpf
+    start_batch 'victim workers 8 35' --mem=150
+    wait_until 60 has_a_record
+    touch "$WORK/finish"
+    finish_batch 'COMPLETED|OUT_OF_MEMORY'
+    assert_output_has "The largest were worker ("
+    assert_output_has "Run fewer processes or workers at once"
+    refute_output_has leak
+    assert_records '.[0].memory_use | [.other_processes >= 4, (.largest[:2][] | .name, .resident > 30 * 1048576)]' \
+        '[true,"worker",true,"worker",true]'
+    run slurm-crashlog info "$JOB"
+    assert_output_has "The largest were worker ("
+}
+
+@test "files in tmpfs are shown when they fill most of the limit" {
+    needs_bpf
+    install -d -m 1777 /run/scratch # /run is a tmpfs of the test's own
+    job srun --mem=100 sh -c 'head -c 70M /dev/zero >/run/scratch/data; victim grow; rm /run/scratch/data'
+    assert_output_has "its files in tmpfs, such as /dev/shm, took "
+    assert_output_has "Keep less there"
+    assert_records 'map(.memory_use.shared / 1048576 | . > 65 and . < 75)' '[true]'
+}
+
 @test "the exit status tells a task that a memory limit killed from one that was just killed" {
     crashlog_configure capture=exit
     job srun --mem=64 victim grow

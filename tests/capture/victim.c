@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // A program that dies in the way that its first argument names.
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -255,6 +257,50 @@ static void fault_by_many_paths(void)
     }
 }
 
+// COUNT children take MIB of memory each, one after another, and keep it until one is killed.
+static void start_workers(void)
+{
+    const size_t size = strtoul(arguments[1], NULL, 10) << 20;
+    int ready[2];
+    for (long i = strtol(arguments[0], NULL, 10); i > 0 && pipe(ready) == 0; i--) {
+        if (fork() == 0) {
+            prctl(PR_SET_NAME, "worker");
+            prctl(PR_SET_PDEATHSIG, SIGTERM);
+            char *volatile block = malloc(size);
+            memset(block, 1, size);
+            close(ready[1]);
+            pause();
+        }
+        close(ready[1]);
+        if (read(ready[0], &(char){0}, 1) < 0 || waitpid(-1, NULL, WNOHANG) > 0)
+            break;
+    }
+    // The others stay until the test has seen the record.
+    while (access("finish", F_OK) < 0)
+        usleep(50000);
+}
+
+// Runs off the end of a large array, into a read-only page of the C library's file.
+static void overrun_into_library(void)
+{
+    const size_t size = 1 << 20;
+    Dl_info library;
+    char *array = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (!dladdr(dlsym(RTLD_DEFAULT, "puts"), &library) ||
+        mmap(array + size, size, PROT_READ, MAP_PRIVATE | MAP_FIXED,
+             open(library.dli_fname, O_RDONLY | O_CLOEXEC), 0) == MAP_FAILED)
+        return;
+    for (volatile char *at = array;; at += 5000)
+        *at = 1;
+}
+
+// Writes to ADDRESS, or to a constant.
+static void write_to_address(void)
+{
+    const uintptr_t constant = (uintptr_t) "constant";
+    *(volatile char *)(arguments[0] ? strtoul(arguments[0], NULL, 0) : constant) = 1;
+}
+
 static void exhaust_memory(void)
 {
     for (char *volatile block; (block = malloc(1 << 20));)
@@ -268,15 +314,27 @@ int main(int argc, char **argv)
         const char *name;
         void (*act)(void);
     } modes[] = {
-        {"segfault", write_to_null},           {"linger", fault_after_a_while},
-        {"await", fault_at_end_of_input},      {"abort", call_abort},
-        {"double-free", free_twice},           {"reraise", fault_and_reraise},
-        {"handler-exits", fault_and_exit},     {"survive", survive_fault_and_fail},
-        {"threads", fault_in_threads},         {"undumpable", fault_undumpable},
-        {"children", fault_in_children},       {"orphan", fault_in_orphan},
-        {"library", fault_in_library},         {"grow", exhaust_memory},
-        {"handles", handle_sent_signal},       {"wraps", run_wrapped},
-        {"aborts-last", abort_after_children}, {"paths", fault_by_many_paths},
+        {"segfault", write_to_null},
+        {"linger", fault_after_a_while},
+        {"await", fault_at_end_of_input},
+        {"abort", call_abort},
+        {"double-free", free_twice},
+        {"reraise", fault_and_reraise},
+        {"handler-exits", fault_and_exit},
+        {"survive", survive_fault_and_fail},
+        {"threads", fault_in_threads},
+        {"undumpable", fault_undumpable},
+        {"children", fault_in_children},
+        {"orphan", fault_in_orphan},
+        {"library", fault_in_library},
+        {"grow", exhaust_memory},
+        {"workers", start_workers},
+        {"overrun", overrun_into_library},
+        {"write", write_to_address},
+        {"handles", handle_sent_signal},
+        {"wraps", run_wrapped},
+        {"aborts-last", abort_after_children},
+        {"paths", fault_by_many_paths},
     };
     for (size_t i = 0; argc > 1 && i < sizeof modes / sizeof *modes; i++) {
         if (strcmp(argv[1], modes[i].name) == 0) {

@@ -49,6 +49,16 @@ Then: null-pointer in heat, rank 6 on cn2"
     run slurm-crashlog info 100
     assert_output_has "array tasks 0,2,4,"
     assert_output_has ",... (100 in all) on cn1"
+    assert_equal "${lines[-1]}" "  --array=$(seq -s, 0 2 198)"
+}
+
+@test "the tasks to run again are those of every cause, and only an array has them" {
+    put '((1, 2, 7) | {job_id: (101 + .), array_job_id: 100, array_task_id: .}),
+        {job_id: 104, array_job_id: 100, array_task_id: 3, cause: "abort"}, {job_id: 5}'
+    run slurm-crashlog info --json 100
+    assert_json '.runs[0].array_tasks' 1-3,7
+    run slurm-crashlog info 5
+    refute_output_has --array
 }
 
 @test "a requeued job's runs are told apart" {
