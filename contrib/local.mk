@@ -12,6 +12,7 @@ lint: all
 		$(FUSE_CFLAGS:-I%=-isystem %) $(LINT_CPPFLAGS)
 
 dist_completion_DATA += contrib/completion/slurm-statecheck
+EXTRA_DIST += contrib/slurm-names
 EXTRA_DIST += contrib/build-packages contrib/debian contrib/rpm/slurm-triage.spec
 dist_completion_DATA += contrib/completion/slurm-crashlog
 dist_pkgdata_DATA += contrib/prometheus/slurm-crashlog.rules.yml

@@ -51,6 +51,8 @@ static int open_source(struct conf_reader *reader, const char *path, struct erro
         errno = ELOOP;
         return error_sys(error, "cannot follow Include more than %d deep", MAX_INCLUDE_DEPTH);
     }
+    if (reader->depth && exists && !S_ISREG(status.st_mode))
+        return 0; // Slurm finds no lines in /dev/null or in a directory
     size_t length;
     char *text = file_read(AT_FDCWD, path, MAX_FILE_SIZE, &length, error);
     if (!text)

@@ -2,9 +2,12 @@
 #include "lib/slurm/conf_syntax.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
+#include "lib/number.h"
 #include "lib/text.h"
 
 // Quotes do not protect a '#'; only a backslash does.
@@ -134,21 +137,72 @@ int conf_include(char *line, const char **name, struct error *error)
     return 1;
 }
 
-int conf_number(const struct conf_pair *pair, uint32_t most, uint32_t *number, struct error *error)
+bool conf_is_unlimited(const char *value)
 {
-    if (!strcasecmp(pair->value, "UNLIMITED") || !strcasecmp(pair->value, "INFINITE")) {
+    return !strcasecmp(value, "UNLIMITED") || !strcasecmp(value, "INFINITE");
+}
+
+int conf_number(const struct conf_pair *pair, uint64_t most, uint64_t *number, struct error *error)
+{
+    if (conf_is_unlimited(pair->value)) {
         *number = most;
         return 0;
     }
     // Base 0, as in Slurm: "010" is eight.
     char *end;
+    errno = 0;
     unsigned long long value = strtoull(pair->value, &end, 0);
-    if (most == UINT32_MAX && value <= most && tolower((unsigned char)*end) == 'k') {
+    if (most > UINT16_MAX && value <= most && tolower((unsigned char)*end) == 'k') {
         value *= 1024;
         end++;
     }
-    if (*end || pair->value[0] == '-' || value > most)
-        return error_set(error, "%s=%s is not a number from 0 to %u", pair->key, pair->value, most);
-    *number = (uint32_t)value;
+    if (most == UINT64_MAX && *end)
+        return error_set(error, "%s=%s is not a whole number without a unit", pair->key,
+                         pair->value);
+    if (*end || errno == ERANGE || pair->value[0] == '-' || value > most)
+        return error_set(error, "%s=%s is not a number from 0 to %" PRIu64, pair->key, pair->value,
+                         most);
+    *number = value;
     return 0;
+}
+
+bool conf_boolean(const char *value, bool *truth)
+{
+    static const char *const words[] = {"no", "yes", "down", "up", "false", "true", "0", "1"};
+    for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+        if (!strcasecmp(value, words[i])) {
+            *truth = i % 2;
+            return true;
+        }
+    }
+    return false;
+}
+
+// It mirrors time_str2mins(), but accepts a few more odd spellings, such as "1:".
+bool conf_minutes(const char *value, uint32_t *minutes)
+{
+    if (conf_is_unlimited(value) || !strcmp(value, "-1")) {
+        *minutes = UINT32_MAX;
+        return true;
+    }
+    uint64_t days = 0, parts[3] = {0};
+    const bool has_days = strchr(value, '-');
+    if (!strpbrk(value, "0123456789"))
+        return false;
+    if (has_days) {
+        number_scan(&value, UINT32_MAX, &days);
+        if (*value++ != '-')
+            return false;
+    }
+    size_t count = 0;
+    do
+        number_scan(&value, UINT32_MAX, &parts[count++]);
+    while (*value == ':' && count < ARRAY_SIZE(parts) && *++value);
+    if (*value)
+        return false;
+    const uint64_t seconds = has_days || count == 3
+                                 ? ((days * 24 + parts[0]) * 60 + parts[1]) * 60 + parts[2]
+                                 : parts[0] * 60 + parts[1];
+    *minutes = (uint32_t)MIN((seconds + 59) / 60, UINT32_MAX);
+    return true;
 }

@@ -35,5 +35,14 @@ int conf_next_pair(char **cursor, struct conf_pair *pair, struct error *error);
 // other line, and -1 for an Include that slurmctld would not accept.
 int conf_include(char *line, const char **name, struct error *error);
 
-// Reads a value as Slurm reads a 16-bit or a 32-bit number; `most` says which.
-int conf_number(const struct conf_pair *pair, uint32_t most, uint32_t *number, struct error *error);
+// Each of these reads a value as Slurm does, and leaves the result as it is if Slurm would not.
+
+// `most` says how wide the number is: UINT16_MAX, UINT32_MAX or UINT64_MAX.
+int conf_number(const struct conf_pair *pair, uint64_t most, uint64_t *number, struct error *error);
+
+bool conf_boolean(const char *value, bool *truth);
+
+// A time limit such as "90", "1:30:00" or "2-12". No limit is UINT32_MAX.
+bool conf_minutes(const char *value, uint32_t *minutes);
+
+bool conf_is_unlimited(const char *value);

@@ -27,8 +27,8 @@ static bool scan_range(const char **cursor, struct range *range)
         return false;
     range->width = (int)(*cursor - start);
     range->last = range->first;
-    if (**cursor == '-') {
-        start = ++*cursor;
+    if (**cursor == '-' && *++*cursor != ',' && **cursor != ']') { // Slurm reads "N-" as "N"
+        start = *cursor;
         if (!number_scan(cursor, INT64_MAX, &range->last) || *cursor - start > MOST_DIGITS)
             return false;
     }

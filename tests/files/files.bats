@@ -109,6 +109,7 @@ assert_found() {
     rm -f "$state"/last_tres*
     check --slurmctld-options=-i
     assert_found state-file-missing:refuses-to-start
+    sed -i /^FastSchedule/d "$case/slurm.conf"
     check --target 20.02.7
     assert_status 0
 }

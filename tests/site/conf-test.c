@@ -72,9 +72,7 @@ static const struct {
     {"A=1 B=2\n", "B may not share a line with A"},
     {"A=a, b\n", "after A=a,: expected Key=Value"},
     {"\xef\xbb\xbf# comment\n", "slurm.conf:1: Slurm does not accept a byte-order mark"},
-    {"\nMaxJobCount=many\n", "slurm.conf:2: MaxJobCount=many is not a number"},
-    {"NodeName=n CPUs=65536\n", "CPUs=65536 is not a number from 0 to 65535"},
-    {"NodeName=n[1-\n", "slurm.conf:1: NodeName: "},
+    {"NodeName=n[a]\n", "slurm.conf:1: NodeName: "},
     {"PartitionName=p Nodes=n[2-1]\n", "slurm.conf:1: Nodes: "},
     {"SlurmctldHost=a(b\n", "is not HOST or HOST(ADDRESS)"},
     {" Include other\n", "Include must start its line"},
@@ -155,6 +153,60 @@ START_TEST(orders_nodes_as_slurm_does)
                           "%s and %s", names[i], names[j]);
         }
     }
+}
+END_TEST
+
+static const struct {
+    const char *text;
+    uint32_t minutes; // 0 if it is no time
+} times[] = {
+    {"90", 90},
+    {"90:01", 91},
+    {"1:30:00", 90},
+    {"2-0", 2880},
+    {"2-1:30", 2970},
+    {"0-0:0:1", 1},
+    {"infinite", UINT32_MAX},
+    {"-1", UINT32_MAX},
+    {"2d", 0},
+    {"1:2:3:4", 0},
+    {"1:00-2", 0},
+    {"1-2-3", 0},
+    {"", 0},
+    {":", 0},
+};
+
+START_TEST(reads_each_time)
+{
+    uint32_t minutes = 0;
+    ck_assert_int_eq(conf_minutes(times[_i].text, &minutes), times[_i].minutes != 0);
+    ck_assert_uint_eq(minutes, times[_i].minutes);
+}
+END_TEST
+
+// Any time, in each of the spellings that can hold it, is read back.
+START_TEST(reads_back_a_random_time)
+{
+    unsigned seed = (unsigned)_i;
+    for (int round = 0; round < 200; round++) {
+        const unsigned all = (unsigned)rand_r(&seed) % 1000000;
+        AUTO_FREE char *list =
+            xasprintf("%u %u:00 %u:%02u:00 %u-%u:%u %u-%02u:%02u:00", all, all, all / 60, all % 60,
+                      all / 1440, all / 60 % 24, all % 60, all / 1440, all / 60 % 24, all % 60);
+        uint32_t minutes;
+        for (char *rest = list, *text; (text = strsep(&rest, " "));)
+            ck_assert_msg(conf_minutes(text, &minutes) && minutes == all, "%s", text);
+    }
+}
+END_TEST
+
+START_TEST(reads_on_after_a_fault)
+{
+    put("slurm.conf", "Key: a\nNodeName=n CPUs=2 junk\nInclude /dev/null\nOther=b\n");
+    AUTO_CONF struct conf *conf = conf_read_with_faults("slurm.conf", R24_05, NULL);
+    ck_assert_uint_eq(conf->faulty_line->place.line, 1);
+    ck_assert_ptr_nonnull(conf->file.lines.items[1].fault);
+    ck_assert_str_eq(conf_value(conf, "Other", ""), "b");
 }
 END_TEST
 
@@ -291,6 +343,9 @@ void unit_add_tests(TCase *tests)
     tcase_add_test(tests, ends_a_line_at_a_nul);
     tcase_add_loop_test(tests, reads_back_a_random_spelling, 0, 8);
     tcase_add_test(tests, orders_nodes_as_slurm_does);
+    tcase_add_loop_test(tests, reads_each_time, 0, ARRAY_SIZE(times));
+    tcase_add_loop_test(tests, reads_back_a_random_time, 0, 4);
+    tcase_add_test(tests, reads_on_after_a_fault);
     tcase_add_test(tests, applies_defaults);
     tcase_add_test(tests, reads_settings);
     tcase_add_test(tests, reads_old_controller_keys_and_caps_the_job_count);

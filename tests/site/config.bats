@@ -86,7 +86,7 @@ assert_findings() {
     corpus_case 23.02 healthy "$CASE"
     sed -i 's/cons_tres/cons_res/' "$CASE/slurm.conf"
     check_case 23.11
-    assert_output_has "Slurm 23.11 has no select/cons_res"
+    assert_output_has "Slurm 23.11 no longer has select/cons_res"
     corpus_case 18.08 healthy "$CASE"
     sed -i 's/cons_res/cons_tres/' "$CASE/slurm.conf"
     check_case 19.05
@@ -100,15 +100,6 @@ assert_findings() {
     corpus_case 24.11 clustername-newline "$CASE"
     check_case 24.11
     assert_findings ""
-}
-
-@test "a slurm.conf that cannot be read gives no verdict, and names the line" {
-    corpus_case 24.11 healthy "$CASE"
-    printf '# nodes\nNodeName=cn[5-\n' >"$CASE/more.conf"
-    echo 'Include more.conf' >>"$CASE/slurm.conf"
-    check_case 24.11
-    assert_status 3
-    assert_output_has "$CASE/more.conf:2: NodeName"
 }
 
 @test "a --no-kill job loses only the node that is set DOWN, unless it has no other" {

@@ -17,11 +17,14 @@ static int locate(struct subject *subject, const struct subject_request *request
     const bool needs_conf = request->conf_path || !request->path || request->is_for_rehearsal;
     if (!conf_path && needs_conf)
         return error_set(error, "no slurm.conf was found: give a state directory, or --conf FILE");
-    if (conf_path && !(subject->conf = conf_read(conf_path, subject->target.release, error)) &&
-        needs_conf) {
-        subject->is_conf_malformed = access(conf_path, R_OK) == 0;
+    if (conf_path)
+        subject->conf = (request->judges_conf || !needs_conf ? conf_read_with_faults : conf_read)(
+            conf_path, subject->target.release, error);
+    if (!subject->conf && needs_conf)
         return -1;
-    }
+    if (!request->path && subject->conf->faulty_line &&
+        !conf_setting(subject->conf, "StateSaveLocation"))
+        return 0;
 
     subject->path = xstrdup(request->path ? request->path : subject->conf->state_save_location);
     subject->is_live =
@@ -146,7 +149,11 @@ int subject_open(struct subject *subject, const struct subject_request *request,
     startup_discover(&subject->startup, "");
     if (request->is_for_rehearsal && adopt_program(subject, request, error) < 0)
         return -1;
-    if (locate(subject, request, error) < 0 || open_path(subject, error) < 0)
+    if (locate(subject, request, error) < 0)
+        return -1;
+    if (!subject->path)
+        return adopt_this_machine(subject, error);
+    if (open_path(subject, error) < 0)
         return -1;
     subject->is_snapshot = !subject->is_live && snapshots_is_one(subject->path);
     if (subject->is_live && adopt_this_machine(subject, error) < 0)

@@ -20,12 +20,13 @@ struct subject_request {
     const char *memory_path;       // the health check's, if not the usual one
     const char *snapshot_dir;      // likewise
     bool ignored[FINDING_COUNT];
+    bool judges_conf; // a line of slurm.conf that cannot be read is a finding, not a failure
     // Then even a copy is to be started by this machine's slurmctld, with its slurm.conf.
     bool is_for_rehearsal;
 };
 
 struct subject {
-    char *path;
+    char *path;    // null if a fault in slurm.conf may be hiding StateSaveLocation
     int directory; // the state directory; -1 for a lone file, or one that does not exist yet
     const struct state_kind *lone_kind; // if the path is a lone file, its kind; else null
 
@@ -35,7 +36,6 @@ struct subject {
     bool is_snapshot;               // a copy that was made without the job directories
     bool is_at_rest;                // known to have no writer, however recent its last save
     struct conf *conf;              // or null
-    bool is_conf_malformed;         // there is a slurm.conf, but we cannot make sense of it
     struct startup startup;         // this machine's
     struct startup_options options; // of the start
     struct controller controller;   // if live

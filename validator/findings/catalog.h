@@ -75,6 +75,8 @@ struct finding_kind {
     const char *live_remedy;
     const struct rule *rules;
     enum treatment treatment;
+    // slurmctld refuses this by itself, and harms nothing. So a mistake of ours must not stop it.
+    bool passes_gate;
 };
 
 // clang-format off

@@ -2,7 +2,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/findings/all.def \
 	validator/findings/catalog.c validator/findings/catalog.h \
 	validator/findings/circumstances.def validator/findings/circumstances.h \
-	validator/findings/config.def \
+	validator/findings/conf_files.def validator/findings/config.def \
 	validator/findings/files.def \
 	validator/findings/history.def \
 	validator/findings/job_records.def \

@@ -1,6 +1,7 @@
 validator_libstatecheck_a_SOURCES += \
 	validator/layouts/accounting.c validator/layouts/accounting.h \
 	validator/layouts/allocation.c \
+	validator/layouts/conf_names.c validator/layouts/conf_names.def validator/layouts/conf_names.h \
 	validator/layouts/controller.c \
 	validator/layouts/federation.c \
 	validator/layouts/facts.h \

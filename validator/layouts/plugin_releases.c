@@ -18,9 +18,3 @@ const struct removed_plugin removed_switch_plugins[] = {
     {SWITCH_CRAY, "switch/cray_aries", SLURM_VERSION(R24_05, 0)},
     {0},
 };
-
-const struct plugin_lifetime select_plugin_lifetimes[] = {
-    {"cons_tres", R19_05, RELEASE_NEWEST}, {"cons_res", RELEASE_OLDEST, R23_02},
-    {"serial", RELEASE_OLDEST, R18_08},    {"cray", RELEASE_OLDEST, R18_08},
-    {"cray_aries", R19_05, R23_11},        {0},
-};

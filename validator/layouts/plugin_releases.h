@@ -12,11 +12,3 @@ struct removed_plugin {
 
 extern const struct removed_plugin removed_select_plugins[];
 extern const struct removed_plugin removed_switch_plugins[];
-
-// Only the plugins that some release lacks are listed.
-struct plugin_lifetime {
-    const char *name;
-    enum release first, last;
-};
-
-extern const struct plugin_lifetime select_plugin_lifetimes[];

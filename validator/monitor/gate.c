@@ -32,11 +32,23 @@ static bool has_finding(const struct check *check, enum finding_id id)
     return false;
 }
 
+static enum effect worst_that_may_stop(const struct check *check)
+{
+    enum effect worst = EFFECT_NONE;
+    VECTOR_FOREACH(finding, &check->findings)
+        if (!finding->is_ignored && !finding->kind->passes_gate)
+            worst = MAX(worst, finding->rule->effect);
+    return worst;
+}
+
 // Null if there is none.
 static const char *reason_to_go(const struct check *check, enum gate_mode mode)
 {
-    const enum effect worst = check_worst_effect(check);
+    const enum effect worst = worst_that_may_stop(check);
     const struct conf *conf = check->subject->conf;
+    if (check_worst_effect(check) > worst && check_verdict(check) == VERDICT_CRITICAL &&
+        (worst < EFFECT_REQUEUES || (worst < EFFECT_LOSES && mode != GATE_STRICT)))
+        return "slurmctld judges its configuration itself, and a refusal harms no job";
     if (worst == EFFECT_UNKNOWN)
         return "the check could not be made";
     if (effect_verdict(worst) != VERDICT_CRITICAL)

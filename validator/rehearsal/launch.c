@@ -187,7 +187,8 @@ static int choose_program(struct launch *launch, struct error *error)
 int launch_plan(struct launch *launch, const struct subject *subject,
                 const struct subject_request *request, struct error *error)
 {
-    *launch = (struct launch){.subject = subject, .conf = subject->conf};
+    const bool is_understood = subject->conf && !subject->conf->faulty_line;
+    *launch = (struct launch){.subject = subject, .conf = is_understood ? subject->conf : NULL};
     const char *conf_path = request->conf_path ? request->conf_path : subject->startup.conf_path;
     if (subject->lone_kind)
         return error_set(error, "a rehearsal needs a whole state directory, not one file");

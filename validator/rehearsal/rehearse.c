@@ -163,7 +163,7 @@ static int report(struct check *check, const struct trial *trial, int scratch, s
 int rehearse(struct check *check, const struct rehearsal_options *options, struct error *error)
 {
     const struct subject *subject = check->subject;
-    if (!check->target.release && !subject->is_conf_malformed)
+    if (!check->target.release)
         return error_set(error, "there is nothing to start");
     AUTO(launch_free) struct launch launch = {0};
     struct budget budget;

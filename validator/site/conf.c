@@ -7,31 +7,25 @@
 #include "validator/layouts/facts.h"
 #include "validator/site/conf_build.h"
 
-static enum conf_include_base include_base(enum release release)
+struct conf *conf_read_with_faults(const char *path, enum release release, struct error *error)
 {
-    if (!release)
-        return CONF_INCLUDE_FROM_EITHER;
-    return release >= INCLUDES_FROM_FIRST_FILE_SINCE ? CONF_INCLUDE_FROM_FIRST_FILE
-                                                     : CONF_INCLUDE_FROM_INCLUDER;
-}
-
-static int read_lines(struct conf *conf, struct error *error)
-{
-    struct conf_builder builder = {.conf = conf};
-    char *line;
-    for (int found; (found = conf_reader_next(conf->reader, &line, &builder.place, error));)
-        if (found < 0 || conf_build_line(&builder, line, error) < 0)
-            return error_prefix(error, "%s:%u", builder.place.file, builder.place.line);
-    return 0;
+    struct conf *conf = xcalloc(1, sizeof(*conf));
+    conf->path = xstrdup(path);
+    if (conf_file_read(&conf->file, path, NAMES_SLURM_CONF, release, error) < 0)
+        conf_free(&conf);
+    else
+        conf_build(conf);
+    return conf;
 }
 
 struct conf *conf_read(const char *path, enum release release, struct error *error)
 {
-    struct conf *conf = xcalloc(1, sizeof(*conf));
-    conf->path = conf_own(conf, xstrdup(path));
-    conf->reader = conf_reader_open(path, include_base(release), error);
-    if (!conf->reader || read_lines(conf, error) < 0 || conf_build_finish(conf, error) < 0)
+    struct conf *conf = conf_read_with_faults(path, release, error);
+    const struct conf_line *line = conf ? conf->faulty_line : NULL;
+    if (line) {
+        error_set(error, "%s:%u: %s", line->place.file, line->place.line, line->fault);
         conf_free(&conf);
+    }
     return conf;
 }
 
@@ -43,7 +37,8 @@ void conf_free(struct conf **conf)
     VECTOR_FOREACH(allocation, &old->allocations)
         free(*allocation);
     VECTOR_FREE(&old->allocations);
-    conf_reader_close(&old->reader);
+    conf_file_free(&old->file);
+    free(old->path);
     VECTOR_FREE(&old->controllers);
     VECTOR_FREE(&old->settings);
     VECTOR_FREE(&old->down_lines);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // slurm.conf, read as slurmctld reads it. The model holds what the file says; where the meaning
-// depends on the release, a function takes the release. Unknown keys are kept and not judged.
+// depends on the release, a function takes the release. Unknown keys are kept, and not judged here.
 #pragma once
 
 #include <stdbool.h>
@@ -11,6 +11,7 @@
 #include "lib/slurm/conf_reader.h"
 #include "lib/vector.h"
 #include "validator/layouts/release.h"
+#include "validator/site/conf_file.h"
 
 struct conf_setting {
     const char *key;
@@ -40,7 +41,11 @@ enum conf_node_state {
 struct conf_hardware {
     uint16_t geometry[CONF_GEOMETRY_COUNT]; // 0 where not given
     const char *gres;                       // or null
+    const char *features;                   // or null
+    uint64_t memory;                        // in MiB
     enum conf_node_state state;
+    bool is_cloud;
+    bool is_future;
     struct conf_place place;
 };
 
@@ -60,7 +65,9 @@ struct conf_down_line {
 // A partition or a NodeSet.
 struct conf_group {
     const char *name;
-    const char *nodes; // as written: a host list, NodeSet names or ALL; or null
+    const char *nodes;    // as written: a host list, NodeSet names or ALL; or null
+    const char *feature;  // by which a NodeSet takes more nodes, or null
+    uint32_t max_minutes; // a partition's MaxTime; UINT32_MAX for no limit
     struct conf_place place;
 };
 
@@ -75,7 +82,10 @@ struct conf_controller {
 
 // The defaults are applied. Every pointer lasts until conf_free().
 struct conf {
-    const char *path;
+    char *path;
+    struct conf_file file;
+    const struct conf_line *faulty_line; // the first; if there is one, what follows has gaps
+
     const char *cluster_name; // in lower case; null if not given
     const char *state_save_location;
     const char *pid_file;
@@ -94,7 +104,6 @@ struct conf {
     VECTOR(struct conf_group) partitions;
     VECTOR(struct conf_group) node_sets;
 
-    struct conf_reader *reader; // owns the names of the files
     VECTOR(void *) allocations;
 };
 
@@ -103,6 +112,9 @@ struct conf {
 // Reads the file and all that it includes, for the slurmctld of `release`. With RELEASE_NONE,
 // an Include may follow any release's rule. On failure returns null, and names the file and line.
 struct conf *conf_read(const char *path, enum release release, struct error *error);
+
+// The same, but a line that Slurm cannot read only sets faulty_line.
+struct conf *conf_read_with_faults(const char *path, enum release release, struct error *error);
 
 // Frees *conf, which may be null, and makes it null.
 void conf_free(struct conf **conf);

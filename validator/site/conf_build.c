@@ -26,7 +26,13 @@ static const char *const geometry_keys[CONF_GEOMETRY_COUNT] = {
     [CONF_PROCS] = "Procs",
 };
 
-void *conf_own(struct conf *conf, void *allocation)
+struct builder {
+    struct conf *conf;
+    struct conf_hardware default_hardware;
+    struct conf_group default_partition;
+};
+
+static void *own(struct conf *conf, void *allocation)
 {
     VECTOR_PUSH(&conf->allocations, allocation);
     return allocation;
@@ -34,7 +40,17 @@ void *conf_own(struct conf *conf, void *allocation)
 
 static char *keep(struct conf *conf, const char *text)
 {
-    return conf_own(conf, xstrdup(text));
+    return own(conf, xstrdup(text));
+}
+
+static const char *line_name(const struct conf_line *line)
+{
+    return line->pairs.items[0].value;
+}
+
+static bool is_default_line(const struct conf_line *line)
+{
+    return !strcasecmp(line_name(line), "DEFAULT");
 }
 
 int conf_compare_names(const void *a, const void *b)
@@ -51,26 +67,28 @@ static enum conf_node_state state_named(const char *name)
     return is_open ? CONF_STATE_OPEN : CONF_STATE_OTHER;
 }
 
-static int read_hardware(struct conf *conf, char *rest, struct conf_hardware *hardware,
-                         struct error *error)
+// A bad number is passed over, as old releases pass it over. check_conf_lines() reports it.
+static void read_hardware(const struct conf_line *line, struct conf_hardware *hardware)
 {
-    struct conf_pair pair;
-    int found;
-    while ((found = conf_next_pair(&rest, &pair, error)) > 0) {
-        if (!strcasecmp(pair.key, "Gres"))
-            hardware->gres = keep(conf, pair.value);
-        if (!strcasecmp(pair.key, "State"))
-            hardware->state = state_named(pair.value);
+    VECTOR_FOREACH(pair, &line->pairs) {
+        if (!strcasecmp(pair->key, "Gres"))
+            hardware->gres = pair->value;
+        if (!strcasecmp(pair->key, "Feature") || !strcasecmp(pair->key, "Features"))
+            hardware->features = pair->value;
+        if (!strcasecmp(pair->key, "RealMemory"))
+            conf_number(pair, UINT64_MAX, &hardware->memory, NULL);
+        if (!strcasecmp(pair->key, "State")) {
+            hardware->state = state_named(pair->value);
+            hardware->is_cloud = !strncasecmp(pair->value, "CLOUD", strlen("CLOUD"));
+            hardware->is_future = !strncasecmp(pair->value, "FUTURE", strlen("FUTURE"));
+        }
         for (size_t i = 0; i < CONF_GEOMETRY_COUNT; i++) {
-            uint32_t number;
-            if (strcasecmp(pair.key, geometry_keys[i]) != 0)
-                continue;
-            if (conf_number(&pair, UINT16_MAX, &number, error) < 0)
-                return -1;
-            hardware->geometry[i] = (uint16_t)MAX(number, 1); // slurmctld turns 0 into 1
+            uint64_t number;
+            if (!strcasecmp(pair->key, geometry_keys[i]) &&
+                conf_number(pair, UINT16_MAX, &number, NULL) == 0)
+                hardware->geometry[i] = (uint16_t)MAX(number, 1); // slurmctld turns 0 into 1
         }
     }
-    return found;
 }
 
 struct node_line {
@@ -87,98 +105,67 @@ static bool add_node(const char *name, void *context)
     return line->conf->nodes.count <= HOSTLIST_MAX_HOSTS;
 }
 
-static int read_nodes(struct conf_builder *builder, const char *names, char *rest,
-                      struct error *error)
+static int read_nodes(struct builder *builder, const struct conf_line *line, struct error *error)
 {
     struct conf *conf = builder->conf;
-    if (!strcasecmp(names, "DEFAULT"))
-        return read_hardware(conf, rest, &builder->default_hardware, error);
-
-    struct conf_hardware *hardware = conf_own(conf, xcalloc(1, sizeof(*hardware)));
+    if (is_default_line(line)) {
+        read_hardware(line, &builder->default_hardware);
+        return 0;
+    }
+    struct conf_hardware *hardware = own(conf, xcalloc(1, sizeof(*hardware)));
     *hardware = builder->default_hardware;
-    hardware->place = builder->place;
-    if (read_hardware(conf, rest, hardware, error) < 0)
-        return -1;
-    if (hostlist_each(names, add_node, &(struct node_line){conf, hardware}, error) < 0)
+    hardware->place = line->place;
+    read_hardware(line, hardware);
+    struct node_line nodes = {conf, hardware};
+    const char *names = line_name(line);
+    if (!strchr(names, '[') != !strchr(names, ']'))
+        add_node(names, &nodes); // Slurm may make one odd name of it; see check_conf_lines()
+    else if (hostlist_each(names, add_node, &nodes, error) < 0)
         return error_prefix(error, "NodeName");
     if (conf->nodes.count > HOSTLIST_MAX_HOSTS)
         return error_set(error, "more than %d nodes are defined", HOSTLIST_MAX_HOSTS);
     return 0;
 }
 
-// Reads the rest of a line for its Nodes= alone.
-static int read_members(struct conf *conf, char *rest, const char **nodes, struct error *error)
-{
-    struct conf_pair pair;
-    int found;
-    while ((found = conf_next_pair(&rest, &pair, error)) > 0) {
-        size_t count;
-        if (strcasecmp(pair.key, "Nodes") != 0)
-            continue;
-        if (hostlist_count(pair.value, &count, error) < 0)
-            return error_prefix(error, "Nodes");
-        *nodes = keep(conf, pair.value);
-    }
-    return found;
-}
-
-static int read_partition(struct conf_builder *builder, const char *name, char *rest,
+static int read_partition(struct builder *builder, const struct conf_line *line,
                           struct error *error)
 {
-    struct conf *conf = builder->conf;
-    if (!strcasecmp(name, "DEFAULT"))
-        return read_members(conf, rest, &builder->default_partition_nodes, error);
-
-    struct conf_group group = {keep(conf, name), builder->default_partition_nodes, builder->place};
-    if (read_members(conf, rest, &group.nodes, error) < 0)
-        return -1;
-    VECTOR_PUSH(&conf->partitions, group);
+    struct conf_group group = builder->default_partition;
+    group.name = line_name(line);
+    group.place = line->place;
+    const char *nodes = conf_line_value(line, "Nodes");
+    const char *max_time = conf_line_value(line, "MaxTime");
+    group.nodes = nodes ? nodes : group.nodes;
+    if (max_time)
+        conf_minutes(max_time, &group.max_minutes);
+    if (is_default_line(line)) {
+        builder->default_partition = group;
+        return 0;
+    }
+    size_t count;
+    if (hostlist_count(group.nodes, &count, error) < 0)
+        return error_prefix(error, "Nodes");
+    VECTOR_PUSH(&builder->conf->partitions, group);
     return 0;
 }
 
-static int read_node_set(struct conf_builder *builder, const char *name, char *rest,
-                         struct error *error)
+static void read_node_set(struct conf *conf, const struct conf_line *line)
 {
-    struct conf *conf = builder->conf;
-    struct conf_group group = {keep(conf, name), NULL, builder->place};
-    if (read_members(conf, rest, &group.nodes, error) < 0)
-        return -1;
+    const struct conf_group group = {.name = line_name(line),
+                                     .nodes = conf_line_value(line, "Nodes"),
+                                     .feature = conf_line_value(line, "Feature"),
+                                     .place = line->place};
     VECTOR_PUSH(&conf->node_sets, group);
-    return 0;
 }
 
-static int read_down_nodes(struct conf_builder *builder, const char *names, char *rest,
-                           struct error *error)
+static void read_down_nodes(struct conf *conf, const struct conf_line *line)
 {
-    const char *state = "DOWN";
-    struct conf_pair pair;
-    int found;
-    while ((found = conf_next_pair(&rest, &pair, error)) > 0)
-        if (!strcasecmp(pair.key, "State"))
-            state = pair.value;
-    const struct conf_down_line line = {keep(builder->conf, names), state_named(state),
-                                        builder->place};
-    if (strcasecmp(state, "UNKNOWN") != 0) // which leaves the nodes as they are
-        VECTOR_PUSH(&builder->conf->down_lines, line);
-    return found;
+    const char *state = conf_line_value(line, "State");
+    const struct conf_down_line down = {line_name(line), state_named(state ? state : "DOWN"),
+                                        line->place};
+    if (!state || strcasecmp(state, "UNKNOWN") != 0) // which leaves the nodes as they are
+        VECTOR_PUSH(&conf->down_lines, down);
 }
-
-static int skip_pairs(struct conf_builder *builder, const char *name, char *rest,
-                      struct error *error)
-{
-    (void)name;
-    const char *nodes;
-    return read_members(builder->conf, rest, &nodes, error);
-}
-
-// The only lines that may hold more than one pair.
-static const struct {
-    const char *key;
-    int (*read)(struct conf_builder *builder, const char *name, char *rest, struct error *error);
-} compound_lines[] = {
-    {"NodeName", read_nodes},       {"PartitionName", read_partition}, {"NodeSet", read_node_set},
-    {"DownNodes", read_down_nodes}, {"FrontendName", skip_pairs},      {"PowerAction", skip_pairs},
-};
 
 // "host" or "host(address)".
 static int add_controller(struct conf *conf, const char *value, struct error *error)
@@ -194,26 +181,22 @@ static int add_controller(struct conf *conf, const char *value, struct error *er
     return 0;
 }
 
-int conf_build_line(struct conf_builder *builder, char *line, struct error *error)
+static int read_line(struct builder *builder, const struct conf_line *line, struct error *error)
 {
     struct conf *conf = builder->conf;
-    struct conf_pair pair, extra;
-    int found = conf_next_pair(&line, &pair, error);
-    if (found <= 0)
-        return found;
-    for (size_t i = 0; i < ARRAY_SIZE(compound_lines); i++)
-        if (!strcasecmp(pair.key, compound_lines[i].key))
-            return compound_lines[i].read(builder, pair.value, line, error);
-
-    found = conf_next_pair(&line, &extra, error);
-    if (found < 0)
-        return error_prefix(error, "after %s=%s", pair.key, pair.value);
-    if (found)
-        return error_set(error, "%s may not share a line with %s", extra.key, pair.key);
-    const struct conf_setting setting = {keep(conf, pair.key), keep(conf, pair.value),
-                                         builder->place};
-    VECTOR_PUSH(&conf->settings, setting);
-    return strcasecmp(pair.key, "SlurmctldHost") ? 0 : add_controller(conf, pair.value, error);
+    const struct conf_pair *first = &line->pairs.items[0];
+    if (conf_line_starts_with(line, "NodeName"))
+        return read_nodes(builder, line, error);
+    if (conf_line_starts_with(line, "PartitionName"))
+        return read_partition(builder, line, error);
+    if (conf_line_starts_with(line, "NodeSet"))
+        read_node_set(conf, line);
+    else if (conf_line_starts_with(line, "DownNodes"))
+        read_down_nodes(conf, line);
+    else
+        VECTOR_PUSH(&conf->settings, (struct conf_setting){first->key, first->value, line->place});
+    return conf_line_starts_with(line, "SlurmctldHost") ? add_controller(conf, first->value, error)
+                                                        : 0;
 }
 
 static const char *cluster_name(struct conf *conf)
@@ -224,28 +207,22 @@ static const char *cluster_name(struct conf *conf)
     return name;
 }
 
-// Leaves *number as it is if the key is not set.
-static int read_number(const struct conf *conf, const char *key, uint32_t most, uint32_t *number,
-                       struct error *error)
+static uint32_t number_or(const struct conf *conf, const char *key, uint32_t most,
+                          uint64_t fallback)
 {
     const struct conf_setting *setting = conf_setting(conf, key);
-    if (setting && conf_number(&(struct conf_pair){key, setting->value}, most, number, error) < 0)
-        return error_prefix(error, "%s:%u", setting->place.file, setting->place.line);
-    return 0;
+    if (setting)
+        conf_number(&(struct conf_pair){key, setting->value}, most, &fallback, NULL);
+    return (uint32_t)fallback;
 }
 
-static int read_numbers(struct conf *conf, struct error *error)
+static void read_numbers(struct conf *conf)
 {
-    uint32_t first_job_id = 1;
-    conf->max_job_count = DEFAULT_MAX_JOB_COUNT;
-    conf->max_job_id = DEFAULT_MAX_JOB_ID;
-    conf->slurmctld_timeout = DEFAULT_TIMEOUT;
-    if (read_number(conf, "FirstJobId", UINT32_MAX, &first_job_id, error) < 0 ||
-        read_number(conf, "MaxJobCount", UINT32_MAX, &conf->max_job_count, error) < 0 ||
-        read_number(conf, "MaxJobId", UINT32_MAX, &conf->max_job_id, error) < 0 ||
-        read_number(conf, "MaxNodeCount", UINT32_MAX, &conf->max_node_count, error) < 0 ||
-        read_number(conf, "SlurmctldTimeout", UINT16_MAX, &conf->slurmctld_timeout, error) < 0)
-        return -1;
+    const uint32_t first_job_id = number_or(conf, "FirstJobId", UINT32_MAX, 1);
+    conf->max_job_count = number_or(conf, "MaxJobCount", UINT32_MAX, DEFAULT_MAX_JOB_COUNT);
+    conf->max_job_id = number_or(conf, "MaxJobId", UINT32_MAX, DEFAULT_MAX_JOB_ID);
+    conf->max_node_count = number_or(conf, "MaxNodeCount", UINT32_MAX, 0);
+    conf->slurmctld_timeout = number_or(conf, "SlurmctldTimeout", UINT16_MAX, DEFAULT_TIMEOUT);
     conf->max_job_id = MIN(conf->max_job_id, HIGHEST_JOB_ID);
     if (first_job_id <= conf->max_job_id)
         conf->max_job_count = MIN(conf->max_job_count, conf->max_job_id - first_job_id + 1);
@@ -254,7 +231,6 @@ static int read_numbers(struct conf *conf, struct error *error)
     const char *ports = conf_value(conf, "SlurmctldPort", "");
     number_scan(&ports, UINT16_MAX, &port);
     conf->slurmctld_port = (uint32_t)port;
-    return 0;
 }
 
 static void add_legacy_controller(struct conf *conf, const char *host_key, const char *address_key)
@@ -281,8 +257,19 @@ static bool set_state(const char *name, void *context)
     return true;
 }
 
-int conf_build_finish(struct conf *conf, struct error *error)
+static void read_lines(struct conf *conf)
 {
+    struct builder builder = {conf, {.memory = 1}, {.max_minutes = UINT32_MAX}};
+    struct error error;
+    VECTOR_FOREACH(line, &conf->file.lines)
+        if (line->pairs.count && read_line(&builder, line, &error) < 0 && !line->fault)
+            line->fault = xstrdup(error.text);
+    conf->faulty_line = conf_file_fault(&conf->file);
+}
+
+void conf_build(struct conf *conf)
+{
+    read_lines(conf);
     conf->cluster_name = cluster_name(conf);
     conf->state_save_location = conf_value(conf, "StateSaveLocation", "/var/spool");
     conf->pid_file = conf_value(conf, "SlurmctldPidFile", "/var/run/slurmctld.pid");
@@ -296,5 +283,5 @@ int conf_build_finish(struct conf *conf, struct error *error)
         hostlist_each(line->nodes, set_state, &(struct down_walk){conf, line}, NULL);
     VECTOR_SORT(&conf->partitions, conf_compare_names);
     VECTOR_SORT(&conf->node_sets, conf_compare_names);
-    return read_numbers(conf, error);
+    read_numbers(conf);
 }

@@ -96,3 +96,20 @@ bool hardware_gres_has_type(const char *gres, const char *name, const char *type
             found |= !strcmp(word, type);
     return found;
 }
+
+// It mirrors _match_type(): an item without a type takes any line.
+bool hardware_gres_accepts_type(const char *gres, const char *name, const char *type)
+{
+    bool found = false;
+    for (char *item; (item = next_item(&gres, name)); free(item)) {
+        bool is_typed = false;
+        uint64_t count;
+        for (char *rest = item, *word; (word = strsep(&rest, ":"));) {
+            found |= type && !strcasecmp(word, type);
+            is_typed |= *word && strcmp(word, "no_consume") != 0 &&
+                        (rest || !number_parse_size(word, &count));
+        }
+        found |= !is_typed;
+    }
+    return found;
+}

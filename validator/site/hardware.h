@@ -15,3 +15,6 @@ char *hardware_gres_name(const char *types, uint32_t id);
 // whether some of it is of `type`.
 uint64_t hardware_gres_count(const char *gres, const char *name);
 bool hardware_gres_has_type(const char *gres, const char *name, const char *type);
+
+// Whether a line of gres.conf with this Type, which may be null, counts towards that value.
+bool hardware_gres_accepts_type(const char *gres, const char *name, const char *type);

@@ -73,12 +73,17 @@ static void try_directories(struct startup *startup, const char *list)
     }
 }
 
+static bool is_booted_by_systemd(const char *root)
+{
+    AUTO_FREE char *mark = xasprintf("%s/run/systemd/system", root);
+    return access(mark, F_OK) == 0;
+}
+
 // A package's unit on a machine that systemd does not run says less than PATH does.
 static void find_binary(struct startup *startup, const struct unit *unit, const char *program,
                         const char *root)
 {
-    AUTO_FREE char *booted = xasprintf("%s/run/systemd/system", root);
-    if (unit->customized || access(booted, F_OK) == 0)
+    if (unit->customized || is_booted_by_systemd(root))
         try_binary(startup, program);
     try_directories(startup, getenv("PATH"));
     try_binary(startup, program);
@@ -134,6 +139,7 @@ void startup_discover(struct startup *startup, const char *root)
         for (size_t i = index + 1; i < unit.command.count; i++)
             VECTOR_PUSH(&startup->arguments, xstrdup(unit.command.items[i]));
     }
+    startup->uses_unit = unit.has_site_file || is_booted_by_systemd(root);
     startup->user = TAKE(unit.user, NULL);
     startup->environment = TAKE(unit.environment, (unit_words){0});
     find_binary(startup, &unit, program, root);

@@ -34,6 +34,7 @@ struct startup {
     bool is_binary_given; // by startup_use_binary(), so it may not be installed
 
     // As the unit has them.
+    bool uses_unit;       // systemd is running, or the site has edited the unit
     char *user;           // null if it names none
     unit_words arguments; // after slurmctld's name
     unit_words environment;

@@ -116,7 +116,7 @@ static const char *variable(const struct reader *reader, const char *name, size_
 static void set_directive(struct reader *reader, const char *key, const char *value)
 {
     if (!strcmp(key, "ExecStart"))
-        replace(&reader->exec_start, value + strspn(value, "-@:+!"));
+        replace(&reader->exec_start, value);
     else if (!strcmp(key, "User"))
         replace(&reader->unit->user, *value ? value : NULL);
     else if (!strcmp(key, "Environment") && *value)
@@ -141,6 +141,7 @@ static bool read_unit_file(struct reader *reader, const char *name)
             continue;
         AUTO_FREE char *earlier = TAKE(reader->exec_start, NULL);
         const bool found = read_assignments(reader, path, set_directive);
+        reader->unit->has_site_file |= found && i < SITE_DIRECTORIES;
         if (reader->exec_start)
             reader->unit->customized = i < SITE_DIRECTORIES;
         else
@@ -212,7 +213,11 @@ static void expand_word(const struct reader *reader, const char *word, unit_word
 static void expand_command(struct reader *reader)
 {
     AUTO(unit_words_free) unit_words words = {0};
-    split_words(&words, reader->exec_start ? reader->exec_start : "slurmctld $SLURMCTLD_OPTIONS");
+    const char *text = reader->exec_start ? reader->exec_start : "slurmctld $SLURMCTLD_OPTIONS";
+    const size_t prefixes = strspn(text, "-@:+!");
+    if (strcspn(text, "+!") < prefixes && !strstr(text, "!!"))
+        replace(&reader->unit->user, NULL); // with these, User= does not apply to the command
+    split_words(&words, text + prefixes);
     // sh -c '...': the script is the command.
     if (words.count == 3 && text_ends_with(words.items[0], "sh") && !strcmp(words.items[1], "-c")) {
         AUTO_FREE char *script = TAKE(words.items[2], NULL);

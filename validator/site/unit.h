@@ -15,6 +15,7 @@ struct unit {
     bool customized;        // the site, not a package, wrote ExecStart
     char *user;             // User=
     unit_words environment; // NAME=VALUE; the last of a name wins
+    bool has_site_file;     // the site wrote some part of the unit
     char *slurm_conf;       // SLURM_CONF in the service's environment
     char *required_conf;    // the slurm.conf of ConditionPathExists, which is the compiled-in one
 };

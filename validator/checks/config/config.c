@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// What stops slurmctld before it reads a job. Keys that the checks do not use are not judged.
+// What stops slurmctld before it reads a job.
 #include "validator/checks/config/config.h"
 
 #include <string.h>
@@ -7,8 +7,8 @@
 
 #include "lib/file.h"
 #include "lib/slurm/hostlist.h"
+#include "validator/checks/config/lines.h"
 #include "validator/layouts/facts.h"
-#include "validator/layouts/plugin_releases.h"
 
 static const char cluster_name_file[] = "clustername";
 
@@ -66,19 +66,14 @@ static void check_required_keys(struct check *check, const struct conf *conf)
     if (!conf->controllers.count)
         check_report(check, FINDING_CONF_REFUSED, 0, conf->path, NO_OFFSET,
                      "%s has no SlurmctldHost.", conf->path);
-}
-
-static void check_select_plugin(struct check *check, const struct conf *conf)
-{
-    const enum release release = check->target.release;
-    const struct conf_setting *setting = conf_setting(conf, "SelectType");
-    for (const struct plugin_lifetime *plugin = select_plugin_lifetimes; setting && plugin->name;
-         plugin++)
-        if (!strcmp(conf_select_plugin(conf, release), plugin->name) &&
-            (release < plugin->first || release > plugin->last))
-            check_report(check, FINDING_CONF_REFUSED, 0, setting->place.file, NO_OFFSET,
-                         "%s:%u: Slurm %s has no %s.", setting->place.file, setting->place.line,
-                         release_name(release), setting->value);
+    if (!conf->nodes.count && !conf->max_node_count)
+        check_report(check, FINDING_CONF_REFUSED, 0, conf->path, NO_OFFSET,
+                     "%s defines no node. NodeName=DEFAULT does not count.", conf->path);
+    if (!conf->partitions.count && check->target.last <= PARTITION_REQUIRED_THROUGH)
+        check_report(check, FINDING_CONF_REFUSED, 0, conf->path, NO_OFFSET,
+                     "%s defines no partition. PartitionName=DEFAULT, in any letter case, does not "
+                     "count.",
+                     conf->path);
 }
 
 static void report_repeat(struct check *check, const char *kind, const char *name,
@@ -127,7 +122,8 @@ static bool note_missing(const char *name, void *context)
         VECTOR_PUSH(&search->missing, xstrdup(name));
     } else if (!search->is_in_node_set) {
         search->is_in_node_set = true;
-        hostlist_each(set->nodes, note_missing, search, NULL);
+        if (hostlist_each(set->nodes, note_missing, search, NULL) < 0)
+            VECTOR_PUSH(&search->missing, xstrdup(set->nodes));
         search->is_in_node_set = false;
     }
     return true;
@@ -171,14 +167,37 @@ static void check_partition_nodes(struct check *check, const struct cluster *clu
     }
 }
 
+static void check_files_by_themselves(struct check *check)
+{
+    const struct subject *subject = check->subject;
+    const enum release release = subject->target.release
+                                     ? check->target.release
+                                     : MAX(check->release, check->target.release);
+    if (!release_has_layouts(release)) {
+        check_skip(check, "the keys and plugins of the configuration, for a Slurm %s",
+                   release_name(release));
+        return;
+    }
+    check_conf_lines(check, &subject->conf->file, 0);
+    check_conf_plugins(check);
+    AUTO_CONF_FILE struct conf_file cgroup;
+    check_conf_beside(check, "cgroup.conf", NAMES_CGROUP_CONF, 0, &cgroup);
+    check_conf_gres(check);
+    check_conf_topology(check);
+}
+
 void check_config(struct check *check)
 {
     const struct subject *subject = check->subject;
     check_cluster_name(check);
     if (!subject->conf)
         return;
+    check_files_by_themselves(check);
+    if (subject->conf->faulty_line) {
+        check_skip(check, "the state against slurm.conf, because a line of it could not be read");
+        return;
+    }
     check_required_keys(check, subject->conf);
-    check_select_plugin(check, subject->conf);
     check_repeats(check, subject->conf);
     if (!strcmp(conf_plugin(subject->conf, "AccountingStorageType", "none"), "slurmdbd"))
         check_skip(check, "slurmdbd's side: its version, cluster id, associations and QOS");

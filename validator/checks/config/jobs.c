@@ -12,7 +12,8 @@ void config_pass_begin(struct config_pass *pass, struct check *check)
 {
     const struct subject *subject = check->subject;
     *pass = (struct config_pass){0};
-    if (!subject->conf || subject->options.recovery == RECOVER_NOTHING)
+    if (!subject->conf || subject->conf->faulty_line ||
+        subject->options.recovery == RECOVER_NOTHING)
         return;
     pass->check = check;
     cluster_open(&pass->cluster, subject->conf, subject->directory, &check->target,

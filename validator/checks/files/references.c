@@ -187,7 +187,9 @@ static void check_node_names(const struct files_pass *pass)
 
 void check_file_references(const struct files_pass *pass)
 {
-    if (pass->check->subject->options.recovery == RECOVER_NOTHING)
+    const struct subject *subject = pass->check->subject;
+    if (subject->options.recovery == RECOVER_NOTHING ||
+        (subject->conf && subject->conf->faulty_line))
         return;
     check_node_names(pass);
     check_node_triggers(pass);

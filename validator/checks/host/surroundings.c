@@ -112,6 +112,7 @@ void check_surroundings(struct check *check)
                      "SlurmUser: %s.", error.text);
         return;
     }
+    check_identity(check, &slurm_user);
     check_access(check, &slurm_user);
     check_disk(check, &slurm_user);
     check_munge(check, &slurm_user);

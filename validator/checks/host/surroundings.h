@@ -10,4 +10,5 @@ void check_surroundings(struct check *check);
 
 // Its parts.
 void check_access(struct check *check, const struct account *slurm_user);
+void check_identity(struct check *check, const struct account *slurm_user);
 void check_disk(struct check *check, const struct account *slurm_user);

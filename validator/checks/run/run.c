@@ -68,7 +68,9 @@ static void run_once(struct check *check, const struct subject *subject)
         check->release = find_release(check);
     choose_start(check);
 
-    if (!has_state)
+    if (!subject->path)
+        check_skip(check, "the state, because StateSaveLocation could not be read");
+    else if (!has_state)
         check_empty_state(check);
     else if (subject_file(subject, &kind_job_state))
         check_job_state(check);
@@ -98,7 +100,9 @@ void check_open_and_run(struct check *check, struct subject *subject,
                         const struct subject_request *request)
 {
     struct error error;
-    if (subject_open(subject, request, &error) == 0) {
+    struct subject_request judging = *request;
+    judging.judges_conf = true;
+    if (subject_open(subject, &judging, &error) == 0) {
         check_run(check, subject);
         return;
     }
