@@ -115,7 +115,7 @@ run_now() {
     edit_job "$victim" resources.cpus_used
     assert_crashes_when_node_fails cn3
 
-    forget_spares
+    remove_old_copies
     repair_and_start
     assert_actions "$victim:mended"
     assert_alive "$bystander"
@@ -144,7 +144,7 @@ run_now() {
     homeless=$(submit --begin=now+1hour --wrap true)
     strigger --set --jobid="$lost" --fini --program=/bin/true
     controller_stop
-    forget_spares
+    remove_old_copies
     edit_job "$requeued" resources.nhosts=1
     edit_job "$ended" resources.nhosts=1
     edit_job "$bare" details

@@ -47,7 +47,7 @@ each_damaged_case() {
 }
 
 @test "with no other copy, each damaged case repairs and no other job changes" {
-    each_damaged_case "$(corpus_releases)" forget_spares
+    each_damaged_case "$(corpus_releases)" remove_old_copies
 }
 
 @test "with job_state.old, each damaged case repairs and no other job changes" {
@@ -59,13 +59,13 @@ each_damaged_case() {
     for release in $(corpus_releases); do
         healthy=$CORPUS/$release/basic/state
         use_state "$release" job-state-hole
-        forget_spares
+        remove_old_copies
         overlapped=$(slurm-statecheck dump --json "$healthy" |
             jq -r '[.jobs[] | select(.offset < 4608 and .offset + .length > 4096).job_id] | join(" ")')
         assert_changes_only "$release hole" "$(repair_and_compare "$healthy")" "$overlapped"
 
         use_state "$release" job-state-cut
-        forget_spares
+        remove_old_copies
         overlapped=$(slurm-statecheck dump --json "$healthy" |
             jq -r --argjson size "$(stat -c %s "$STATE/job_state")" \
                 '[.jobs[] | select(.offset + .length > $size).job_id] | join(" ")')

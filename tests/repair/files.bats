@@ -17,7 +17,7 @@ load helpers
             run slurm-statecheck --conf "$STATE/../slurm.conf" "$OUT"
             assert_status 0
             cmp "$STATE/job_state" "$OUT/job_state"
-            forget_spares
+            remove_old_copies
         done
     done
 }
@@ -45,7 +45,7 @@ load helpers
 
 @test "a file of noise with no spare is written anew" {
     use_state 26.05
-    forget_spares
+    remove_old_copies
     head -c 300 /dev/zero | tee "$STATE/node_state" >"$STATE/resv_state"
     repair_to_out
     assert_json '"\(.verdict) \([.files[].name])"' 'ok ["node_state","resv_state"]'

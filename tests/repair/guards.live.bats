@@ -83,7 +83,7 @@ use_state_of_slurm_user() {
     rm -rf "$CLUSTER/var"
     corpus_case 22.05 job-state-hole "$CLUSTER/var"
     STATE=$CLUSTER/var/state
-    forget_spares
+    remove_old_copies
     settle
     chown -R slurm: "$STATE"
 }
@@ -136,7 +136,7 @@ use_state_of_slurm_user() {
 @test "on a disk with any amount of room, the state is left as it was or is repaired" {
     local disk=$CLUSTER/work/disk pages refusals=0
     use_state 22.05 job-state-hole
-    forget_spares
+    remove_old_copies
     settle
     repair_to_out
     mkdir "$disk"

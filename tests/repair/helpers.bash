@@ -11,7 +11,7 @@ edit_job() {
     "$BUILD_DIR/tests/repair/spoil" "$STATE/job_state" "$@"
 }
 
-forget_spares() {
+remove_old_copies() {
     rm -f "$STATE"/*.old
 }
 

@@ -5,7 +5,7 @@ load helpers
 
 setup() {
     use_state 22.05 job-state-hole
-    forget_spares
+    remove_old_copies
     settle
 }
 

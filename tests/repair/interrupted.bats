@@ -7,7 +7,7 @@ setup() {
     needs_command strace
     use_state 22.05 job-state-hole
     # Two files to replace, one to remove and a job directory to set aside; little else, for speed.
-    forget_spares
+    remove_old_copies
     rm "$STATE"/{assoc,fed,last_tres,part,qos,trigger}*
     truncate -s -3 "$STATE"/{resv_state,last_config_lite}
     settle

@@ -5,7 +5,7 @@ load helpers
 
 @test "the plan names the job, its owner and the work that is killed, and changes nothing" {
     use_state 18.08 running-steps-no-resources
-    forget_spares
+    remove_old_copies
     local before
     before=$(listing "$BATS_TEST_TMPDIR")
     run slurm-statecheck repair "$STATE"
@@ -52,7 +52,7 @@ load helpers
 
 @test "a job that may not be requeued, or has no script, is ended and goes to lost+found" {
     use_state 24.05 running-batch-no-resources
-    forget_spares
+    remove_old_copies
     edit_job 6 details.requeue=0
     edit_job 8 resources
     rm "$STATE/hash.8/job.8/script"
@@ -77,7 +77,7 @@ load helpers
 
 @test "of two records with one id the first keeps it, and the second gets nobody's script" {
     use_state 22.05 duplicate-job-id
-    forget_spares
+    remove_old_copies
     repair_to_out
     assert_actions "14:duplicate-dropped 15:lost"
     assert_equal "$(repaired 14 .name)" dependent
@@ -87,7 +87,7 @@ load helpers
 
 @test "an array without its head runs on, and its script is saved" {
     use_state 22.05
-    forget_spares
+    remove_old_copies
     remove_record 10
     repair_to_out
     assert_status 0
@@ -101,7 +101,7 @@ load helpers
     repair_to_out --drop-job 12
     assert_actions "11:components-forgotten 12:dropped"
     assert_equal "$(repaired 11 '"\(.state) \(.het_job_id)"')" "RUNNING 0"
-    forget_spares
+    remove_old_copies
     remove_record 11
     repair_to_out
     assert_actions "12:ended 11:lost"
@@ -155,7 +155,7 @@ load helpers
     mkdir -p "$OUT.copies/snapshot-20260101T000000Z"
     mv "$STATE/job_state" "$OUT.copies/snapshot-20260101T000000Z"
     use_state 22.05
-    forget_spares
+    remove_old_copies
     poke 0 '\xff\xff\xff\xff'
     touch -d 2020-01-01 "$STATE/job_state"
     repair_to_out --snapshot-dir "$OUT.copies"
@@ -234,7 +234,7 @@ load helpers
 assert_mended() {
     local id
     use_state "$1"
-    forget_spares
+    remove_old_copies
     id=$(job_named "$2")
     "$BUILD_DIR/tests/differential/mutate" "$STATE/job_state" "$STATE/job_state" "$id" "${@:4}"
     repair_to_out

@@ -27,7 +27,7 @@ assert_properties() {
         for release in $(corpus_releases); do
             echo "$release, seed $((++seed))"
             use_state "$release"
-            ((seed % 2)) || forget_spares
+            ((seed % 2)) || remove_old_copies
             edit_job --seed "$seed"
             settle
             assert_properties

@@ -83,7 +83,7 @@ assert_only_a_note() {
 
 @test "with no older copy it is a warning, and repair saves the scripts" {
     use_save second
-    forget_spares
+    remove_old_copies
     run slurm-statecheck --json
     assert_findings job-directory-unexplained:null:degraded
     repair_to_out

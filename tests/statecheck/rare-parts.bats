@@ -12,7 +12,7 @@ load ../repair/helpers
     done
     repair_to_out
     assert_actions "$JOB:part-restored"
-    forget_spares
+    remove_old_copies
     repair_to_out
     assert_actions "$JOB:mended"
     assert_equal "$(repaired "$JOB" .identity)" null
@@ -26,7 +26,7 @@ load ../repair/helpers
     done
     repair_to_out
     assert_actions "$JOB:part-restored"
-    forget_spares
+    remove_old_copies
     repair_to_out
     assert_actions "$JOB:mended"
     mutant 24.11/features cron details.cron.day_of_week clear
@@ -101,7 +101,7 @@ load ../repair/helpers
     done
     mutant 24.11/features mps "${changes[@]}"
     assert_findings "job-gres-shares-missing:$JOB:crashes"
-    forget_spares
+    remove_old_copies
     repair_to_out
     assert_actions "$JOB:mended"
     cmp "$OUT/job_state" "$EXTRAS/24.11/features/state/job_state"

@@ -41,8 +41,8 @@ static int run(const struct command *command, int argc, char **argv)
         term_message("%s", in_place_advice(&session.place));
         return VERDICT_UNKNOWN;
     }
-    if ((options.as_json ? story_print_json(stdout, &session, &error)
-                         : story_print_text(stdout, &session, options.in_full, &error)) < 0) {
+    if ((options.as_json ? summary_print_json(stdout, &session, &error)
+                         : summary_print_text(stdout, &session, options.in_full, &error)) < 0) {
         term_message("%s", error.text);
         return VERDICT_UNKNOWN;
     }

@@ -63,7 +63,7 @@ static int open_destination(struct repair_session *session, struct error *error)
 }
 
 // It lies beside the backup or in the output, where there has to be room for the result anyway.
-static int open_stage(struct repair_session *session, struct error *error)
+static int open_workspace(struct repair_session *session, struct error *error)
 {
     const char *parent = getenv("TMPDIR");
     if (session->request.in_place) {
@@ -73,8 +73,8 @@ static int open_stage(struct repair_session *session, struct error *error)
     } else if (session->request.output) {
         parent = session->request.output;
     }
-    return stage_open(&session->repair.stage, &session->subject,
-                      parent && *parent ? parent : "/var/tmp", error);
+    return workspace_open(&session->repair.workspace, &session->subject,
+                          parent && *parent ? parent : "/var/tmp", error);
 }
 
 static bool changes_state_itself(const struct repair_session *session)
@@ -119,7 +119,8 @@ static int write_result(struct repair_session *session, struct error *error)
     return changes_state_itself(session) ? in_place_apply(&session->place, error) : 0;
 }
 
-// The check must name the state or the output, and not the stage in which it may have been made.
+// The check must name the state or the output, and not the workspace in which it may have been
+// made.
 static void check_result(struct repair_session *session)
 {
     struct check *check = &session->repair.check;
@@ -147,7 +148,7 @@ int repair_run(struct repair_session *session, struct error *error)
         return -1;
 
     if (repair->has_work &&
-        (open_stage(session, error) < 0 ||
+        (open_workspace(session, error) < 0 ||
          fixes_rebuild_job_state(repair, error) < 0 ||
          fixes_treat_findings(repair, error) < 0 ||
          fixes_finish_plan(repair, error) < 0 ||

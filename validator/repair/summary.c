@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/repair/summary.h"
 
-const struct action_words story_actions[] = {
+const struct action_words summary_actions[] = {
     {ACTION_RESTORED, "restored", "its destroyed record is restored"},
-    {ACTION_TORN, "torn", "it is kept, though the last fields of its record are destroyed"},
-    {ACTION_BORROWED, "part-restored", "the faulty part of its record is restored"},
-    {ACTION_MENDED, "mended", "its record is mended"},
+    {ACTION_END_LOST, "torn", "it is kept, though the last fields of its record are destroyed"},
+    {ACTION_PART_RESTORED, "part-restored", "the faulty part of its record is restored"},
+    {ACTION_CORRECTED, "mended", "its record is mended"},
     {ACTION_STATE_INFERRED, "state-inferred", "its state is worked out from its other fields"},
     {ACTION_PARTITION_GUESSED, "partition-guessed",
      "it is put in a partition that may not be the one it asked for"},
-    {ACTION_DETAILS_INVENTED, "details-defaulted",
+    {ACTION_DETAILS_DEFAULTED, "details-defaulted",
      "it runs on with defaults for what it asked for, and cannot be requeued"},
-    {ACTION_COMPONENTS_FORGOTTEN, "components-forgotten",
+    {ACTION_COMPONENTS_REMOVED, "components-forgotten",
      "it runs on without the components that are gone"},
     {ACTION_STEPS_DROPPED, "steps-dropped", "its faulty steps are dropped"},
     {ACTION_CLEARED, "cleared", "it loses its stale steps, allocation and COMPLETING flag"},
@@ -23,25 +23,25 @@ const struct action_words story_actions[] = {
     {0},
 };
 
-const struct source *story_source(const struct repair *repair, const struct job_change *change)
+const struct source *summary_source(const struct repair *repair, const struct planned_job *change)
 {
-    return change->actions & (ACTION_RESTORED | ACTION_BORROWED)
+    return change->actions & (ACTION_RESTORED | ACTION_PART_RESTORED)
                ? &repair->job_sources.items[change->source]
                : NULL;
 }
 
-bool story_kills_work(const struct job *before, const struct job_change *change)
+bool summary_kills_work(const struct job *before, const struct planned_job *change)
 {
     const bool may_run = job_is_active(before) || job_base_state(before) >= JOB_BASE_STATE_COUNT;
-    return may_run && (job_change_is_loss(change) || change->actions & ACTION_REQUEUED);
+    return may_run && (planned_job_is_loss(change) || change->actions & ACTION_REQUEUED);
 }
 
-bool story_holds(const struct job_change *change)
+bool summary_holds(const struct planned_job *change)
 {
-    return change->actions & ACTION_HELD && !job_change_is_loss(change);
+    return change->actions & ACTION_HELD && !planned_job_is_loss(change);
 }
 
-void story_lost_jobs(const struct plan *plan, job_ids *ids)
+void summary_lost_jobs(const struct plan *plan, job_ids *ids)
 {
     VECTOR_FOREACH(id, &plan->set_aside)
         if (!plan_find_job(plan, *id) && !purged_jobs_has(&plan->purged, *id))

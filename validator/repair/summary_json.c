@@ -9,7 +9,7 @@ static void add_files(json_object *head, const struct plan *plan)
         json_object *file = json_append(files, json_new_object());
         json_set_text(file, "name", change->kind->name);
         json_set_text(file, "action", change->is_removed ? "removed" : "replaced");
-        json_set_text(file, "message", change->story);
+        json_set_text(file, "message", change->description);
     }
     json_object *gaps = json_set(head, "gaps", json_new_array());
     VECTOR_FOREACH(lost, &plan->gaps) {
@@ -25,7 +25,7 @@ static json_object *head_json(const struct repair_session *session)
     json_object *head = json_new_document(STATECHECK_SCHEMA_VERSION);
     json_set_text(head, "verdict", verdict_name(check_verdict(&session->repair.check)));
     json_set_text(head, "path", repair->subject->path);
-    json_set_bool(head, "applied", story_is_done(session));
+    json_set_bool(head, "applied", summary_is_done(session));
     json_set_text(head, "output", session->request.output);
     json_set_text(head, "backup", session->backup);
     json_set_text(head, "lost_found", session->lost_found);
@@ -40,25 +40,25 @@ static json_object *head_json(const struct repair_session *session)
 }
 
 static json_object *job_json(const struct repair *repair, const struct job *job,
-                             const struct job_change *change)
+                             const struct planned_job *change)
 {
     AUTO(job_summary_free) struct job_summary summary = job_summary_of(job);
     json_object *object = json_new_object();
     json_set_uint(object, "job_id", change->job_id);
     json_object *actions = json_set(object, "actions", json_new_array());
-    for (const struct action_words *words = story_actions; words->action; words++)
+    for (const struct action_words *words = summary_actions; words->action; words++)
         if (change->actions & words->action)
             json_append(actions, json_new_text(words->name));
     json_set(object, "job", report_job_json(&summary));
     json_set_text(object, "code", change->cause ? change->cause->code : NULL);
-    json_set_bool(object, "kills_work", story_kills_work(job, change));
-    const struct source *source = story_source(repair, change);
+    json_set_bool(object, "kills_work", summary_kills_work(job, change));
+    const struct source *source = summary_source(repair, change);
     json_set_text(object, "source", source ? source->path : NULL);
     json_set(object, "source_saved", source ? json_new_int(source->file.saved) : NULL);
     return object;
 }
 
-int story_print_json(FILE *out, struct repair_session *session, struct error *error)
+int summary_print_json(FILE *out, struct repair_session *session, struct error *error)
 {
     struct plan *plan = &session->repair.plan;
     AUTO_JSON json_object *head = head_json(session);
@@ -71,7 +71,7 @@ int story_print_json(FILE *out, struct repair_session *session, struct error *er
         json_stream_add(&stream, job_json(&session->repair, job, change));
     }
     AUTO(job_ids_free) job_ids lost = {0};
-    story_lost_jobs(plan, &lost);
+    summary_lost_jobs(plan, &lost);
     VECTOR_FOREACH(id, &lost) {
         json_object *object = json_new_object();
         json_set_uint(object, "job_id", *id);

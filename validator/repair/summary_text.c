@@ -48,15 +48,15 @@ static void print_files(FILE *out, const struct plan *plan)
             plan->sequence);
     VECTOR_FOREACH(change, &plan->files) {
         AUTO_FREE char *label = xasprintf("%s: ", change->kind->name);
-        if (change->story)
-            term_paragraph(out, label, change->story);
+        if (change->description)
+            term_paragraph(out, label, change->description);
     }
 }
 
-static void print_actions(FILE *out, const struct job *job, const struct job_change *change)
+static void print_actions(FILE *out, const struct job *job, const struct planned_job *change)
 {
     AUTO_STRBUF struct strbuf text = {0};
-    for (const struct action_words *words = story_actions; words->action; words++) {
+    for (const struct action_words *words = summary_actions; words->action; words++) {
         if (change->actions & words->action) {
             strbuf_separate(&text, "; ");
             strbuf_puts(&text, words->phrase);
@@ -68,7 +68,7 @@ static void print_actions(FILE *out, const struct job *job, const struct job_cha
         change->cause ? change->cause->code : "--drop-job");
 }
 
-static int print_job(FILE *out, struct repair *repair, const struct job_change *change,
+static int print_job(FILE *out, struct repair *repair, const struct planned_job *change,
                      struct error *error)
 {
     const struct job *job = plan_read_job(&repair->plan, change, error);
@@ -78,12 +78,12 @@ static int print_job(FILE *out, struct repair *repair, const struct job_change *
     fputc('\n', out);
     report_job_line(out, "Job ", &summary);
     print_actions(out, job, change);
-    const struct source *source = story_source(repair, change);
+    const struct source *source = summary_source(repair, change);
     if (source)
         say(out, "  From:    ", "%s, saved at %s, %s ago.", source->path,
             timestamp_format(source->file.saved).text,
             timestamp_duration(MAX(time(NULL) - source->file.saved, 0)).text);
-    if (story_kills_work(job, change))
+    if (summary_kills_work(job, change))
         say(out, "  Killed:  ", "its processes on %s, when the nodes register.",
             job->nodes ? job->nodes : "its nodes");
     return 0;
@@ -95,7 +95,7 @@ static int print_jobs(FILE *out, struct repair *repair, size_t most, struct erro
     size_t shown = 0;
     for (int is_mild = 0; is_mild <= 1; is_mild++) {
         VECTOR_FOREACH(change, &repair->plan.jobs) {
-            const bool is_grave = job_change_is_loss(change) || change->actions & ACTION_REQUEUED;
+            const bool is_grave = planned_job_is_loss(change) || change->actions & ACTION_REQUEUED;
             if (is_grave != is_mild && shown++ < most && print_job(out, repair, change, error) < 0)
                 return -1;
         }
@@ -109,7 +109,7 @@ static void print_lost_jobs(FILE *out, const struct repair_session *session, siz
     const struct repair *repair = &session->repair;
     AUTO(job_ids_free) job_ids ids = {0};
     const int scripts = session->backup ? session->place.backup.before : session->subject.directory;
-    story_lost_jobs(&repair->plan, &ids);
+    summary_lost_jobs(&repair->plan, &ids);
     for (size_t i = 0; i < MIN(ids.count, most); i++) {
         const bool has_script = plan_sets_aside(&repair->plan, ids.items[i]);
         AUTO_FREE char *user = has_script ? lost_found_guess_user(scripts, ids.items[i]) : NULL;
@@ -139,7 +139,7 @@ static void print_release_commands(FILE *out, const struct plan *plan)
 {
     size_t count = 0;
     VECTOR_FOREACH(change, &plan->jobs) {
-        if (!story_holds(change))
+        if (!summary_holds(change))
             continue;
         if (!count)
             fputs("\nThe held jobs may have run already; sacct will tell. Once slurmctld is up:",
@@ -180,7 +180,7 @@ static void print_places(FILE *out, const struct repair_session *session)
     }
     if (session->request.output)
         term_paragraph(out, "Output:    ", session->request.output);
-    if (!story_is_done(session))
+    if (!summary_is_done(session))
         fputs("Nothing was changed. To carry this out, add --in-place or --output DIR.\n", out);
 }
 
@@ -197,7 +197,7 @@ static void print_what_is_left(FILE *out, const struct check *result)
     }
 }
 
-int story_print_text(FILE *out, struct repair_session *session, bool in_full, struct error *error)
+int summary_print_text(FILE *out, struct repair_session *session, bool in_full, struct error *error)
 {
     struct repair *repair = &session->repair;
     const struct plan *plan = &repair->plan;
@@ -211,7 +211,7 @@ int story_print_text(FILE *out, struct repair_session *session, bool in_full, st
             term_paragraph(out, "An unchanged copy is in ", session->request.output);
         fputc('\n', out);
     } else {
-        term_paragraph(out, story_is_done(session) ? "Repaired " : "Plan for ",
+        term_paragraph(out, summary_is_done(session) ? "Repaired " : "Plan for ",
                        repair->subject->path);
         print_gaps(out, plan, most);
         print_files(out, plan);

@@ -25,15 +25,15 @@ static const char *const status_names[] = {"started", "started", "done", "undone
 // Each user has their own, since SlurmUser may be unable to remove one that root left.
 static const char *unfinished_name(void)
 {
-    static char name[sizeof STAGE_PREFIX + 32];
-    snprintf(name, sizeof name, STAGE_PREFIX "backup.%ju", (uintmax_t)geteuid());
+    static char name[sizeof WORKSPACE_PREFIX + 32];
+    snprintf(name, sizeof name, WORKSPACE_PREFIX "backup.%ju", (uintmax_t)geteuid());
     return name;
 }
 
 static int remove_if_unfinished(int directory, const char *name, void *context, struct error *error)
 {
     (void)context;
-    if (!text_starts_with(name, STAGE_PREFIX))
+    if (!text_starts_with(name, WORKSPACE_PREFIX))
         return 0;
     return copy_remove(directory, name, error) < 0 && strcmp(name, unfinished_name()) == 0 ? -1 : 0;
 }
@@ -153,7 +153,7 @@ static int save_job_directory(const struct backup *backup, uint32_t job_id, stru
 static int save_before(struct backup *backup, const struct plan *plan, struct error *error)
 {
     progress_show("Backing up", 0, 0);
-    for (const char *const *name = stage_state_files(); *name; name++)
+    for (const char *const *name = workspace_state_files(); *name; name++)
         if (copy_entry(backup->store->state, *name, backup->before, *name,
                        COPY_DURABLE | COPY_EXACT, error) < 0)
             return -1;
@@ -175,11 +175,11 @@ static int save_after(struct backup *backup, const struct repair *repair, struct
             continue;
         struct stat status;
         AUTO_CLOSE int fd =
-            file_open_regular(repair->stage.directory, name, O_NOFOLLOW, &status, error);
+            file_open_regular(repair->workspace.directory, name, O_NOFOLLOW, &status, error);
         if (fd < 0 || copy_sync(fd, name, error) < 0)
             return -1;
         copy_give_to_owner_of(backup->store->state, fd);
-        if (renameat(repair->stage.directory, name, backup->after, name) < 0)
+        if (renameat(repair->workspace.directory, name, backup->after, name) < 0)
             return error_sys(error, "cannot move the repaired %s", name);
     }
     return copy_sync(backup->after, "after", error);

@@ -45,7 +45,7 @@ struct backup {
 
 #define BACKUP_INIT ((struct backup){.directory = -1, .before = -1, .after = -1})
 
-// Writes an unfinished backup, which takes the repaired files out of the stage.
+// Writes an unfinished backup, which takes the repaired files out of the workspace.
 int backup_write(struct backup *backup, const struct backup_store *store,
                  const struct repair *repair, struct error *error);
 

@@ -128,11 +128,11 @@ static struct stat look_at(int directory, const char *name)
 }
 
 // Returns the time of the latest change.
-static int64_t watch_files(struct guard *guard, const char *const *names)
+static int64_t note_files(struct guard *guard, const char *const *names)
 {
     int64_t newest = 0;
     for (const char *const *name = names; *name; name++) {
-        const struct watched_file file = {*name, look_at(guard->subject->directory, *name)};
+        const struct guarded_file file = {*name, look_at(guard->subject->directory, *name)};
         VECTOR_PUSH(&guard->files, file);
         newest = MAX(newest, file.status.st_mtime);
     }
@@ -190,8 +190,8 @@ static int take_lock(struct guard *guard, struct error *error)
 
 int guard_enter(struct guard *guard, struct error *error)
 {
-    const int64_t newest = watch_files(guard, stage_state_files());
-    watch_files(guard, stage_hash_directories);
+    const int64_t newest = note_files(guard, workspace_state_files());
+    note_files(guard, workspace_hash_directories);
     if (require_no_controller(guard, error) < 0 || require_no_recent_save(guard, error) < 0 ||
         take_lock(guard, error) < 0)
         return -1;

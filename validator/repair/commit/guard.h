@@ -6,7 +6,7 @@
 
 #include "validator/checks/subject.h"
 
-struct watched_file {
+struct guarded_file {
     const char *name;
     struct stat status; // all zeroes if it is missing
 };
@@ -15,7 +15,7 @@ struct guard {
     const struct subject *subject;
     bool controllers_stopped; // the admin's word for the controllers that cannot be seen
     int lock;
-    VECTOR(struct watched_file) files;
+    VECTOR(struct guarded_file) files;
 };
 
 #define GUARD_INIT ((struct guard){.lock = -1})

@@ -122,13 +122,13 @@ static int start(struct in_place *place, struct error *error)
 // A controller that started after the last look may have loaded the files as they were before.
 static int look_again(struct in_place *place, struct error *error)
 {
-    place->has_met_controller = guard_confirm(&place->guard, error) < 0;
-    return place->has_met_controller ? -1 : 0;
+    place->has_seen_controller = guard_confirm(&place->guard, error) < 0;
+    return place->has_seen_controller ? -1 : 0;
 }
 
 static void note_job_directories_changed(struct in_place *place)
 {
-    for (const char *const *hash = stage_hash_directories; *hash; hash++)
+    for (const char *const *hash = workspace_hash_directories; *hash; hash++)
         guard_note_own_change(&place->guard, *hash);
 }
 
@@ -273,7 +273,7 @@ int in_place_undo(struct in_place *place, struct error *error)
 
 const char *in_place_advice(const struct in_place *place)
 {
-    if (place->has_met_controller)
+    if (place->has_seen_controller)
         return "slurmctld seems to have started while the files were being replaced. It may have "
                "loaded the earlier files, and will then save over the new ones. Stop it, and run "
                "this command again";

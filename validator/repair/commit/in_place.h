@@ -11,7 +11,7 @@ struct in_place {
     struct backup_store store;
     struct backup backup;
     bool has_changed_state;
-    bool has_met_controller; // one started while the state was being changed
+    bool has_seen_controller; // one started while the state was being changed
 };
 
 #define IN_PLACE_INIT ((struct in_place){GUARD_INIT, BACKUP_STORE_INIT, BACKUP_INIT, false, false})

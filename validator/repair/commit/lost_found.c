@@ -56,7 +56,7 @@ char *lost_found_guess_user(int state_directory, uint32_t job_id)
 bool lost_found_is_needed(const struct plan *plan)
 {
     VECTOR_FOREACH(change, &plan->jobs)
-        if (job_change_is_loss(change))
+        if (planned_job_is_loss(change))
             return true;
     return plan->set_aside.count > 0;
 }
@@ -119,7 +119,7 @@ static int save_files(const struct repair *repair, uint32_t job_id, int entry, s
     return copy_sync(entry, "lost+found", error);
 }
 
-static int save_job(struct repair *repair, const struct job_change *change, int lost_found,
+static int save_job(struct repair *repair, const struct planned_job *change, int lost_found,
                     struct error *error)
 {
     const struct job *job = plan_read_job(&repair->plan, change, error);
@@ -149,7 +149,7 @@ int lost_found_write(struct repair *repair, int parent, const char *name, struct
         return -1;
     VECTOR_FOREACH(change, &plan->jobs) {
         progress_show("Saving lost jobs", (size_t)(change - plan->jobs.items), plan->jobs.count);
-        if (job_change_is_loss(change) && save_job(repair, change, lost_found, error) < 0)
+        if (planned_job_is_loss(change) && save_job(repair, change, lost_found, error) < 0)
             return error_prefix(error, "%s", name);
     }
     VECTOR_FOREACH(id, &plan->set_aside) {

@@ -84,7 +84,7 @@ static int copy_lone_file(const struct output *output, const struct repair *repa
     AUTO_CLOSE int repaired = -1;
     if (model < 0 ||
         (repair->plan.files.count &&
-         (repaired = file_open_regular(repair->stage.directory, name, 0, &status, error)) < 0))
+         (repaired = file_open_regular(repair->workspace.directory, name, 0, &status, error)) < 0))
         return -1;
     return copy_create(repaired < 0 ? model : repaired, model, output->directory, name, 0, error);
 }
@@ -99,7 +99,7 @@ static int copy_state(const struct output *output, const struct repair *repair, 
         return -1;
     VECTOR_FOREACH(change, &repair->plan.files) {
         const char *name = change->kind->name;
-        if (!change->is_removed && copy_in_place_of(repair->stage.directory, name, state,
+        if (!change->is_removed && copy_in_place_of(repair->workspace.directory, name, state,
                                                     output->directory, name, 0, error) < 0)
             return -1;
     }

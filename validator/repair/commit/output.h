@@ -17,7 +17,8 @@ struct output {
 int output_open(struct output *output, const char *path, const struct subject *subject,
                 struct error *error);
 
-// Copies all that is in the subject but core files, with the stage's files in place of their own.
+// Copies all that is in the subject but core files, with the workspace's files in place of their
+// own.
 int output_write(struct output *output, const struct repair *repair, struct error *error);
 
 // Leaves nothing of an output that is not complete.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// What a state file other than job_state holds, as far as it can be read, to say what is forgotten.
+// What a state file other than job_state holds, as far as it can be read, to say what is lost.
 #pragma once
 
 #include "lib/strbuf.h"

@@ -10,7 +10,7 @@ enum {
     MOST_ROUNDS = 24
 };
 
-static bool is_about_spare_directory(const struct finding *finding)
+static bool is_about_unowned_directory(const struct finding *finding)
 {
     return finding->kind->treatment == TREATMENT_JOB_DIRECTORY ||
            finding->kind == &catalog[FINDING_JOB_DIRECTORY_LEFTOVER];
@@ -34,12 +34,12 @@ static int run_checks(struct repair *repair, const struct subject *subject, stru
     return 0;
 }
 
-// The stage still sees the directories that will be set aside.
-static void forget_spare_directories(struct check *check)
+// The workspace still sees the directories that will be set aside.
+static void drop_directory_findings(struct check *check)
 {
     size_t kept = 0;
     VECTOR_FOREACH(finding, &check->findings) {
-        if (is_about_spare_directory(finding) && !finding->is_ignored)
+        if (is_about_unowned_directory(finding) && !finding->is_ignored)
             finding_free(finding);
         else
             check->findings.items[kept++] = *finding;
@@ -62,10 +62,10 @@ int fixes_find_work(struct repair *repair, struct error *error)
 int fixes_treat_findings(struct repair *repair, struct error *error)
 {
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        if (run_checks(repair, &repair->stage.subject, error) < 0)
+        if (run_checks(repair, &repair->workspace.subject, error) < 0)
             return -1;
         if (repair->changes_jobs)
-            forget_spare_directories(&repair->check);
+            drop_directory_findings(&repair->check);
         const int jobs = repair->changes_jobs ? treat_jobs(repair, error) : 0;
         const int files = jobs < 0 ? -1 : treat_files(repair, error);
         if (files < 0 || jobs + files == 0)
@@ -74,12 +74,12 @@ int fixes_treat_findings(struct repair *repair, struct error *error)
     return error_set(error, "the repair does not settle");
 }
 
-static int find_spare_directories(struct repair *repair, struct error *error)
+static int find_unowned_directories(struct repair *repair, struct error *error)
 {
     AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
     AUTO(job_reader_close) struct job_reader reader = {0};
     AUTO(job_ids_free) job_ids owners = {0};
-    if (state_file_open(&file, repair->stage.directory, kind_job_state.name, &kind_job_state,
+    if (state_file_open(&file, repair->workspace.directory, kind_job_state.name, &kind_job_state,
                         error) != OPEN_OK ||
         job_reader_open(&reader, &file, error) < 0)
         return -1;
@@ -100,11 +100,11 @@ int fixes_finish_plan(struct repair *repair, struct error *error)
     const struct subject *subject = repair->subject;
     AUTO_FREE char *lone = subject->lone_kind ? realpath(subject->path, NULL) : NULL;
     if (!copy_is_same(subject_directory(subject), lone ? lone : kind_job_state.name,
-                      repair->stage.directory, kind_job_state.name))
+                      repair->workspace.directory, kind_job_state.name))
         plan_change_file(&repair->plan, &kind_job_state);
-    if (repair->directories.count && find_spare_directories(repair, error) < 0)
+    if (repair->directories.count && find_unowned_directories(repair, error) < 0)
         return -1;
-    return plan_finish(&repair->plan, repair->stage.directory, error);
+    return plan_finish(&repair->plan, repair->workspace.directory, error);
 }
 
 int fixes_require_success(const struct repair *repair, struct error *error)

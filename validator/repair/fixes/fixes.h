@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The stages of a repair that decide what to change, in their order. They write the plan, and
-// change nothing outside the stage.
+// change nothing outside the workspace.
 #pragma once
 
 #include "validator/repair/plan/context.h"
@@ -11,7 +11,7 @@ int fixes_find_work(struct repair *repair, struct error *error);
 // Writes a job_state whose every record can be read: its own, and those that the sources restore.
 int fixes_rebuild_job_state(struct repair *repair, struct error *error);
 
-// Checks the stage and treats what the findings name, until a round changes nothing.
+// Checks the workspace and treats what the findings name, until a round changes nothing.
 int fixes_treat_findings(struct repair *repair, struct error *error);
 
 // Notes whether job_state has changed, and which directories no job owns any more.

@@ -7,23 +7,22 @@
 
 #define NICE_OFFSET UINT32_C(0x80000000)
 
-const struct editor *mend_donor(struct patient *patient)
+const struct editor *job_fix_other_copy(struct job_fix *fix)
 {
-    if (patient->earlier_actions & (ACTION_BORROWED | ACTION_RESTORED))
+    if (fix->earlier_actions & (ACTION_PART_RESTORED | ACTION_RESTORED))
         return NULL;
-    const struct source *source =
-        sources_find_job(&patient->repair->job_sources, patient->job->job_id);
-    if (!source || source->reader.job.user_id != patient->job->user_id)
+    const struct source *source = sources_find_job(&fix->repair->job_sources, fix->job->job_id);
+    if (!source || source->reader.job.user_id != fix->job->user_id)
         return NULL;
-    patient->source = source;
-    editor_load(patient->donor, source->reader.record.bytes, source->reader.record.length);
-    return patient->donor;
+    fix->source = source;
+    editor_load(fix->other_copy, source->reader.record.bytes, source->reader.record.length);
+    return fix->other_copy;
 }
 
-static bool borrow(struct patient *patient, const struct field_path *path)
+static bool restore_field(struct job_fix *fix, const struct field_path *path)
 {
-    const struct editor *donor = mend_donor(patient);
-    return donor && editor_copy(patient->record, path, donor);
+    const struct editor *other_copy = job_fix_other_copy(fix);
+    return other_copy && editor_copy(fix->record, path, other_copy);
 }
 
 // cons_tres took the place of cons_res, and neither saves any data after its id.
@@ -34,10 +33,10 @@ static bool renew_select(struct editor *record, const struct field_path *path)
            editor_set(record, path, SELECT_CONS_TRES);
 }
 
-static unsigned mend_ranges(struct patient *patient)
+static unsigned fix_ranges(struct job_fix *fix)
 {
-    const struct job *job = patient->job;
-    struct editor *record = patient->record;
+    const struct job *job = fix->job;
+    struct editor *record = fix->record;
     bool changed = renew_select(record, FIELD(job, select_plugin_id));
     for (const struct job_limit *limit = job_limits; limit->field; limit++)
         if (job_limit_value(limit, job) > limit->most)
@@ -55,16 +54,16 @@ static unsigned mend_ranges(struct patient *patient)
     }
     if (job->next_step_id > MOST_NEXT_STEP_ID)
         changed |= editor_set(record, FIELD(job, next_step_id), next_step);
-    return changed ? ACTION_MENDED : 0;
+    return changed ? ACTION_CORRECTED : 0;
 }
 
 // A running job's end_time is its time limit's, and a finished job's is in the past.
-static enum job_base_state infer_state(const struct patient *patient)
+static enum job_base_state infer_state(const struct job_fix *fix)
 {
-    const struct job *job = patient->job;
-    const struct editor *record = patient->record;
+    const struct job *job = fix->job;
+    const struct editor *record = fix->record;
     const int64_t end = (int64_t)editor_number(record, FIELD(job, end_time));
-    if (end && end <= patient->repair->saved && !job->steps.count)
+    if (end && end <= fix->repair->saved && !job->steps.count)
         return editor_number(record, FIELD(job, exit_code)) || !job->nodes ? JOB_FAILED
                                                                            : JOB_COMPLETE;
     if (!job->nodes || !job->resources.present)
@@ -74,30 +73,30 @@ static enum job_base_state infer_state(const struct patient *patient)
     return is_suspended ? JOB_SUSPENDED : JOB_RUNNING;
 }
 
-static unsigned mend_state(struct patient *patient)
+static unsigned fix_state(struct job_fix *fix)
 {
-    if (job_base_state(patient->job) < JOB_BASE_STATE_COUNT ||
-        !editor_set(patient->record, FIELD(job, job_state), infer_state(patient)))
+    if (job_base_state(fix->job) < JOB_BASE_STATE_COUNT ||
+        !editor_set(fix->record, FIELD(job, job_state), infer_state(fix)))
         return 0;
-    return ACTION_STATE_INFERRED | job_edit_hold(patient->record);
+    return ACTION_STATE_INFERRED | job_edit_hold(fix->record);
 }
 
-static unsigned mend_partition(struct patient *patient)
+static unsigned fix_partition(struct job_fix *fix)
 {
-    if (editor_number(patient->record, FIELD(job, partition)))
+    if (editor_number(fix->record, FIELD(job, partition)))
         return 0;
-    if (borrow(patient, FIELD(job, partition)))
-        return ACTION_BORROWED;
-    if (!editor_set_string(patient->record, FIELD(job, partition), patient->repair->any_partition))
+    if (restore_field(fix, FIELD(job, partition)))
+        return ACTION_PART_RESTORED;
+    if (!editor_set_string(fix->record, FIELD(job, partition), fix->repair->any_partition))
         return 0;
-    return ACTION_PARTITION_GUESSED | job_edit_hold(patient->record);
+    return ACTION_PARTITION_GUESSED | job_edit_hold(fix->record);
 }
 
-static unsigned mend_fields(struct patient *patient)
+static unsigned fix_fields(struct job_fix *fix)
 {
-    unsigned actions = mend_ranges(patient);
-    actions |= mend_state(patient);
-    return actions | mend_partition(patient);
+    unsigned actions = fix_ranges(fix);
+    actions |= fix_state(fix);
+    return actions | fix_partition(fix);
 }
 
 static void add_multi_core(struct editor *record)
@@ -128,82 +127,81 @@ static void add_details(struct editor *record, uint32_t nodes)
                editor_number(record, FIELD(job, start_time)));
 }
 
-static unsigned mend_details(struct patient *patient)
+static unsigned fix_details(struct job_fix *fix)
 {
-    const struct job *job = patient->job;
-    const struct editor *donor = mend_donor(patient);
-    if (donor && editor_number(donor, FIELD(job, details_multi_core)))
-        return editor_copy(patient->record, FIELD(job, details), donor) ? ACTION_BORROWED : 0;
+    const struct job *job = fix->job;
+    const struct editor *other_copy = job_fix_other_copy(fix);
+    if (other_copy && editor_number(other_copy, FIELD(job, details_multi_core)))
+        return editor_copy(fix->record, FIELD(job, details), other_copy) ? ACTION_PART_RESTORED : 0;
     if (!job->details.present && !job_is_active(job))
         return 0;
     if (!job->details.present)
-        add_details(patient->record, job->resources.nhosts);
-    add_multi_core(patient->record);
-    return job->details.present ? ACTION_MENDED : ACTION_DETAILS_INVENTED;
+        add_details(fix->record, job->resources.nhosts);
+    add_multi_core(fix->record);
+    return job->details.present ? ACTION_CORRECTED : ACTION_DETAILS_DEFAULTED;
 }
 
-static unsigned mend_credentials(struct patient *patient)
+static unsigned fix_credentials(struct job_fix *fix)
 {
     bool changed = false;
-    for (size_t i = 0; i < patient->job->steps.count; i++)
-        if (patient->job->steps.items[i].layout.net_credential)
-            changed |= editor_clear(patient->record, STEP_FIELD(i, layout_net_credential));
-    return changed ? ACTION_MENDED : 0;
+    for (size_t i = 0; i < fix->job->steps.count; i++)
+        if (fix->job->steps.items[i].layout.net_credential)
+            changed |= editor_clear(fix->record, STEP_FIELD(i, layout_net_credential));
+    return changed ? ACTION_CORRECTED : 0;
 }
 
 // Job ids are distinct by now, so it is the SLUID that two records share. slurmctld needs none.
-static unsigned mend_sluid(struct patient *patient)
+static unsigned fix_sluid(struct job_fix *fix)
 {
-    return editor_set(patient->record, FIELD(job, sluid), 0) ? ACTION_MENDED : 0;
+    return editor_set(fix->record, FIELD(job, sluid), 0) ? ACTION_CORRECTED : 0;
 }
 
-static unsigned mend_reason(struct patient *patient)
+static unsigned fix_reason(struct job_fix *fix)
 {
-    return editor_clear(patient->record, FIELD(job, state_reason)) ? ACTION_MENDED : 0;
+    return editor_clear(fix->record, FIELD(job, state_reason)) ? ACTION_CORRECTED : 0;
 }
 
 // The default may be fewer CPUs than the job needs, so its owner must look before it runs.
-static unsigned mend_cpus_per_task(struct patient *patient)
+static unsigned fix_cpus_per_task(struct job_fix *fix)
 {
     const struct field_path *path = FIELD(job, details_orig_cpus_per_task);
-    if (borrow(patient, path))
-        return ACTION_BORROWED;
-    if (!editor_set(patient->record, path, NO_VAL16))
+    if (restore_field(fix, path))
+        return ACTION_PART_RESTORED;
+    if (!editor_set(fix->record, path, NO_VAL16))
         return 0;
-    return ACTION_MENDED | job_edit_hold(patient->record);
+    return ACTION_CORRECTED | job_edit_hold(fix->record);
 }
 
 // From the end, so that each removal leaves the earlier indices as they are.
-static unsigned mend_variables(struct patient *patient)
+static unsigned fix_variables(struct job_fix *fix)
 {
     bool changed = false;
-    for (size_t i = patient->job->details.env_sup.count; i-- > 0;)
-        if (!patient->job->details.env_sup.items[i])
-            changed |=
-                editor_clear(patient->record, FIELD_IN(FIELD(job, details_env_sup), i, NULL));
-    return changed ? ACTION_MENDED : 0;
+    for (size_t i = fix->job->details.env_sup.count; i-- > 0;)
+        if (!fix->job->details.env_sup.items[i])
+            changed |= editor_clear(fix->record, FIELD_IN(FIELD(job, details_env_sup), i, NULL));
+    return changed ? ACTION_CORRECTED : 0;
 }
 
 static unsigned clear_flag(struct editor *record, const struct field_path *path, uint64_t flag)
 {
-    return editor_set(record, path, editor_number(record, path) & ~flag) ? ACTION_MENDED : 0;
+    return editor_set(record, path, editor_number(record, path) & ~flag) ? ACTION_CORRECTED : 0;
 }
 
-static unsigned mend_cron_flag(struct patient *patient)
+static unsigned fix_cron_flag(struct job_fix *fix)
 {
-    return clear_flag(patient->record, FIELD(job, bit_flags), JOB_BIT_CRON);
+    return clear_flag(fix->record, FIELD(job, bit_flags), JOB_BIT_CRON);
 }
 
-static unsigned mend_schedule(struct patient *patient)
+static unsigned fix_schedule(struct job_fix *fix)
 {
-    return borrow(patient, FIELD(job, details_cron)) ? ACTION_BORROWED : mend_cron_flag(patient);
+    return restore_field(fix, FIELD(job, details_cron)) ? ACTION_PART_RESTORED : fix_cron_flag(fix);
 }
 
-static unsigned mend_identity(struct patient *patient)
+static unsigned fix_identity(struct job_fix *fix)
 {
-    if (borrow(patient, FIELD(job, identity)))
-        return ACTION_BORROWED;
-    return editor_clear(patient->record, FIELD(job, identity)) ? ACTION_MENDED : 0;
+    if (restore_field(fix, FIELD(job, identity)))
+        return ACTION_PART_RESTORED;
+    return editor_clear(fix->record, FIELD(job, identity)) ? ACTION_CORRECTED : 0;
 }
 
 static bool recount_ports(struct editor *record, const struct field_path *path, const char *ports)
@@ -213,81 +211,81 @@ static bool recount_ports(struct editor *record, const struct field_path *path, 
            editor_set(record, path, count);
 }
 
-static unsigned mend_port_counts(struct patient *patient)
+static unsigned fix_port_counts(struct job_fix *fix)
 {
-    const struct job *job = patient->job;
-    bool changed = recount_ports(patient->record, FIELD(job, resv_port_cnt), job->resv_ports);
+    const struct job *job = fix->job;
+    bool changed = recount_ports(fix->record, FIELD(job, resv_port_cnt), job->resv_ports);
     for (size_t i = 0; i < job->steps.count; i++)
-        changed |= recount_ports(patient->record, STEP_FIELD(i, resv_port_cnt),
+        changed |= recount_ports(fix->record, STEP_FIELD(i, resv_port_cnt),
                                  job->steps.items[i].resv_ports);
-    return changed ? ACTION_MENDED : 0;
+    return changed ? ACTION_CORRECTED : 0;
 }
 
-static unsigned mend_requeue_flag(struct patient *patient)
+static unsigned fix_requeue_flag(struct job_fix *fix)
 {
-    return clear_flag(patient->record, FIELD(job, job_state), JOB_FLAG_REQUEUE);
+    return clear_flag(fix->record, FIELD(job, job_state), JOB_FLAG_REQUEUE);
 }
 
-static unsigned mend_configuring_flag(struct patient *patient)
+static unsigned fix_configuring_flag(struct job_fix *fix)
 {
-    return clear_flag(patient->record, FIELD(job, job_state), JOB_FLAG_CONFIGURING);
+    return clear_flag(fix->record, FIELD(job, job_state), JOB_FLAG_CONFIGURING);
 }
 
-static unsigned mend_step_states(struct patient *patient)
+static unsigned fix_step_states(struct job_fix *fix)
 {
     bool changed = false;
-    for (size_t i = 0; i < patient->job->steps.count; i++) {
-        const struct step *step = &patient->job->steps.items[i];
-        if (step->layout.present && !step_has_started(step, patient->job->release) &&
-            step_kind(step, patient->job->release) != STEP_PENDING)
-            changed |= editor_set(patient->record, STEP_FIELD(i, step_state), JOB_RUNNING);
+    for (size_t i = 0; i < fix->job->steps.count; i++) {
+        const struct step *step = &fix->job->steps.items[i];
+        if (step->layout.present && !step_has_started(step, fix->job->release) &&
+            step_kind(step, fix->job->release) != STEP_PENDING)
+            changed |= editor_set(fix->record, STEP_FIELD(i, step_state), JOB_RUNNING);
     }
-    return changed ? ACTION_MENDED : 0;
+    return changed ? ACTION_CORRECTED : 0;
 }
 
 // A job that has a directory of its own is no task of an array, though it may head one.
-static unsigned mend_array_ids(struct patient *patient)
+static unsigned fix_array_ids(struct job_fix *fix)
 {
-    const struct job *job = patient->job;
-    struct editor *record = patient->record;
-    if (!VECTOR_SEARCH(&patient->repair->directories, &job->job_id, job_ids_compare))
+    const struct job *job = fix->job;
+    struct editor *record = fix->record;
+    if (!VECTOR_SEARCH(&fix->repair->directories, &job->job_id, job_ids_compare))
         return 0;
     if (job->array.present)
-        return editor_set(record, FIELD(job, array_job_id), job->job_id) ? ACTION_MENDED : 0;
+        return editor_set(record, FIELD(job, array_job_id), job->job_id) ? ACTION_CORRECTED : 0;
     bool changed = editor_set(record, FIELD(job, array_job_id), 0);
     changed |= editor_set(record, FIELD(job, array_task_id), NO_VAL);
-    return changed ? ACTION_MENDED : 0;
+    return changed ? ACTION_CORRECTED : 0;
 }
 
-unsigned mend(struct patient *patient, const struct finding *finding)
+unsigned job_fix_apply(struct job_fix *fix, const struct finding *finding)
 {
-    static unsigned (*const mends[FINDING_COUNT])(struct patient *) = {
-        [FINDING_JOB_RESOURCES_MISSING] = mend_missing_resources,
-        [FINDING_JOB_RESOURCES_REJECTED] = mend_resources,
-        [FINDING_JOB_RESOURCES_SHORT] = mend_resources,
-        [FINDING_JOB_CPU_USE_MISSING] = mend_resources,
-        [FINDING_JOB_CORES_SHORT] = mend_resources,
-        [FINDING_JOB_NODE_COUNT_WRONG] = mend_resources,
-        [FINDING_JOB_NODES_MALFORMED] = mend_node_list,
-        [FINDING_JOB_NODES_MISSING] = mend_node_list,
-        [FINDING_JOB_GRES_SHARES_MISSING] = mend_gres_shares,
-        [FINDING_JOB_FIELD_INVALID] = mend_fields,
-        [FINDING_JOB_DETAILS_MISSING] = mend_details,
-        [FINDING_JOB_ID_DUPLICATE] = mend_sluid,
-        [FINDING_JOB_REASON_UNKNOWN] = mend_reason,
-        [FINDING_JOB_CRON_ENTRY_MISSING] = mend_cron_flag,
-        [FINDING_JOB_SCHEDULE_INVALID] = mend_schedule,
-        [FINDING_JOB_IDENTITY_INVALID] = mend_identity,
-        [FINDING_JOB_PORTS_MISCOUNTED] = mend_port_counts,
-        [FINDING_JOB_REQUEUE_FLAG_STALE] = mend_requeue_flag,
-        [FINDING_JOB_CONFIGURING_FLAG_STALE] = mend_configuring_flag,
-        [FINDING_JOB_CPUS_PER_TASK_ZERO] = mend_cpus_per_task,
-        [FINDING_JOB_VARIABLE_MISSING] = mend_variables,
-        [FINDING_ARRAY_ID_MISSING] = mend_array_ids,
-        [FINDING_STEP_STATE_WRONG] = mend_step_states,
-        [FINDING_STEP_ARRAYS_SHORT] = mend_step_arrays,
-        [FINDING_STEP_CREDENTIAL_SAVED] = mend_credentials,
+    static unsigned (*const fixes[FINDING_COUNT])(struct job_fix *) = {
+        [FINDING_JOB_RESOURCES_MISSING] = job_fix_missing_resources,
+        [FINDING_JOB_RESOURCES_REJECTED] = job_fix_resources,
+        [FINDING_JOB_RESOURCES_SHORT] = job_fix_resources,
+        [FINDING_JOB_CPU_USE_MISSING] = job_fix_resources,
+        [FINDING_JOB_CORES_SHORT] = job_fix_resources,
+        [FINDING_JOB_NODE_COUNT_WRONG] = job_fix_resources,
+        [FINDING_JOB_NODES_MALFORMED] = job_fix_node_list,
+        [FINDING_JOB_NODES_MISSING] = job_fix_node_list,
+        [FINDING_JOB_GRES_SHARES_MISSING] = job_fix_gres_shares,
+        [FINDING_JOB_FIELD_INVALID] = fix_fields,
+        [FINDING_JOB_DETAILS_MISSING] = fix_details,
+        [FINDING_JOB_ID_DUPLICATE] = fix_sluid,
+        [FINDING_JOB_REASON_UNKNOWN] = fix_reason,
+        [FINDING_JOB_CRON_ENTRY_MISSING] = fix_cron_flag,
+        [FINDING_JOB_SCHEDULE_INVALID] = fix_schedule,
+        [FINDING_JOB_IDENTITY_INVALID] = fix_identity,
+        [FINDING_JOB_PORTS_MISCOUNTED] = fix_port_counts,
+        [FINDING_JOB_REQUEUE_FLAG_STALE] = fix_requeue_flag,
+        [FINDING_JOB_CONFIGURING_FLAG_STALE] = fix_configuring_flag,
+        [FINDING_JOB_CPUS_PER_TASK_ZERO] = fix_cpus_per_task,
+        [FINDING_JOB_VARIABLE_MISSING] = fix_variables,
+        [FINDING_ARRAY_ID_MISSING] = fix_array_ids,
+        [FINDING_STEP_STATE_WRONG] = fix_step_states,
+        [FINDING_STEP_ARRAYS_SHORT] = job_fix_step_arrays,
+        [FINDING_STEP_CREDENTIAL_SAVED] = fix_credentials,
     };
     const size_t id = (size_t)(finding->kind - catalog);
-    return mends[id] ? mends[id](patient) : 0;
+    return fixes[id] ? fixes[id](fix) : 0;
 }

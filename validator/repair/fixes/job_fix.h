@@ -1,29 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The treatments that keep a job as it is: each rebuilds a faulty part from the rest of the record,
-// or takes it from an older copy. A mend that has nothing more to offer changes nothing.
+// or takes it from an older copy. A fix that has nothing more to offer changes nothing.
 #pragma once
 
 #include "validator/repair/plan/context.h"
 
 #include "validator/codec/editor.h"
 
-struct patient {
+struct job_fix {
     struct repair *repair;
     const struct job *job; // as it was when this round began
     struct editor *record;
     unsigned earlier_actions;
-    struct editor *donor;        // see mend_donor()
-    const struct source *source; // of the donor, once one is found
+    struct editor *other_copy;   // see job_fix_other_copy()
+    const struct source *source; // of the other copy, once one is found
 };
 
 // Returns the job_actions taken, or 0.
-unsigned mend(struct patient *patient, const struct finding *finding);
+unsigned job_fix_apply(struct job_fix *fix, const struct finding *finding);
 
-// The newest other copy of the job, if it has not been borrowed from already. Else null.
-const struct editor *mend_donor(struct patient *patient);
+// The newest other copy of the job, or null. It is null too once something was taken from it.
+const struct editor *job_fix_other_copy(struct job_fix *fix);
 
-unsigned mend_resources(struct patient *patient);
-unsigned mend_missing_resources(struct patient *patient);
-unsigned mend_node_list(struct patient *patient);
-unsigned mend_gres_shares(struct patient *patient);
-unsigned mend_step_arrays(struct patient *patient);
+unsigned job_fix_resources(struct job_fix *fix);
+unsigned job_fix_missing_resources(struct job_fix *fix);
+unsigned job_fix_node_list(struct job_fix *fix);
+unsigned job_fix_gres_shares(struct job_fix *fix);
+unsigned job_fix_step_arrays(struct job_fix *fix);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Mends of what a job and its steps hold. A count of what is in use that comes back too low only
+// Fixes of what a job and its steps hold. A count of what is in use that comes back too low only
 // lets steps share CPUs, and makes slurmctld log an underflow.
 #include "lib/slurm/hostlist.h"
 #include "validator/repair/fixes/job_edits.h"
@@ -80,39 +80,39 @@ static bool rebuild_resources(struct editor *record, const struct job *job)
 }
 
 // A run's allocation does not change, but its use by steps does.
-static unsigned borrow_resources(struct patient *patient)
+static unsigned restore_resources(struct job_fix *fix)
 {
-    struct editor *record = patient->record;
-    const struct editor *donor = job_is_active(patient->job) ? mend_donor(patient) : NULL;
-    if (!donor || !job_edit_is_same_run(record, donor))
+    struct editor *record = fix->record;
+    const struct editor *other_copy = job_is_active(fix->job) ? job_fix_other_copy(fix) : NULL;
+    if (!other_copy || !job_edit_is_same_run(record, other_copy))
         return 0;
-    const struct job *older = &patient->source->reader.job;
+    const struct job *older = &fix->source->reader.job;
     const struct job_resources *resources = &older->resources;
     if (!job_is_active(older) || resources->cpus.count != resources->nhosts ||
-        !resources->present || !editor_copy(record, FIELD(job, resources), donor))
+        !resources->present || !editor_copy(record, FIELD(job, resources), other_copy))
         return 0;
-    if (older->next_step_id != patient->job->next_step_id ||
-        older->steps.count != patient->job->steps.count) {
+    if (older->next_step_id != fix->job->next_step_id ||
+        older->steps.count != fix->job->steps.count) {
         resize(record, FIELD(job, resources_cpus_used), 0, resources->cpus_used.count);
         resize(record, FIELD(job, resources_memory_used), 0, resources->memory_used.count);
         if (resources->core_bitmap_used.size / 4 <= resources->core_bitmap_used.digits)
             set_no_cores_used(record, resources->core_bitmap_used.size);
     }
-    return ACTION_BORROWED;
+    return ACTION_PART_RESTORED;
 }
 
-unsigned mend_resources(struct patient *patient)
+unsigned job_fix_resources(struct job_fix *fix)
 {
-    const unsigned borrowed = borrow_resources(patient);
-    if (borrowed)
-        return borrowed;
-    return rebuild_resources(patient->record, patient->job) ? ACTION_MENDED : 0;
+    const unsigned restored = restore_resources(fix);
+    if (restored)
+        return restored;
+    return rebuild_resources(fix->record, fix->job) ? ACTION_CORRECTED : 0;
 }
 
-unsigned mend_missing_resources(struct patient *patient)
+unsigned job_fix_missing_resources(struct job_fix *fix)
 {
-    return job_is_active(patient->job) ? borrow_resources(patient)
-                                       : job_edit_clear(patient->record, patient->repair->saved);
+    return job_is_active(fix->job) ? restore_resources(fix)
+                                   : job_edit_clear(fix->record, fix->repair->saved);
 }
 
 static bool clear_if_malformed(struct editor *record, const struct field_path *path,
@@ -122,27 +122,27 @@ static bool clear_if_malformed(struct editor *record, const struct field_path *p
     return list && hostlist_count(list, &count, NULL) < 0 && editor_clear(record, path);
 }
 
-static unsigned mend_side_lists(struct editor *record, const struct job *job)
+static unsigned fix_side_lists(struct editor *record, const struct job *job)
 {
     bool changed = clear_if_malformed(record, FIELD(job, nodes_completing), job->nodes_completing);
     changed |= clear_if_malformed(record, FIELD(job, nodes_in_prolog), job->nodes_in_prolog);
     changed |= clear_if_malformed(record, FIELD(job, nodes_resizing), job->nodes_resizing);
     // It could now start on nodes that its owner did not choose.
     if (clear_if_malformed(record, FIELD(job, details_req_nodes), job->details.req_nodes))
-        return ACTION_MENDED | job_edit_hold(record);
-    return changed ? ACTION_MENDED : 0;
+        return ACTION_CORRECTED | job_edit_hold(record);
+    return changed ? ACTION_CORRECTED : 0;
 }
 
-unsigned mend_node_list(struct patient *patient)
+unsigned job_fix_node_list(struct job_fix *fix)
 {
-    const unsigned side_lists = mend_side_lists(patient->record, patient->job);
+    const unsigned side_lists = fix_side_lists(fix->record, fix->job);
     if (side_lists)
         return side_lists;
-    const struct job_resources *resources = &patient->job->resources;
+    const struct job_resources *resources = &fix->job->resources;
     const char *nodes = names_nodes(resources->nodes, resources->nhosts) ? resources->nodes : NULL;
-    if (!nodes && job_is_active(patient->job))
+    if (!nodes && job_is_active(fix->job))
         return 0;
-    return editor_set_string(patient->record, FIELD(job, nodes), nodes) ? ACTION_MENDED : 0;
+    return editor_set_string(fix->record, FIELD(job, nodes), nodes) ? ACTION_CORRECTED : 0;
 }
 
 static bool pad_usage(struct editor *record, size_t index, const struct step *step)
@@ -177,18 +177,18 @@ static bool rebuild_step_cpus(struct editor *record, size_t index, const struct 
     return changed;
 }
 
-unsigned mend_step_arrays(struct patient *patient)
+unsigned job_fix_step_arrays(struct job_fix *fix)
 {
-    struct editor *record = patient->record;
+    struct editor *record = fix->record;
     bool changed = false;
-    for (size_t i = 0; i < patient->job->steps.count; i++) {
-        const struct step *step = &patient->job->steps.items[i];
+    for (size_t i = 0; i < fix->job->steps.count; i++) {
+        const struct step *step = &fix->job->steps.items[i];
         const uint32_t nodes = step->layout.node_cnt;
         changed |= pad_usage(record, i, step);
         if (step->memory_allocated.count && step->memory_allocated.count < nodes)
             changed |= resize(record, STEP_FIELD(i, memory_allocated), nodes, nodes);
-        if (step_uses_job_cpus(step, patient->job->release))
+        if (step_uses_job_cpus(step, fix->job->release))
             changed |= rebuild_step_cpus(record, i, step);
     }
-    return changed ? ACTION_MENDED : 0;
+    return changed ? ACTION_CORRECTED : 0;
 }

@@ -39,10 +39,10 @@ static bool set_shares(struct editor *record, const struct field_path *list, siz
     return changed;
 }
 
-unsigned mend_gres_shares(struct patient *patient)
+unsigned job_fix_gres_shares(struct job_fix *fix)
 {
-    const struct job *job = patient->job;
-    struct editor *record = patient->record;
+    const struct job *job = fix->job;
+    struct editor *record = fix->record;
     bool changed = false;
     for (size_t i = 0; i < job->gres_requested.count; i++)
         changed |= set_shares(record, FIELD(job, gres_requested), i, &job->gres_requested.items[i]);
@@ -54,5 +54,5 @@ unsigned mend_gres_shares(struct patient *patient)
             changed |= set_shares(record, STEP_FIELD(s, gres_allocated), i,
                                   &step->gres_allocated.items[i]);
     }
-    return changed ? ACTION_MENDED : 0;
+    return changed ? ACTION_CORRECTED : 0;
 }

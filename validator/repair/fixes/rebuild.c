@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Writes the job_state that the survey calls for. Survivors are copied byte for byte.
+// Writes a job_state of the records that recovery.c chose. Undamaged ones are copied byte for byte.
 #include <ctype.h>
 #include <time.h>
 
@@ -11,14 +11,14 @@
 
 struct rebuild {
     struct repair *repair;
-    struct survey survey;
+    struct recovery recovery;
     struct editor record;
     VECTOR(uint64_t) tasks; // of arrays, with a record of their own: the array's id, then theirs
 };
 
 static void rebuild_free(struct rebuild *rebuild)
 {
-    survey_free(&rebuild->survey);
+    recovery_free(&rebuild->recovery);
     editor_close(&rebuild->record);
     VECTOR_FREE(&rebuild->tasks);
 }
@@ -30,18 +30,18 @@ static uint32_t sequence_past(const struct rebuild *rebuild, uint32_t sequence, 
     const uint32_t local_id = job_id & LOCAL_JOB_ID_MASK;
     if (local_id >= (conf ? conf->max_job_id : DEFAULT_MAX_JOB_ID))
         return sequence;
-    return MAX(sequence, local_id + (rebuild->survey.file.release > SEQUENCE_IS_LAST_ID_THROUGH));
+    return MAX(sequence, local_id + (rebuild->recovery.file.release > SEQUENCE_IS_LAST_ID_THROUGH));
 }
 
 static uint32_t choose_sequence(const struct rebuild *rebuild)
 {
     const struct subject *subject = rebuild->repair->subject;
-    uint32_t sequence = rebuild->survey.sequence;
+    uint32_t sequence = rebuild->recovery.sequence;
     // A sequence that can be read is not raised so: that would hide that the state went back.
-    if (!rebuild->survey.file.records_start && subject->last_save.saved > subject->fresh_start)
+    if (!rebuild->recovery.file.records_start && subject->last_save.saved > subject->fresh_start)
         sequence = MAX(sequence, subject->last_save.next_job_id);
-    VECTOR_FOREACH(piece, &rebuild->survey.pieces)
-        sequence = sequence_past(rebuild, sequence, piece->job_id);
+    VECTOR_FOREACH(kept, &rebuild->recovery.records)
+        sequence = sequence_past(rebuild, sequence, kept->job_id);
     VECTOR_FOREACH(id, &rebuild->repair->directories)
         sequence = sequence_past(rebuild, sequence, *id);
     return sequence;
@@ -49,7 +49,7 @@ static uint32_t choose_sequence(const struct rebuild *rebuild)
 
 static int64_t choose_time(const struct rebuild *rebuild)
 {
-    const struct state_file *file = &rebuild->survey.file;
+    const struct state_file *file = &rebuild->recovery.file;
     const source_list *sources = &rebuild->repair->job_sources;
     if (file->records_start && file->saved > 0)
         return file->saved;
@@ -61,10 +61,10 @@ static int64_t choose_time(const struct rebuild *rebuild)
 static int write_header(struct rebuild *rebuild, struct error *error)
 {
     struct repair *repair = rebuild->repair;
-    struct state_file *file = &rebuild->survey.file;
+    struct state_file *file = &rebuild->recovery.file;
     repair->saved = choose_time(rebuild);
     AUTO_STRBUF struct strbuf start = {0};
-    stage_empty_header(&start, &kind_job_state, file->release, repair->saved);
+    workspace_empty_header(&start, &kind_job_state, file->release, repair->saved);
     plan_write_journal(&repair->plan, start.data, start.length);
 
     AUTO(editor_close) struct editor header;
@@ -81,8 +81,8 @@ static int write_header(struct rebuild *rebuild, struct error *error)
     if (editor_set(&header, FIELD(job_header, job_id_sequence), choose_sequence(rebuild)))
         repair->plan.sequence =
             (uint32_t)editor_number(&header, FIELD(job_header, job_id_sequence));
-    fwrite(bytes, 1, preamble, repair->stage.draft);
-    fwrite(header.bytes.data, 1, header.bytes.length, repair->stage.draft);
+    fwrite(bytes, 1, preamble, repair->workspace.draft);
+    fwrite(header.bytes.data, 1, header.bytes.length, repair->workspace.draft);
     return 0;
 }
 
@@ -92,7 +92,7 @@ static int compare_tasks(const void *left, const void *right)
 }
 
 // Tasks that waited in an older copy of an array's head may have started since.
-static void forget_started_tasks(struct rebuild *rebuild, uint32_t array_job_id)
+static void remove_started_tasks(struct rebuild *rebuild, uint32_t array_job_id)
 {
     struct editor *record = &rebuild->record;
     AUTO_FREE char *text =
@@ -115,49 +115,52 @@ static void forget_started_tasks(struct rebuild *rebuild, uint32_t array_job_id)
         editor_set_string(record, FIELD(job, array_task_ids), text);
 }
 
-static unsigned edit_piece(struct rebuild *rebuild, const struct piece *piece)
+static unsigned edit_record(struct rebuild *rebuild, const struct kept_record *kept)
 {
-    if (piece->is_torn)
+    if (kept->has_lost_end)
         editor_clear(&rebuild->record, FIELD(job, identity)); // slurmctld looks the user up again
     else
-        forget_started_tasks(rebuild, piece->job_id);
-    return (piece->is_torn ? ACTION_TORN : ACTION_RESTORED) | job_edit_hold(&rebuild->record);
+        remove_started_tasks(rebuild, kept->job_id);
+    return (kept->has_lost_end ? ACTION_END_LOST : ACTION_RESTORED) |
+           job_edit_hold(&rebuild->record);
 }
 
 static enum finding_id cause_of_loss(const struct rebuild *rebuild)
 {
-    const struct state_file *file = &rebuild->survey.file;
+    const struct state_file *file = &rebuild->recovery.file;
     if (!file->records_start)
         return file->window.file_size ? FINDING_JOB_STATE_FOREIGN : FINDING_JOB_STATE_MISSING;
     return rebuild->repair->plan.gaps.count ? FINDING_JOB_RECORD_UNREADABLE
                                             : FINDING_JOB_DIRECTORY_ORPHANED;
 }
 
-static int write_piece(struct rebuild *rebuild, const struct piece *piece, struct error *error)
+static int write_record(struct rebuild *rebuild, const struct kept_record *kept,
+                        struct error *error)
 {
     struct repair *repair = rebuild->repair;
-    const bool is_own = piece->source == FROM_JOB_STATE;
+    const bool is_own = kept->source == FROM_JOB_STATE;
     struct state_file *file =
-        is_own ? &rebuild->survey.file : &repair->job_sources.items[piece->source].file;
-    if (is_own && !piece->is_torn && !piece->is_duplicate)
-        return stage_copy(&repair->stage, file, piece->offset, piece->length, error);
+        is_own ? &rebuild->recovery.file : &repair->job_sources.items[kept->source].file;
+    if (is_own && !kept->has_lost_end && !kept->is_duplicate)
+        return workspace_copy(&repair->workspace, file, kept->offset, kept->length, error);
 
     size_t available;
     const struct record record = {
-        piece->offset, piece->length,
-        window_bytes(&file->window, piece->offset, piece->length, &available, error)};
+        kept->offset, kept->length,
+        window_bytes(&file->window, kept->offset, kept->length, &available, error)};
     if (!record.bytes)
         return error_prefix(error, "%s", file->name);
     if (!editor_load(&rebuild->record, record.bytes, record.length))
         return error_set(error, "%s changed while it was being read", file->name);
-    struct job_change *change = plan_add_job(&repair->plan, piece->job_id, &record);
-    change->source = piece->source;
+    struct planned_job *change = plan_add_job(&repair->plan, kept->job_id, &record);
+    change->source = kept->source;
     change->cause =
-        &catalog[piece->is_duplicate ? FINDING_JOB_ID_DUPLICATE : cause_of_loss(rebuild)];
+        &catalog[kept->is_duplicate ? FINDING_JOB_ID_DUPLICATE : cause_of_loss(rebuild)];
     change->actions =
-        (uint16_t)(piece->is_duplicate ? ACTION_DUPLICATE : edit_piece(rebuild, piece));
-    if (!piece->is_duplicate)
-        fwrite(rebuild->record.bytes.data, 1, rebuild->record.bytes.length, repair->stage.draft);
+        (uint16_t)(kept->is_duplicate ? ACTION_DUPLICATE : edit_record(rebuild, kept));
+    if (!kept->is_duplicate)
+        fwrite(rebuild->record.bytes.data, 1, rebuild->record.bytes.length,
+               repair->workspace.draft);
     return 0;
 }
 
@@ -165,22 +168,22 @@ int fixes_rebuild_job_state(struct repair *repair, struct error *error)
 {
     if (!repair->changes_jobs)
         return 0;
-    AUTO(rebuild_free) struct rebuild rebuild = {.repair = repair, .survey = SURVEY_INIT};
-    const struct survey *survey = &rebuild.survey;
-    if (survey_run(&rebuild.survey, repair, error) < 0 ||
-        !(repair->plan.journal = stage_create(&repair->stage, PLAN_JOURNAL, error)) ||
-        stage_begin(&repair->stage, error) < 0 || write_header(&rebuild, error) < 0)
+    AUTO(rebuild_free) struct rebuild rebuild = {.repair = repair, .recovery = RECOVERY_INIT};
+    const struct recovery *recovery = &rebuild.recovery;
+    if (recovery_run(&rebuild.recovery, repair, error) < 0 ||
+        !(repair->plan.journal = workspace_create(&repair->workspace, PLAN_JOURNAL, error)) ||
+        workspace_begin(&repair->workspace, error) < 0 || write_header(&rebuild, error) < 0)
         return -1;
-    editor_open(&rebuild.record, kind_job_state.record, survey->file.release);
-    VECTOR_FOREACH(piece, &survey->pieces)
-        if (piece->array_job_id && piece->array_job_id != piece->job_id)
-            VECTOR_PUSH(&rebuild.tasks, (uint64_t)piece->array_job_id << 32 | piece->array_task_id);
+    editor_open(&rebuild.record, kind_job_state.record, recovery->file.release);
+    VECTOR_FOREACH(kept, &recovery->records)
+        if (kept->array_job_id && kept->array_job_id != kept->job_id)
+            VECTOR_PUSH(&rebuild.tasks, (uint64_t)kept->array_job_id << 32 | kept->array_task_id);
     VECTOR_SORT(&rebuild.tasks, compare_tasks);
-    for (size_t i = 0; i < survey->pieces.count; i++) {
-        progress_show("Writing job_state", i, survey->pieces.count);
-        if (write_piece(&rebuild, &survey->pieces.items[i], error) < 0)
+    for (size_t i = 0; i < recovery->records.count; i++) {
+        progress_show("Writing job_state", i, recovery->records.count);
+        if (write_record(&rebuild, &recovery->records.items[i], error) < 0)
             return -1;
     }
     plan_sort(&repair->plan);
-    return stage_commit(&repair->stage, &kind_job_state, error);
+    return workspace_commit(&repair->workspace, &kind_job_state, error);
 }

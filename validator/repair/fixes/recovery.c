@@ -5,11 +5,11 @@
 #include "validator/repair/fixes/job_edits.h"
 #include "validator/state/salvage.h"
 
-void survey_free(struct survey *survey)
+void recovery_free(struct recovery *recovery)
 {
-    job_reader_close(&survey->reader);
-    state_file_close(&survey->file);
-    VECTOR_FREE(&survey->pieces);
+    job_reader_close(&recovery->reader);
+    state_file_close(&recovery->file);
+    VECTOR_FREE(&recovery->records);
 }
 
 // The release of a file that has lost its header: the one whose layout finds a record in it.
@@ -31,14 +31,14 @@ static int find_release(struct state_file *file, enum release likeliest, struct 
     return 0;
 }
 
-static int open_job_state(struct survey *survey, struct repair *repair, struct error *error)
+static int open_job_state(struct recovery *recovery, struct repair *repair, struct error *error)
 {
-    struct state_file *file = &survey->file;
+    struct state_file *file = &recovery->file;
     const source_list *sources = &repair->job_sources;
-    const enum open_result result =
-        state_file_open(file, repair->stage.directory, kind_job_state.name, &kind_job_state, error);
+    const enum open_result result = state_file_open(file, repair->workspace.directory,
+                                                    kind_job_state.name, &kind_job_state, error);
     if (result == OPEN_OK)
-        return job_reader_open(&survey->reader, file, error);
+        return job_reader_open(&recovery->reader, file, error);
     if (result != OPEN_MISSING && result != OPEN_EMPTY && result != OPEN_DAMAGED)
         return -1;
     if (find_release(file, sources->count ? sources->items->file.release : repair->check.release,
@@ -48,16 +48,16 @@ static int open_job_state(struct survey *survey, struct repair *repair, struct e
         return error_set(error, "job_state has no record left, and no other copy was found: name "
                                 "one with --from");
     file->records_start = 0;
-    job_reader_open_headless(&survey->reader, file);
-    survey->starts_with_loss = true;
+    job_reader_open_headless(&recovery->reader, file);
+    recovery->starts_with_loss = true;
     return 0;
 }
 
-static struct piece piece_of(const struct job *job, uint64_t place, uint16_t source)
+static struct kept_record kept_record_of(const struct job *job, uint64_t place, uint16_t source)
 {
-    return (struct piece){place,           job->offset,       (uint32_t)job->length,
-                          job->job_id,     job->array_job_id, job->array_task_id,
-                          .source = source};
+    return (struct kept_record){place,           job->offset,       (uint32_t)job->length,
+                                job->job_id,     job->array_job_id, job->array_task_id,
+                                .source = source};
 }
 
 // Zeroes decode as empty fields, so a record that runs into a hole may seem whole. Every true one
@@ -70,28 +70,29 @@ static bool has_last_fields(const struct tree *tree)
             node_number(root, FIELD(job, identity_gids), 0));
 }
 
-static int note_gap(struct survey *survey, struct repair *repair, struct error *error)
+static int note_gap(struct recovery *recovery, struct repair *repair, struct error *error)
 {
-    const struct gap *gap = &survey->reader.gap;
+    const struct gap *gap = &recovery->reader.gap;
     struct lost_bytes lost = {gap->start, gap->end, gap->job_id};
-    if (survey->pieces.count && survey->pieces.items[survey->pieces.count - 1].offset == gap->start)
-        survey->pieces.count--;
-    for (; survey->pieces.count; survey->pieces.count--) {
-        struct piece *last = &survey->pieces.items[survey->pieces.count - 1];
+    if (recovery->records.count &&
+        recovery->records.items[recovery->records.count - 1].offset == gap->start)
+        recovery->records.count--;
+    for (; recovery->records.count; recovery->records.count--) {
+        struct kept_record *last = &recovery->records.items[recovery->records.count - 1];
         if (last->precedes_loss)
             break;
-        if (job_reader_reread(&survey->reader, last->offset, error) < 0)
+        if (job_reader_reread(&recovery->reader, last->offset, error) < 0)
             return -1;
         last->precedes_loss = true;
-        last->is_torn = !has_last_fields(job_reader_tree(&survey->reader));
-        if (!last->is_torn || survey->reader.job.details.submit_time)
+        last->has_lost_end = !has_last_fields(job_reader_tree(&recovery->reader));
+        if (!last->has_lost_end || recovery->reader.job.details.submit_time)
             break;
         lost.start = last->offset; // too little of it is left to be a job
         lost.job_id = last->job_id;
     }
-    if (!job_reader_had_issued(&survey->reader, lost.job_id))
+    if (!job_reader_had_issued(&recovery->reader, lost.job_id))
         lost.job_id = 0; // it is noise
-    survey->starts_with_loss |= !survey->pieces.count;
+    recovery->starts_with_loss |= !recovery->records.count;
     VECTOR_PUSH(&repair->plan.gaps, lost);
     return 0;
 }
@@ -104,34 +105,35 @@ static void note_partition(struct repair *repair, const char *partitions)
         repair->any_partition = xstrdup(partitions);
 }
 
-static int read_survivors(struct survey *survey, struct repair *repair, struct error *error)
+static int read_whole_records(struct recovery *recovery, struct repair *repair, struct error *error)
 {
-    struct job_reader *reader = &survey->reader;
+    struct job_reader *reader = &recovery->reader;
     for (enum job_event event; (event = job_reader_next(reader, error)) != JOB_READ_END;) {
-        progress_show("Reading job_state", reader->next, survey->file.window.file_size);
+        progress_show("Reading job_state", reader->next, recovery->file.window.file_size);
         if (event == JOB_READ_FAILED ||
-            (event == JOB_READ_GAP && note_gap(survey, repair, error) < 0))
+            (event == JOB_READ_GAP && note_gap(recovery, repair, error) < 0))
             return -1;
         if (event == JOB_READ_JOB) {
-            VECTOR_PUSH(&survey->pieces,
-                        piece_of(&reader->job, reader->job.offset + 1, FROM_JOB_STATE));
+            VECTOR_PUSH(&recovery->records,
+                        kept_record_of(&reader->job, reader->job.offset + 1, FROM_JOB_STATE));
             note_partition(repair, reader->job.partition);
         }
     }
-    survey->sequence = reader->job_id_sequence;
+    recovery->sequence = reader->job_id_sequence;
     return 0;
 }
 
 static int compare_ids(const void *left, const void *right)
 {
-    return COMPARE(((const struct piece *)left)->job_id, ((const struct piece *)right)->job_id);
+    return COMPARE(((const struct kept_record *)left)->job_id,
+                   ((const struct kept_record *)right)->job_id);
 }
 
-// At one place come the survivor, and then what follows it in each source.
+// At one place come job_state's own record, and then what follows it in each source.
 static int compare_places(const void *left, const void *right)
 {
-    const struct piece *a = left;
-    const struct piece *b = right;
+    const struct kept_record *a = left;
+    const struct kept_record *b = right;
     const int a_rank = a->source == FROM_JOB_STATE || a->is_replacement ? -1 : a->source;
     const int b_rank = b->source == FROM_JOB_STATE || b->is_replacement ? -1 : b->source;
     if (a->place != b->place)
@@ -145,24 +147,25 @@ static int compare_ids_then_places(const void *left, const void *right)
     return order ? order : compare_places(left, right);
 }
 
-static void sort_by_id(struct survey *survey)
+static void sort_by_id(struct recovery *recovery)
 {
-    VECTOR_SORT(&survey->pieces, compare_ids_then_places);
-    for (size_t i = 1; i < survey->pieces.count; i++) {
-        struct piece *piece = &survey->pieces.items[i];
-        piece->is_duplicate = piece->job_id == piece[-1].job_id && piece->job_id != NO_VAL;
+    VECTOR_SORT(&recovery->records, compare_ids_then_places);
+    for (size_t i = 1; i < recovery->records.count; i++) {
+        struct kept_record *kept = &recovery->records.items[i];
+        kept->is_duplicate = kept->job_id == kept[-1].job_id && kept->job_id != NO_VAL;
     }
 }
 
-// Looks among the first `count` pieces, which are sorted by id.
-static struct piece *find_piece(const struct survey *survey, size_t count, uint32_t job_id)
+// Looks among the first `count` records, which are sorted by id.
+static struct kept_record *find_record(const struct recovery *recovery, size_t count,
+                                       uint32_t job_id)
 {
-    const struct piece key = {.job_id = job_id};
-    struct piece *piece =
-        count ? bsearch(&key, survey->pieces.items, count, sizeof key, compare_ids) : NULL;
-    while (piece && piece->is_duplicate)
-        piece--;
-    return piece;
+    const struct kept_record key = {.job_id = job_id};
+    struct kept_record *kept =
+        count ? bsearch(&key, recovery->records.items, count, sizeof key, compare_ids) : NULL;
+    while (kept && kept->is_duplicate)
+        kept--;
+    return kept;
 }
 
 // The directory of a purged job does not count: it is no sign that a record is missing.
@@ -184,35 +187,35 @@ static bool was_destroyed(const struct repair *repair, const struct job *job, bo
     return is_in_gap && !job_is_unlinked(job);
 }
 
-static void replace_if_same_run(struct survey *survey, struct piece *torn,
+static void replace_if_same_run(struct recovery *recovery, struct kept_record *damaged,
                                 const struct job_reader *older, uint16_t source)
 {
     AUTO(editor_close) struct editor ours;
     AUTO(editor_close) struct editor theirs;
-    editor_open(&ours, kind_job_state.record, survey->file.release);
-    editor_open(&theirs, kind_job_state.record, survey->file.release);
-    if (job_reader_reread(&survey->reader, torn->offset, NULL) < 0 ||
-        !editor_load(&ours, survey->reader.record.bytes, survey->reader.record.length) ||
+    editor_open(&ours, kind_job_state.record, recovery->file.release);
+    editor_open(&theirs, kind_job_state.record, recovery->file.release);
+    if (job_reader_reread(&recovery->reader, damaged->offset, NULL) < 0 ||
+        !editor_load(&ours, recovery->reader.record.bytes, recovery->reader.record.length) ||
         !editor_load(&theirs, older->record.bytes, older->record.length) ||
-        survey->reader.job.job_state != older->job.job_state || !has_last_fields(theirs.tree) ||
+        recovery->reader.job.job_state != older->job.job_state || !has_last_fields(theirs.tree) ||
         (job_base_state(&older->job) != JOB_PENDING && !job_edit_is_same_run(&ours, &theirs)))
         return;
-    *torn = piece_of(&older->job, torn->place, source);
-    torn->precedes_loss = torn->is_replacement = true;
+    *damaged = kept_record_of(&older->job, damaged->place, source);
+    damaged->precedes_loss = damaged->is_replacement = true;
 }
 
 // Returns whether the source has every job that there was at its time. With `by_place` false, only
 // a directory shows that a job is missing.
-static bool restore_from(struct survey *survey, struct repair *repair, uint16_t index,
+static bool restore_from(struct recovery *recovery, struct repair *repair, uint16_t index,
                          bool by_place)
 {
     struct source *source = &repair->job_sources.items[index];
     AUTO(job_reader_close) struct job_reader reader = {0};
     if (job_reader_open(&reader, &source->file, NULL) < 0)
         return false;
-    survey->sequence = MAX(survey->sequence, reader.job_id_sequence);
-    const size_t known = survey->pieces.count;
-    struct piece previous = {.precedes_loss = survey->starts_with_loss};
+    recovery->sequence = MAX(recovery->sequence, reader.job_id_sequence);
+    const size_t known = recovery->records.count;
+    struct kept_record previous = {.precedes_loss = recovery->starts_with_loss};
     bool is_whole = !source->is_draft;
     enum job_event event;
     while ((event = job_reader_next(&reader, NULL)) > JOB_READ_END) {
@@ -220,50 +223,51 @@ static bool restore_from(struct survey *survey, struct repair *repair, uint16_t 
         is_whole &= event == JOB_READ_JOB;
         if (event != JOB_READ_JOB)
             continue;
-        struct piece *piece = find_piece(survey, known, reader.job.job_id);
-        if (piece) {
-            if (piece->is_torn)
-                replace_if_same_run(survey, piece, &reader, index);
-            previous = *piece;
+        struct kept_record *kept = find_record(recovery, known, reader.job.job_id);
+        if (kept) {
+            if (kept->has_lost_end)
+                replace_if_same_run(recovery, kept, &reader, index);
+            previous = *kept;
         } else if (was_destroyed(repair, &reader.job, by_place && previous.precedes_loss) &&
                    has_last_fields(job_reader_tree(&reader))) {
-            struct piece restored = piece_of(&reader.job, previous.place, index);
+            struct kept_record restored = kept_record_of(&reader.job, previous.place, index);
             restored.precedes_loss = previous.precedes_loss;
-            VECTOR_PUSH(&survey->pieces, restored);
+            VECTOR_PUSH(&recovery->records, restored);
             note_partition(repair, reader.job.partition);
         }
     }
-    sort_by_id(survey);
+    sort_by_id(recovery);
     return is_whole && event == JOB_READ_END && reader.job.job_id;
 }
 
-static size_t count_ownerless_directories(const struct survey *survey, const struct repair *repair)
+static size_t count_unowned_directories(const struct recovery *recovery,
+                                        const struct repair *repair)
 {
     size_t count = 0;
     VECTOR_FOREACH(id, &repair->directories)
-        count += has_directory(repair, *id) && !find_piece(survey, survey->pieces.count, *id);
+        count += has_directory(repair, *id) && !find_record(recovery, recovery->records.count, *id);
     return count;
 }
 
 // A file that was cut between two records shows no gap, only directories without a job.
-static void suspect_cut(struct survey *survey, const struct repair *repair)
+static void suspect_cut(struct recovery *recovery, const struct repair *repair)
 {
-    if (repair->plan.gaps.count || !count_ownerless_directories(survey, repair))
+    if (repair->plan.gaps.count || !count_unowned_directories(recovery, repair))
         return;
-    struct piece *last = NULL;
-    VECTOR_FOREACH(piece, &survey->pieces)
-        if (!last || piece->place > last->place)
-            last = piece;
+    struct kept_record *last = NULL;
+    VECTOR_FOREACH(kept, &recovery->records)
+        if (!last || kept->place > last->place)
+            last = kept;
     if (last)
         last->precedes_loss = true;
-    survey->starts_with_loss |= !last;
+    recovery->starts_with_loss |= !last;
 }
 
-static int find_purged_jobs(struct survey *survey, struct repair *repair, struct error *error)
+static int find_purged_jobs(struct recovery *recovery, struct repair *repair, struct error *error)
 {
-    if (!count_ownerless_directories(survey, repair))
+    if (!count_unowned_directories(recovery, repair))
         return 0;
-    struct orphan_evidence evidence = {&survey->file, &repair->directories,
+    struct orphan_evidence evidence = {&recovery->file, &repair->directories,
                                        .conf = repair->subject->conf};
     VECTOR_FOREACH(source, &repair->job_sources)
         if (!source->is_draft)
@@ -273,22 +277,22 @@ static int find_purged_jobs(struct survey *survey, struct repair *repair, struct
     return result;
 }
 
-static void restore(struct survey *survey, struct repair *repair)
+static void restore(struct recovery *recovery, struct repair *repair)
 {
-    suspect_cut(survey, repair);
+    suspect_cut(recovery, repair);
     // What one whole copy lacks had been purged, whatever a still older one says.
-    bool by_place = repair->plan.gaps.count || survey->starts_with_loss ||
-                    count_ownerless_directories(survey, repair);
+    bool by_place = repair->plan.gaps.count || recovery->starts_with_loss ||
+                    count_unowned_directories(recovery, repair);
     for (size_t i = 0; i < repair->job_sources.count; i++)
-        if (by_place || count_ownerless_directories(survey, repair))
-            by_place &= !restore_from(survey, repair, (uint16_t)i, by_place);
+        if (by_place || count_unowned_directories(recovery, repair))
+            by_place &= !restore_from(recovery, repair, (uint16_t)i, by_place);
     VECTOR_FOREACH(lost, &repair->plan.gaps)
-        if (find_piece(survey, survey->pieces.count, lost->job_id))
+        if (find_record(recovery, recovery->records.count, lost->job_id))
             lost->job_id = 0;
-    VECTOR_SORT(&survey->pieces, compare_places);
+    VECTOR_SORT(&recovery->records, compare_places);
 }
 
-int survey_run(struct survey *survey, struct repair *repair, struct error *error)
+int recovery_run(struct recovery *recovery, struct repair *repair, struct error *error)
 {
     const struct subject *subject = repair->subject;
     if (!subject->lone_kind &&
@@ -296,13 +300,14 @@ int survey_run(struct survey *survey, struct repair *repair, struct error *error
         return -1;
     VECTOR_SORT(&repair->directories, job_ids_compare);
     sources_open(&repair->job_sources, subject, &repair->other_copies, &kind_job_state);
-    if (open_job_state(survey, repair, error) < 0 || read_survivors(survey, repair, error) < 0)
+    if (open_job_state(recovery, repair, error) < 0 ||
+        read_whole_records(recovery, repair, error) < 0)
         return -1;
-    sources_keep_release(&repair->job_sources, survey->file.release);
-    sort_by_id(survey);
-    if (find_purged_jobs(survey, repair, error) < 0)
+    sources_keep_release(&repair->job_sources, recovery->file.release);
+    sort_by_id(recovery);
+    if (find_purged_jobs(recovery, repair, error) < 0)
         return -1;
-    restore(survey, repair);
+    restore(recovery, repair);
     if (!repair->any_partition && subject->conf && subject->conf->partitions.count)
         repair->any_partition = xstrdup(subject->conf->partitions.items->name);
     return 0;

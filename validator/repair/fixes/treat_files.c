@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// One round over the state files other than job_state. A faulty one gives way to a whole spare
-// copy; failing that it keeps its sound records; failing that it goes, and slurmctld does without.
+// One round over the state files other than job_state. A faulty file is replaced by a whole copy.
+// If there is none, it keeps its valid records. If it cannot, it is emptied or removed.
 #include <fcntl.h>
 #include <time.h>
 
@@ -27,55 +27,55 @@ static void faulty_file_free(struct faulty_file *faulty)
 }
 
 PRINTF_LIKE(2)
-static struct file_change *tell(const struct faulty_file *faulty, const char *format, ...)
+static struct file_change *describe(const struct faulty_file *faulty, const char *format, ...)
 {
     struct file_change *change = plan_change_file(&faulty->repair->plan, faulty->kind);
-    struct strbuf story = {0};
-    if (change->story)
-        strbuf_printf(&story, "%s ", change->story);
+    struct strbuf text = {0};
+    if (change->description)
+        strbuf_printf(&text, "%s ", change->description);
     va_list arguments;
     va_start(arguments, format);
-    strbuf_vprintf(&story, format, arguments);
+    strbuf_vprintf(&text, format, arguments);
     va_end(arguments);
-    free(change->story);
-    change->story = strbuf_take(&story);
+    free(change->description);
+    change->description = strbuf_take(&text);
     return change;
 }
 
-static int promote(struct faulty_file *faulty, struct source *spare, struct contents *its,
-                   struct error *error)
+static int replace_with(struct faulty_file *faulty, struct source *copy, struct contents *its,
+                        struct error *error)
 {
-    struct stage *stage = &faulty->repair->stage;
-    if (stage_begin(stage, error) < 0 ||
-        copy_bytes(spare->file.window.fd, 0, fileno(stage->draft), spare->path, error) < 0 ||
-        stage_commit(stage, faulty->kind, error) < 0)
+    struct workspace *workspace = &faulty->repair->workspace;
+    if (workspace_begin(workspace, error) < 0 ||
+        copy_bytes(copy->file.window.fd, 0, fileno(workspace->draft), copy->path, error) < 0 ||
+        workspace_commit(workspace, faulty->kind, error) < 0)
         return -1;
-    AUTO_STRBUF struct strbuf forgotten = {0};
-    contents_list_missing(&forgotten, &faulty->contents, its);
-    tell(faulty, "Replaced by %s, saved at %s. That forgets any later change%s%s.", spare->path,
-         timestamp_format(spare->file.saved).text, forgotten.length ? ", such as: " : "",
-         strbuf_text(&forgotten))
-        ->took_spare = true;
+    AUTO_STRBUF struct strbuf lost = {0};
+    contents_list_missing(&lost, &faulty->contents, its);
+    describe(faulty, "Replaced by %s, saved at %s. That forgets any later change%s%s.", copy->path,
+             timestamp_format(copy->file.saved).text, lost.length ? ", such as: " : "",
+             strbuf_text(&lost))
+        ->took_other_copy = true;
     return 1;
 }
 
-// A spare with fewer records than are still whole would forget more than a cut does.
-static int take_spare(struct faulty_file *faulty, struct error *error)
+// A copy with fewer records than are still whole would lose more than a cut does.
+static int take_other_copy(struct faulty_file *faulty, struct error *error)
 {
     struct repair *repair = faulty->repair;
     const struct file_change *change = plan_find_file(&repair->plan, faulty->kind);
-    if (change && change->took_spare)
+    if (change && change->took_other_copy)
         return 0;
-    AUTO(sources_free) source_list spares = {0};
-    sources_open(&spares, repair->subject, &repair->other_copies, faulty->kind);
+    AUTO(sources_free) source_list copies = {0};
+    sources_open(&copies, repair->subject, &repair->other_copies, faulty->kind);
     const enum release target = repair->check.target.release;
-    VECTOR_FOREACH(spare, &spares) {
-        const enum release release = spare->file.release;
+    VECTOR_FOREACH(copy, &copies) {
+        const enum release release = copy->file.release;
         AUTO(contents_free) struct contents its = {0};
         if ((!release || (release <= target && release >= release_oldest_loaded(target))) &&
-            contents_read(&its, &spare->file, NULL) == 0 && its.is_whole &&
+            contents_read(&its, &copy->file, NULL) == 0 && its.is_whole &&
             its.items.count >= faulty->contents.items.count)
-            return promote(faulty, spare, &its, error);
+            return replace_with(faulty, copy, &its, error);
     }
     return 0;
 }
@@ -97,21 +97,21 @@ static const char *meaning_of_loss(const struct state_kind *kind)
     return "";
 }
 
-static void tell_of_cut(const struct faulty_file *faulty, const char *dropped)
+static void describe_cut(const struct faulty_file *faulty, const char *dropped)
 {
     const struct contents *contents = &faulty->contents;
     const char *records = faulty->kind->records_name;
     if (!contents->is_whole)
-        tell(faulty, "Cut back to its %zu whole record%s. That forgets %s%sany later %s.%s",
-             contents->items.count, text_plural(contents->items.count),
-             contents->damaged_label ? contents->damaged_label : "",
-             contents->damaged_label ? " and " : "", records, meaning_of_loss(faulty->kind));
+        describe(faulty, "Cut back to its %zu whole record%s. That forgets %s%sany later %s.%s",
+                 contents->items.count, text_plural(contents->items.count),
+                 contents->damaged_label ? contents->damaged_label : "",
+                 contents->damaged_label ? " and " : "", records, meaning_of_loss(faulty->kind));
     if (*dropped)
-        tell(faulty, "These %s are dropped (%s): %s.%s", records,
-             faulty->findings.items[0]->kind->code, dropped, meaning_of_loss(faulty->kind));
+        describe(faulty, "These %s are dropped (%s): %s.%s", records,
+                 faulty->findings.items[0]->kind->code, dropped, meaning_of_loss(faulty->kind));
 }
 
-static int keep_sound_records(struct faulty_file *faulty, struct error *error)
+static int keep_valid_records(struct faulty_file *faulty, struct error *error)
 {
     AUTO_STRBUF struct strbuf dropped = {0};
     VECTOR_FOREACH(item, &faulty->contents.items)
@@ -119,16 +119,16 @@ static int keep_sound_records(struct faulty_file *faulty, struct error *error)
             contents_add_to_list(&dropped, "%s", *item->label ? item->label : "one with no name");
     if (faulty->contents.is_whole && !dropped.length)
         return 0;
-    struct stage *stage = &faulty->repair->stage;
-    if (stage_begin(stage, error) < 0 ||
-        stage_copy(stage, &faulty->file, 0, faulty->file.records_start, error) < 0)
+    struct workspace *workspace = &faulty->repair->workspace;
+    if (workspace_begin(workspace, error) < 0 ||
+        workspace_copy(workspace, &faulty->file, 0, faulty->file.records_start, error) < 0)
         return -1;
     VECTOR_FOREACH(item, &faulty->contents.items)
-        if (!is_at_fault(faulty, item) &&
-            stage_copy(stage, &faulty->file, item->start, item->end - item->start, error) < 0)
+        if (!is_at_fault(faulty, item) && workspace_copy(workspace, &faulty->file, item->start,
+                                                         item->end - item->start, error) < 0)
             return -1;
-    tell_of_cut(faulty, strbuf_text(&dropped));
-    return stage_commit(stage, faulty->kind, error) < 0 ? -1 : 1;
+    describe_cut(faulty, strbuf_text(&dropped));
+    return workspace_commit(workspace, faulty->kind, error) < 0 ? -1 : 1;
 }
 
 // From 25.05 slurmctld may refuse to start without a file that it would take empty.
@@ -139,26 +139,26 @@ static bool is_better_empty_than_absent(const struct state_kind *kind)
 
 static int remove_file(const struct faulty_file *faulty, struct error *error)
 {
-    tell(faulty, "Removed, with all that it held. slurmctld writes a new one.%s",
-         meaning_of_loss(faulty->kind))
+    describe(faulty, "Removed, with all that it held. slurmctld writes a new one.%s",
+             meaning_of_loss(faulty->kind))
         ->is_removed = true;
-    return copy_remove(faulty->repair->stage.directory, faulty->kind->name, error) < 0 ? -1 : 1;
+    return copy_remove(faulty->repair->workspace.directory, faulty->kind->name, error) < 0 ? -1 : 1;
 }
 
-static int start_afresh(struct faulty_file *faulty, struct error *error)
+static int empty_or_remove(struct faulty_file *faulty, struct error *error)
 {
     struct repair *repair = faulty->repair;
     const struct check *check = &repair->check;
     if (is_better_empty_than_absent(faulty->kind) && release_has_layouts(check->release)) {
         AUTO_STRBUF struct strbuf header = {0};
-        stage_empty_header(&header, faulty->kind, check->release,
-                           check->saved ? check->saved : time(NULL));
-        if (stage_begin(&repair->stage, error) < 0)
+        workspace_empty_header(&header, faulty->kind, check->release,
+                               check->saved ? check->saved : time(NULL));
+        if (workspace_begin(&repair->workspace, error) < 0)
             return -1;
-        fwrite(header.data, 1, header.length, repair->stage.draft);
-        tell(faulty, "Written anew with no %s, since no copy of it can be read.%s",
-             faulty->kind->records_name, meaning_of_loss(faulty->kind));
-        return stage_commit(&repair->stage, faulty->kind, error) < 0 ? -1 : 1;
+        fwrite(header.data, 1, header.length, repair->workspace.draft);
+        describe(faulty, "Written anew with no %s, since no copy of it can be read.%s",
+                 faulty->kind->records_name, meaning_of_loss(faulty->kind));
+        return workspace_commit(&repair->workspace, faulty->kind, error) < 0 ? -1 : 1;
     }
     if (repair->subject->lone_kind)
         return 0;
@@ -167,7 +167,7 @@ static int start_afresh(struct faulty_file *faulty, struct error *error)
     // Through 19.05 slurmctld can do without last_tres only if the accounting cache is gone too.
     const struct faulty_file cache = {.repair = repair, .kind = &kind_assoc_mgr_state};
     return faulty->kind == &kind_last_tres &&
-                   !faccessat(repair->stage.directory, cache.kind->name, F_OK, 0)
+                   !faccessat(repair->workspace.directory, cache.kind->name, F_OK, 0)
                ? remove_file(&cache, error)
                : 0;
 }
@@ -176,24 +176,24 @@ static int treat_file(struct faulty_file *faulty, struct error *error)
 {
     const struct state_kind *kind = faulty->kind;
     const struct finding *worst = faulty->findings.items[0];
-    faulty->opened =
-        state_file_open(&faulty->file, faulty->repair->stage.directory, kind->name, kind, error);
+    faulty->opened = state_file_open(&faulty->file, faulty->repair->workspace.directory, kind->name,
+                                     kind, error);
     const bool is_open = faulty->opened == OPEN_OK;
     if (faulty->opened == OPEN_FAILED || faulty->opened == OPEN_NOT_A_FILE ||
         (is_open && contents_read(&faulty->contents, &faulty->file, error) < 0))
         return -1;
-    // A spare would have the same fault, unless it is one of damage.
-    const bool wants_spare = worst->kind->treatment == TREATMENT_OTHER_COPY;
-    const int promoted = wants_spare ? take_spare(faulty, error) : 0;
-    if (promoted)
-        return promoted;
+    // Another copy would have the same fault, unless the fault is damage.
+    const bool wants_other_copy = worst->kind->treatment == TREATMENT_OTHER_COPY;
+    const int replaced = wants_other_copy ? take_other_copy(faulty, error) : 0;
+    if (replaced)
+        return replaced;
     // With only some of its lists, the accounting cache would pass for a whole one.
     if (is_open && kind->record && kind != &kind_assoc_mgr_state)
-        return keep_sound_records(faulty, error);
+        return keep_valid_records(faulty, error);
     if (open_result_is_absent(faulty->opened) &&
         effect_verdict(worst->rule->effect) != VERDICT_CRITICAL)
         return 0;
-    return start_afresh(faulty, error);
+    return empty_or_remove(faulty, error);
 }
 
 int treat_files(struct repair *repair, struct error *error)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // One round over job_state. A job with findings gets the mildest treatment that changes anything: a
-// mend; then, only for a critical finding, the loss of faulty steps, of its allocation, of its
+// fix; then, only for a critical finding, the loss of faulty steps, of its allocation, of its
 // chance to run, and last of its record. The next round's check says whether that was enough, so a
 // finding needs no code here to be treated safely.
 #include "lib/number.h"
@@ -15,64 +15,63 @@ enum {
     USUAL_MESSAGE_TIMEOUT = 10
 };
 
-struct complaint {
+struct job_finding {
     uint32_t job_id;
     const struct finding *finding;
 };
 
 struct round {
     struct repair *repair;
-    VECTOR(struct complaint) complaints; // by job, worst first
+    VECTOR(struct job_finding) findings; // by job, worst first
     struct state_file file;
     struct job_reader reader;
     struct editor record;
-    struct editor donor;
+    struct editor other_copy;
     int changes;
 };
 
 static void round_free(struct round *round)
 {
-    VECTOR_FREE(&round->complaints);
+    VECTOR_FREE(&round->findings);
     job_reader_close(&round->reader);
     state_file_close(&round->file);
     editor_close(&round->record);
-    editor_close(&round->donor);
+    editor_close(&round->other_copy);
 }
 
 static int compare_by_job(const void *left, const void *right)
 {
-    return COMPARE(((const struct complaint *)left)->job_id,
-                   ((const struct complaint *)right)->job_id);
+    return COMPARE(((const struct job_finding *)left)->job_id,
+                   ((const struct job_finding *)right)->job_id);
 }
 
-static int compare_complaints(const void *left, const void *right)
+static int compare_findings(const void *left, const void *right)
 {
     const int order = compare_by_job(left, right);
     return order ? order
-                 : finding_compare(((const struct complaint *)left)->finding,
-                                   ((const struct complaint *)right)->finding);
+                 : finding_compare(((const struct job_finding *)left)->finding,
+                                   ((const struct job_finding *)right)->finding);
 }
 
-static const struct complaint *first_complaint(const struct round *round, uint32_t job_id)
+static const struct job_finding *first_finding(const struct round *round, uint32_t job_id)
 {
-    const struct complaint *found =
-        VECTOR_SEARCH(&round->complaints, &(struct complaint){.job_id = job_id}, compare_by_job);
-    while (found && found > round->complaints.items && found[-1].job_id == job_id)
+    const struct job_finding *found =
+        VECTOR_SEARCH(&round->findings, &(struct job_finding){.job_id = job_id}, compare_by_job);
+    while (found && found > round->findings.items && found[-1].job_id == job_id)
         found--;
     return found;
 }
 
-static const struct complaint *next_complaint(const struct round *round,
-                                              const struct complaint *complaint)
+static const struct job_finding *next_finding(const struct round *round,
+                                              const struct job_finding *entry)
 {
-    const bool is_last = complaint + 1 == round->complaints.items + round->complaints.count;
-    return is_last || complaint[1].job_id != complaint->job_id ? NULL : complaint + 1;
+    const bool is_last = entry + 1 == round->findings.items + round->findings.count;
+    return is_last || entry[1].job_id != entry->job_id ? NULL : entry + 1;
 }
 
 static bool is_in_broken_het_job(const struct round *round, uint32_t job_id)
 {
-    for (const struct complaint *c = first_complaint(round, job_id); c;
-         c = next_complaint(round, c))
+    for (const struct job_finding *c = first_finding(round, job_id); c; c = next_finding(round, c))
         if (c->finding->kind == &catalog[FINDING_HET_JOB_BROKEN])
             return true;
     return false;
@@ -96,7 +95,7 @@ static bool keep_if_present(const char *id_text, void *context)
 }
 
 // A leader that runs goes on with the components that are left, or as an ordinary job.
-static unsigned forget_lost_components(struct round *round, const struct job *job)
+static unsigned remove_lost_components(struct round *round, const struct job *job)
 {
     if (job->het_job_offset || !job_is_active(job) || !is_in_broken_het_job(round, job->job_id))
         return 0;
@@ -108,7 +107,7 @@ static unsigned forget_lost_components(struct round *round, const struct job *jo
                                      is_alone ? NULL : left.ids.data);
     changed |= is_alone && editor_set(&round->record, FIELD(job, het_job_id), 0);
     strbuf_free(&left.ids);
-    return changed ? ACTION_COMPONENTS_FORGOTTEN : 0;
+    return changed ? ACTION_COMPONENTS_REMOVED : 0;
 }
 
 static bool step_is_faulty(const struct check *check, const struct job *job, size_t index)
@@ -128,16 +127,16 @@ static bool step_is_faulty(const struct check *check, const struct job *job, siz
     return check_verdict(&trial) == VERDICT_CRITICAL;
 }
 
-static unsigned drop_faulty_steps(struct patient *patient)
+static unsigned drop_faulty_steps(struct job_fix *fix)
 {
     bool changed = false;
-    for (size_t i = patient->job->steps.count; i-- > 0;)
-        if (step_is_faulty(&patient->repair->check, patient->job, i))
-            changed |= editor_clear(patient->record, FIELD_IN(FIELD(job, steps), i, NULL));
+    for (size_t i = fix->job->steps.count; i-- > 0;)
+        if (step_is_faulty(&fix->repair->check, fix->job, i))
+            changed |= editor_clear(fix->record, FIELD_IN(FIELD(job, steps), i, NULL));
     return changed ? ACTION_STEPS_DROPPED : 0;
 }
 
-// A heterogeneous job can be requeued only as a whole, and its other components may be sound.
+// A heterogeneous job can be requeued only as a whole, and its other components may be healthy.
 static bool may_requeue(const struct repair *repair, const struct job *job)
 {
     if (!job->batch_flag || !job->details.requeue || job->het_job_id)
@@ -149,7 +148,7 @@ static bool may_requeue(const struct repair *repair, const struct job *job)
     return !files.script && (!files.environment || job->container);
 }
 
-// When a node registers, slurmctld spares the processes of a job that ended this recently.
+// When a node registers, slurmctld does not kill the processes of a job that ended this recently.
 static int64_t message_timeout(const struct repair *repair)
 {
     const struct conf *conf = repair->subject->conf;
@@ -159,39 +158,40 @@ static int64_t message_timeout(const struct repair *repair)
     return (int64_t)seconds;
 }
 
-static unsigned give_up_something(struct patient *patient)
+// For a critical fault that no fix removes: takes the smallest part of the job that is still there.
+static unsigned remove_least(struct job_fix *fix)
 {
-    const struct job *job = patient->job;
-    const int64_t now = patient->repair->saved;
-    unsigned actions = drop_faulty_steps(patient);
+    const struct job *job = fix->job;
+    const int64_t now = fix->repair->saved;
+    unsigned actions = drop_faulty_steps(fix);
     if (!actions && job_is_active(job))
-        actions = may_requeue(patient->repair, job)
-                      ? job_edit_requeue(patient->record, now)
-                      : job_edit_end(patient->record, now - message_timeout(patient->repair));
+        actions = may_requeue(fix->repair, job)
+                      ? job_edit_requeue(fix->record, now)
+                      : job_edit_end(fix->record, now - message_timeout(fix->repair));
     if (!actions)
-        actions = job_edit_clear(patient->record, now);
+        actions = job_edit_clear(fix->record, now);
     if (!actions && job_base_state(job) == JOB_PENDING)
-        actions = job_edit_end(patient->record, now);
+        actions = job_edit_end(fix->record, now);
     return actions ? actions : ACTION_DROPPED;
 }
 
-static unsigned treat(struct round *round, struct patient *patient, const struct complaint *worst)
+static unsigned treat(struct round *round, struct job_fix *fix, const struct job_finding *worst)
 {
-    const struct job *job = patient->job;
+    const struct job *job = fix->job;
     unsigned actions = 0;
-    for (const struct complaint *c = worst; c && !actions; c = next_complaint(round, c))
-        actions = mend(patient, c->finding);
+    for (const struct job_finding *c = worst; c && !actions; c = next_finding(round, c))
+        actions = job_fix_apply(fix, c->finding);
     if (!actions)
-        actions = forget_lost_components(round, job);
+        actions = remove_lost_components(round, job);
     // The leader, which has the lowest id, is treated first: that may be enough for the rest.
     const bool awaits_leader = job->het_job_offset && job->het_job_id < job->job_id &&
                                is_in_broken_het_job(round, job->het_job_id);
     if (actions || awaits_leader)
         return actions;
     if (effect_verdict(worst->finding->rule->effect) == VERDICT_CRITICAL)
-        return give_up_something(patient);
+        return remove_least(fix);
     // What a job that has ended keeps of its run is of use to nobody.
-    return job_has_ended(job) ? job_edit_clear(patient->record, patient->repair->saved) : 0;
+    return job_has_ended(job) ? job_edit_clear(fix->record, fix->repair->saved) : 0;
 }
 
 static int refuse_to_drop_other_tasks(const job_selection *selection, const struct job *job,
@@ -218,10 +218,10 @@ static int visit(struct round *round, struct error *error)
     struct repair *repair = round->repair;
     const struct job *job = &round->reader.job;
     const struct record *record = &round->reader.record;
-    const struct complaint *worst = first_complaint(round, job->job_id);
-    struct job_change *change = plan_find_job(&repair->plan, job->job_id);
-    struct patient patient = {repair, job, &round->record, change ? change->actions : 0,
-                              .donor = &round->donor};
+    const struct job_finding *worst = first_finding(round, job->job_id);
+    struct planned_job *change = plan_find_job(&repair->plan, job->job_id);
+    struct job_fix fix = {repair, job, &round->record, change ? change->actions : 0,
+                          .other_copy = &round->other_copy};
     unsigned actions = 0;
     if (job_selection_matches(&repair->jobs_to_drop, job)) {
         if (refuse_to_drop_other_tasks(&repair->jobs_to_drop, job, error) < 0)
@@ -229,34 +229,34 @@ static int visit(struct round *round, struct error *error)
         actions = ACTION_DROPPED;
         worst = NULL;
     } else if (worst && editor_load(&round->record, record->bytes, record->length)) {
-        actions = treat(round, &patient, worst);
+        actions = treat(round, &fix, worst);
     }
     if (!actions) {
-        fwrite(record->bytes, 1, record->length, repair->stage.draft);
+        fwrite(record->bytes, 1, record->length, repair->workspace.draft);
         return 0;
     }
     if (!(actions & ACTION_DROPPED))
-        fwrite(round->record.bytes.data, 1, round->record.bytes.length, repair->stage.draft);
+        fwrite(round->record.bytes.data, 1, round->record.bytes.length, repair->workspace.draft);
     change = change ? change : plan_add_job(&repair->plan, job->job_id, record);
     change->actions |= (uint16_t)actions;
     change->cause = worst ? worst->finding->kind : NULL;
-    if (actions & ACTION_BORROWED)
-        change->source = (uint16_t)(patient.source - repair->job_sources.items);
+    if (actions & ACTION_PART_RESTORED)
+        change->source = (uint16_t)(fix.source - repair->job_sources.items);
     round->changes++;
     return 0;
 }
 
 static int rewrite_jobs(struct round *round, struct error *error)
 {
-    struct stage *stage = &round->repair->stage;
+    struct workspace *workspace = &round->repair->workspace;
     struct state_file *file = &round->file;
-    if (state_file_open(file, stage->directory, kind_job_state.name, &kind_job_state, error) !=
+    if (state_file_open(file, workspace->directory, kind_job_state.name, &kind_job_state, error) !=
             OPEN_OK ||
-        job_reader_open(&round->reader, file, error) < 0 || stage_begin(stage, error) < 0 ||
-        stage_copy(stage, file, 0, file->records_start, error) < 0)
+        job_reader_open(&round->reader, file, error) < 0 || workspace_begin(workspace, error) < 0 ||
+        workspace_copy(workspace, file, 0, file->records_start, error) < 0)
         return -1;
     editor_open(&round->record, kind_job_state.record, file->release);
-    editor_open(&round->donor, kind_job_state.record, file->release);
+    editor_open(&round->other_copy, kind_job_state.record, file->release);
     enum job_event event;
     while ((event = job_reader_next(&round->reader, error)) == JOB_READ_JOB) {
         progress_show("Repairing jobs", round->reader.next, file->window.file_size);
@@ -266,7 +266,7 @@ static int rewrite_jobs(struct round *round, struct error *error)
     if (event == JOB_READ_GAP)
         state_file_describe(file, &round->reader.gap.fault, error);
     plan_sort(&round->repair->plan);
-    return event == JOB_READ_END ? stage_commit(stage, &kind_job_state, error) : -1;
+    return event == JOB_READ_END ? workspace_commit(workspace, &kind_job_state, error) : -1;
 }
 
 int treat_jobs(struct repair *repair, struct error *error)
@@ -274,9 +274,9 @@ int treat_jobs(struct repair *repair, struct error *error)
     AUTO(round_free) struct round round = {.repair = repair, .file = STATE_FILE_INIT};
     VECTOR_FOREACH(finding, &repair->check.findings)
         if (repair_treats(finding) && finding->job.display_id)
-            VECTOR_PUSH(&round.complaints, (struct complaint){finding->job.job_id, finding});
-    VECTOR_SORT(&round.complaints, compare_complaints);
-    if (!round.complaints.count && !repair->jobs_to_drop.count)
+            VECTOR_PUSH(&round.findings, (struct job_finding){finding->job.job_id, finding});
+    VECTOR_SORT(&round.findings, compare_findings);
+    if (!round.findings.count && !repair->jobs_to_drop.count)
         return 0;
     if (rewrite_jobs(&round, error) < 0)
         return -1;

@@ -20,7 +20,7 @@ void repair_free(struct repair *repair)
     path_list_free(&repair->other_copies);
     check_free(&repair->check);
     plan_free(&repair->plan);
-    stage_close(&repair->stage);
+    workspace_close(&repair->workspace);
     sources_free(&repair->job_sources);
     job_ids_free(&repair->directories);
     free(repair->any_partition);

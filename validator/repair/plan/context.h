@@ -16,7 +16,7 @@ struct repair {
     struct check check; // of the state as the repair has left it so far
     bool has_work;
     bool changes_jobs; // whether the work is in job_state or the job directories too
-    struct stage stage;
+    struct workspace workspace;
     struct plan plan;
     source_list job_sources;
     int64_t saved; // the time of the repaired job_state, and so of all that repair does to jobs
@@ -24,7 +24,7 @@ struct repair {
     char *any_partition; // one that a job may be put in; or null
 };
 
-#define REPAIR_INIT ((struct repair){.stage = STAGE_INIT, .plan = PLAN_INIT})
+#define REPAIR_INIT ((struct repair){.workspace = WORKSPACE_INIT, .plan = PLAN_INIT})
 
 void repair_free(struct repair *repair);
 

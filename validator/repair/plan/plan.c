@@ -9,25 +9,25 @@ void plan_write_journal(struct plan *plan, const void *bytes, size_t length)
     plan->journal_size += length;
 }
 
-struct job_change *plan_add_job(struct plan *plan, uint32_t job_id, const struct record *record)
+struct planned_job *plan_add_job(struct plan *plan, uint32_t job_id, const struct record *record)
 {
-    VECTOR_PUSH(&plan->jobs, (struct job_change){.record = plan->journal_size, .job_id = job_id});
+    VECTOR_PUSH(&plan->jobs, (struct planned_job){.record = plan->journal_size, .job_id = job_id});
     plan_write_journal(plan, record->bytes, record->length);
     return &plan->jobs.items[plan->jobs.count - 1];
 }
 
 static int compare_jobs(const void *left, const void *right)
 {
-    const struct job_change *a = left;
-    const struct job_change *b = right;
+    const struct planned_job *a = left;
+    const struct planned_job *b = right;
     if (a->job_id != b->job_id)
         return COMPARE(a->job_id, b->job_id);
     return COMPARE(a->actions & ACTION_DUPLICATE, b->actions & ACTION_DUPLICATE);
 }
 
-struct job_change *plan_find_job(const struct plan *plan, uint32_t job_id)
+struct planned_job *plan_find_job(const struct plan *plan, uint32_t job_id)
 {
-    const struct job_change key = {.job_id = job_id};
+    const struct planned_job key = {.job_id = job_id};
     return plan->jobs_sorted
                ? bsearch(&key, plan->jobs.items, plan->jobs_sorted, sizeof key, compare_jobs)
                : NULL;
@@ -64,20 +64,20 @@ bool plan_is_empty(const struct plan *plan)
     return !plan->files.count && !plan->set_aside.count;
 }
 
-int plan_finish(struct plan *plan, int stage_directory, struct error *error)
+int plan_finish(struct plan *plan, int workspace_directory, struct error *error)
 {
     if (!plan->journal)
         return 0;
     const bool has_failed = ferror(plan->journal);
     if (fclose(TAKE(plan->journal, NULL)) != 0 || has_failed)
         return error_sys(error, "cannot write the repair's journal");
-    if (state_file_open(&plan->journal_file, stage_directory, PLAN_JOURNAL, &kind_job_state,
+    if (state_file_open(&plan->journal_file, workspace_directory, PLAN_JOURNAL, &kind_job_state,
                         error) != OPEN_OK)
         return -1;
     return job_reader_open(&plan->journal_reader, &plan->journal_file, error);
 }
 
-const struct job *plan_read_job(struct plan *plan, const struct job_change *change,
+const struct job *plan_read_job(struct plan *plan, const struct planned_job *change,
                                 struct error *error)
 {
     return job_reader_reread(&plan->journal_reader, change->record, error) < 0
@@ -91,7 +91,7 @@ void plan_free(struct plan *plan)
     job_reader_close(&plan->journal_reader);
     state_file_close(&plan->journal_file);
     VECTOR_FOREACH(change, &plan->files)
-        free(change->story);
+        free(change->description);
     VECTOR_FREE(&plan->jobs);
     VECTOR_FREE(&plan->files);
     VECTOR_FREE(&plan->gaps);

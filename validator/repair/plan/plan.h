@@ -14,13 +14,13 @@
 // In the order in which a report tells them.
 enum job_action {
     ACTION_RESTORED = 1 << 0,
-    ACTION_TORN = 1 << 1,
-    ACTION_BORROWED = 1 << 2,
-    ACTION_MENDED = 1 << 3,
+    ACTION_END_LOST = 1 << 1,
+    ACTION_PART_RESTORED = 1 << 2,
+    ACTION_CORRECTED = 1 << 3,
     ACTION_STATE_INFERRED = 1 << 4,
     ACTION_PARTITION_GUESSED = 1 << 5,
-    ACTION_DETAILS_INVENTED = 1 << 6,
-    ACTION_COMPONENTS_FORGOTTEN = 1 << 7,
+    ACTION_DETAILS_DEFAULTED = 1 << 6,
+    ACTION_COMPONENTS_REMOVED = 1 << 7,
     ACTION_STEPS_DROPPED = 1 << 8,
     ACTION_CLEARED = 1 << 9,
     ACTION_REQUEUED = 1 << 10,
@@ -30,19 +30,19 @@ enum job_action {
     ACTION_DUPLICATE = 1 << 14,
 };
 
-struct job_change {
+struct planned_job {
     uint64_t record;                  // its offset in the journal
     const struct finding_kind *cause; // null for --drop-job
     uint32_t job_id;
     uint16_t actions;
-    uint16_t source; // if restored or borrowed, its index among the sources
+    uint16_t source; // if restored, whole or in part, its index among the sources
 };
 
 struct file_change {
     const struct state_kind *kind;
     bool is_removed;
-    bool took_spare;
-    char *story; // sentences; null for job_state, whose story is its jobs'
+    bool took_other_copy;
+    char *description; // sentences; null for job_state, which its jobs describe
 };
 
 struct lost_bytes {
@@ -52,7 +52,7 @@ struct lost_bytes {
 };
 
 struct plan {
-    VECTOR(struct job_change) jobs;
+    VECTOR(struct planned_job) jobs;
     size_t jobs_sorted; // the first so many are in order of id
     VECTOR(struct file_change) files;
     VECTOR(struct lost_bytes) gaps;
@@ -71,10 +71,10 @@ struct plan {
 void plan_write_journal(struct plan *plan, const void *bytes, size_t length);
 
 // Adds an entry, which lasts until the next is added, for a job with this record.
-struct job_change *plan_add_job(struct plan *plan, uint32_t job_id, const struct record *record);
+struct planned_job *plan_add_job(struct plan *plan, uint32_t job_id, const struct record *record);
 
 // Finds the entries that were added before the last plan_sort(), duplicates' aside.
-struct job_change *plan_find_job(const struct plan *plan, uint32_t job_id);
+struct planned_job *plan_find_job(const struct plan *plan, uint32_t job_id);
 void plan_sort(struct plan *plan);
 
 // Null if the plan leaves that file alone.
@@ -85,14 +85,14 @@ bool plan_sets_aside(const struct plan *plan, uint32_t job_id);
 bool plan_is_empty(const struct plan *plan);
 
 // Closes the journal, and opens it for plan_read_job().
-int plan_finish(struct plan *plan, int stage_directory, struct error *error);
+int plan_finish(struct plan *plan, int workspace_directory, struct error *error);
 
 // The job as it was before the repair, in plan->journal_reader. Null on failure.
-const struct job *plan_read_job(struct plan *plan, const struct job_change *change,
+const struct job *plan_read_job(struct plan *plan, const struct planned_job *change,
                                 struct error *error);
 
 // Whether the job will never run, or run to its end, unless its owner submits it again.
-static inline bool job_change_is_loss(const struct job_change *change)
+static inline bool planned_job_is_loss(const struct planned_job *change)
 {
     return change->actions & (ACTION_ENDED | ACTION_DROPPED | ACTION_DUPLICATE);
 }

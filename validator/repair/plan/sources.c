@@ -41,7 +41,7 @@ static void add_file(source_list *sources, char *path, const struct state_kind *
     }
 }
 
-static void add_spares(source_list *sources, const char *path, const struct state_kind *kind)
+static void add_new_and_old(source_list *sources, const char *path, const struct state_kind *kind)
 {
     add_file(sources, xasprintf("%s.new", path), kind);
     add_file(sources, xasprintf("%s.old", path), kind);
@@ -61,13 +61,13 @@ void sources_open(source_list *sources, const struct subject *subject, const pat
 {
     AUTO_FREE char *own =
         subject->lone_kind ? xstrdup(subject->path) : xasprintf("%s/%s", subject->path, kind->name);
-    add_spares(sources, own, kind);
+    add_new_and_old(sources, own, kind);
     VECTOR_FOREACH(other, others) {
         struct stat status;
         if (stat(*other, &status) == 0 && S_ISDIR(status.st_mode)) {
             AUTO_FREE char *path = xasprintf("%s/%s", *other, kind->name);
             add_file(sources, xstrdup(path), kind);
-            add_spares(sources, path, kind);
+            add_new_and_old(sources, path, kind);
         } else if (state_file_identify(*other, NULL) == kind) {
             add_file(sources, xstrdup(*other), kind);
         }

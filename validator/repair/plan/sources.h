@@ -26,7 +26,7 @@ struct source {
 // Newest first.
 typedef VECTOR(struct source) source_list;
 
-// Opens the copies of `kind` that have a sound header: NAME.new and NAME.old beside the subject's,
+// Opens the copies of `kind` that have a valid header: NAME.new and NAME.old beside the subject's,
 // and in each of `others`, which are directories or lone files.
 void sources_open(source_list *sources, const struct subject *subject, const path_list *others,
                   const struct state_kind *kind);

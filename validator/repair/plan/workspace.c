@@ -9,14 +9,14 @@
 #include "validator/repair/plan/plan.h"
 
 static const char draft_name[] = "draft";
-const char *const stage_hash_directories[] = {
+const char *const workspace_hash_directories[] = {
     "hash.0", "hash.1", "hash.2", "hash.3", "hash.4", "hash.5",
     "hash.6", "hash.7", "hash.8", "hash.9", NULL,
 };
 static const int stop_signals[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
-static const struct stage *current;
+static const struct workspace *current;
 
-const char *const *stage_state_files(void)
+const char *const *workspace_state_files(void)
 {
     static VECTOR(const char *) names;
     if (names.count)
@@ -30,28 +30,28 @@ const char *const *stage_state_files(void)
     return names.items;
 }
 
-// Safe in a signal handler, since the names were made before the stage was.
-static void remove_stage(const struct stage *stage)
+// Safe in a signal handler, since the names were made before the workspace was.
+static void remove_workspace(const struct workspace *workspace)
 {
     const char *const own[] = {draft_name, PLAN_JOURNAL, NULL};
-    const char *const *const lists[] = {stage_state_files(), stage_hash_directories, own};
+    const char *const *const lists[] = {workspace_state_files(), workspace_hash_directories, own};
     for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
         for (const char *const *name = lists[i]; *name; name++)
-            unlinkat(stage->directory, *name, 0);
-    rmdir(stage->path);
+            unlinkat(workspace->directory, *name, 0);
+    rmdir(workspace->path);
 }
 
 static void remove_and_stop(int signal_number)
 {
     if (current)
-        remove_stage(current);
+        remove_workspace(current);
     raise(signal_number);
 }
 
-static void remove_on_signals(const struct stage *stage)
+static void remove_on_signals(const struct workspace *workspace)
 {
-    stage_state_files();
-    current = stage;
+    workspace_state_files();
+    current = workspace;
     const struct sigaction action = {.sa_handler = remove_and_stop, .sa_flags = (int)SA_RESETHAND};
     for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++) {
         struct sigaction before;
@@ -60,8 +60,8 @@ static void remove_on_signals(const struct stage *stage)
     }
 }
 
-static int link_entries(struct stage *stage, const struct subject *subject, const char *origin,
-                        const char *const *names, struct error *error)
+static int link_entries(struct workspace *workspace, const struct subject *subject,
+                        const char *origin, const char *const *names, struct error *error)
 {
     for (const char *const *name = names; *name; name++) {
         struct stat status;
@@ -71,94 +71,98 @@ static int link_entries(struct stage *stage, const struct subject *subject, cons
             return error_set(error, "%s/%s is a symbolic link, and repair follows none",
                              subject->path, *name);
         AUTO_FREE char *target = xasprintf("%s/%s", origin, *name);
-        if (symlinkat(target, stage->directory, *name) < 0)
-            return error_sys(error, "cannot write in %s", stage->path);
+        if (symlinkat(target, workspace->directory, *name) < 0)
+            return error_sys(error, "cannot write in %s", workspace->path);
     }
     return 0;
 }
 
-static int link_state(struct stage *stage, const struct subject *subject, struct error *error)
+static int link_state(struct workspace *workspace, const struct subject *subject,
+                      struct error *error)
 {
     AUTO_FREE char *origin = realpath(subject->path, NULL);
     if (!origin)
         return error_sys(error, "cannot open %s", subject->path);
     if (!subject->lone_kind)
-        return link_entries(stage, subject, origin, stage_state_files(), error) < 0
+        return link_entries(workspace, subject, origin, workspace_state_files(), error) < 0
                    ? -1
-                   : link_entries(stage, subject, origin, stage_hash_directories, error);
-    stage->lone_path = xasprintf("%s/%s", stage->path, subject->lone_kind->name);
-    if (symlink(origin, stage->lone_path) < 0)
-        return error_sys(error, "cannot write in %s", stage->path);
+                   : link_entries(workspace, subject, origin, workspace_hash_directories, error);
+    workspace->lone_path = xasprintf("%s/%s", workspace->path, subject->lone_kind->name);
+    if (symlink(origin, workspace->lone_path) < 0)
+        return error_sys(error, "cannot write in %s", workspace->path);
     return 0;
 }
 
-int stage_open(struct stage *stage, const struct subject *subject, const char *parent,
-               struct error *error)
+int workspace_open(struct workspace *workspace, const struct subject *subject, const char *parent,
+                   struct error *error)
 {
-    stage->path = xasprintf("%s/" STAGE_PREFIX "XXXXXX", parent);
-    if (!mkdtemp(stage->path) ||
-        (stage->directory = open(stage->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)) < 0)
+    workspace->path = xasprintf("%s/" WORKSPACE_PREFIX "XXXXXX", parent);
+    if (!mkdtemp(workspace->path) ||
+        (workspace->directory =
+             open(workspace->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)) < 0)
         return error_sys(error, "cannot make a working directory in %s", parent);
-    remove_on_signals(stage);
-    if (link_state(stage, subject, error) < 0)
+    remove_on_signals(workspace);
+    if (link_state(workspace, subject, error) < 0)
         return -1;
-    stage->subject = *subject;
-    stage->subject.path = subject->lone_kind ? stage->lone_path : stage->path;
-    stage->subject.directory = subject->lone_kind ? -1 : stage->directory;
-    stage->subject.is_live = false;
-    stage->subject.is_at_rest = true;
-    stage->subject.controller = (struct controller){0};
+    workspace->subject = *subject;
+    workspace->subject.path = subject->lone_kind ? workspace->lone_path : workspace->path;
+    workspace->subject.directory = subject->lone_kind ? -1 : workspace->directory;
+    workspace->subject.is_live = false;
+    workspace->subject.is_at_rest = true;
+    workspace->subject.controller = (struct controller){0};
     return 0;
 }
 
-void stage_close(struct stage *stage)
+void workspace_close(struct workspace *workspace)
 {
     current = NULL;
-    cleanup_fclose(&stage->draft);
-    if (stage->directory >= 0)
-        remove_stage(stage);
-    cleanup_close(&stage->directory);
-    free(stage->path);
-    free(stage->lone_path);
-    *stage = STAGE_INIT;
+    cleanup_fclose(&workspace->draft);
+    if (workspace->directory >= 0)
+        remove_workspace(workspace);
+    cleanup_close(&workspace->directory);
+    free(workspace->path);
+    free(workspace->lone_path);
+    *workspace = WORKSPACE_INIT;
 }
 
-FILE *stage_create(const struct stage *stage, const char *name, struct error *error)
+FILE *workspace_create(const struct workspace *workspace, const char *name, struct error *error)
 {
-    const int fd = openat(stage->directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    const int fd =
+        openat(workspace->directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     FILE *stream = fd < 0 ? NULL : fdopen(fd, "w");
     if (!stream)
-        error_sys(error, "cannot write in %s", stage->path);
+        error_sys(error, "cannot write in %s", workspace->path);
     return stream;
 }
 
-int stage_begin(struct stage *stage, struct error *error)
+int workspace_begin(struct workspace *workspace, struct error *error)
 {
-    return (stage->draft = stage_create(stage, draft_name, error)) ? 0 : -1;
+    return (workspace->draft = workspace_create(workspace, draft_name, error)) ? 0 : -1;
 }
 
-int stage_copy(struct stage *stage, struct state_file *from, uint64_t offset, size_t length,
-               struct error *error)
+int workspace_copy(struct workspace *workspace, struct state_file *from, uint64_t offset,
+                   size_t length, struct error *error)
 {
     size_t available;
     const uint8_t *bytes = window_bytes(&from->window, offset, length, &available, error);
     if (!bytes)
         return error_prefix(error, "%s", from->name);
-    fwrite(bytes, 1, length, stage->draft);
+    fwrite(bytes, 1, length, workspace->draft);
     return 0;
 }
 
-int stage_commit(struct stage *stage, const struct state_kind *kind, struct error *error)
+int workspace_commit(struct workspace *workspace, const struct state_kind *kind,
+                     struct error *error)
 {
-    const bool has_failed = ferror(stage->draft);
-    if (fclose(TAKE(stage->draft, NULL)) != 0 || has_failed ||
-        renameat(stage->directory, draft_name, stage->directory, kind->name) < 0)
-        return error_sys(error, "cannot write the repaired %s in %s", kind->name, stage->path);
+    const bool has_failed = ferror(workspace->draft);
+    if (fclose(TAKE(workspace->draft, NULL)) != 0 || has_failed ||
+        renameat(workspace->directory, draft_name, workspace->directory, kind->name) < 0)
+        return error_sys(error, "cannot write the repaired %s in %s", kind->name, workspace->path);
     return 0;
 }
 
-void stage_empty_header(struct strbuf *out, const struct state_kind *kind, enum release release,
-                        int64_t saved)
+void workspace_empty_header(struct strbuf *out, const struct state_kind *kind, enum release release,
+                            int64_t saved)
 {
     static const char version_string[] = "\0\0\0\x11PROTOCOL_VERSION";
     if (kind->preamble == PREAMBLE_NAMED)

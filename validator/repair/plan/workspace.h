@@ -9,9 +9,9 @@
 #include "validator/checks/subject.h"
 #include "validator/state/state_file.h"
 
-#define STAGE_PREFIX ".statecheck-stage."
+#define WORKSPACE_PREFIX ".statecheck-stage."
 
-struct stage {
+struct workspace {
     char *path;
     int directory;
     char *lone_path;
@@ -19,30 +19,31 @@ struct stage {
     FILE *draft;
 };
 
-#define STAGE_INIT ((struct stage){.directory = -1})
+#define WORKSPACE_INIT ((struct workspace){.directory = -1})
 
-// Makes the stage within `parent`. It is removed by stage_close(), and on SIGINT, SIGTERM or
-// SIGHUP.
-int stage_open(struct stage *stage, const struct subject *subject, const char *parent,
-               struct error *error);
-void stage_close(struct stage *stage);
+// Makes the workspace within `parent`. It is removed by workspace_close(), and on SIGINT, SIGTERM
+// or SIGHUP.
+int workspace_open(struct workspace *workspace, const struct subject *subject, const char *parent,
+                   struct error *error);
+void workspace_close(struct workspace *workspace);
 
 // Creates a file that is no state file. Null on failure.
-FILE *stage_create(const struct stage *stage, const char *name, struct error *error);
+FILE *workspace_create(const struct workspace *workspace, const char *name, struct error *error);
 
-// One file at a time: write to stage->draft, or copy to it, between the first and the last of
+// One file at a time: write to workspace->draft, or copy to it, between the first and the last of
 // these.
-int stage_begin(struct stage *stage, struct error *error);
-int stage_copy(struct stage *stage, struct state_file *from, uint64_t offset, size_t length,
-               struct error *error);
-int stage_commit(struct stage *stage, const struct state_kind *kind, struct error *error);
+int workspace_begin(struct workspace *workspace, struct error *error);
+int workspace_copy(struct workspace *workspace, struct state_file *from, uint64_t offset,
+                   size_t length, struct error *error);
+int workspace_commit(struct workspace *workspace, const struct state_kind *kind,
+                     struct error *error);
 
 // Appends a whole file of this kind that has no records.
-void stage_empty_header(struct strbuf *out, const struct state_kind *kind, enum release release,
-                        int64_t saved);
+void workspace_empty_header(struct strbuf *out, const struct state_kind *kind, enum release release,
+                            int64_t saved);
 
 // The name of every state file, with its .old and .new, ended by null.
-const char *const *stage_state_files(void);
+const char *const *workspace_state_files(void);
 
 // "hash.0" to "hash.9", ended by null.
-extern const char *const stage_hash_directories[];
+extern const char *const workspace_hash_directories[];
