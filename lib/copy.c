@@ -18,7 +18,8 @@ int copy_open_directory(int parent, const char *name, struct error *error)
 {
     const int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (fd < 0 && (errno == ENOTDIR || errno == ELOOP))
-        return error_set(error, "%s is not a directory, and no link is followed", name);
+        return error_set(
+            error, "%s is not a directory. A symbolic link to a directory is not accepted", name);
     return fd < 0 ? error_sys(error, "cannot open %s", name) : fd;
 }
 

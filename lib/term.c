@@ -68,6 +68,15 @@ void term_paragraph(FILE *out, const char *label, const char *text)
     fputc('\n', out);
 }
 
+void term_format(FILE *out, const char *label, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *text = xvasprintf(format, arguments);
+    va_end(arguments);
+    term_paragraph(out, label, text);
+}
+
 void term_message(const char *format, ...)
 {
     va_list arguments;

@@ -22,6 +22,7 @@ const char *term_style(FILE *out, enum term_style style);
 // Writes `label`, then `text`, escaped and ended with a newline. On a terminal, long lines are
 // wrapped under the label's end. Elsewhere they stay whole, for grep and for logs.
 void term_paragraph(FILE *out, const char *label, const char *text);
+void term_format(FILE *out, const char *label, const char *format, ...) PRINTF_LIKE(3);
 
 // Writes "PROGRAM: message" to stderr, escaped.
 void term_message(const char *format, ...) PRINTF_LIKE(1);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The whole story on a real controller with live nodes: it crashes, and after the repair it does not.
+# A real controller with live nodes crashes on the state, and does not after the repair.
 
 load ../harness/cluster
 load helpers

@@ -28,10 +28,10 @@ load helpers
     cmp "$STATE/resv_state.old" "$OUT/resv_state"
     truncate -s -1 "$STATE/resv_state.old"
     repair_to_out
-    assert_json '.files[0].message' "Cut back to its 0 whole records. That forgets maint and any later reservations."
+    assert_json '.files[0].message' "The file is cut back to its 0 whole records. This loses maint and any later reservations."
 }
 
-@test "promoting a node_state says which drained node it forgets" {
+@test "an older node_state takes its place, and the plan says which drain is lost" {
     use_state 22.05
     local drained=$BUILD_DIR/tests/data/extras/22.05/features/state/node_state node
     cp "$drained" "$STATE/node_state"

@@ -11,11 +11,49 @@ load helpers
     run slurm-statecheck repair "$STATE"
     assert_status 0
     assert_output_has 'Job 6 "two-steps", user root, RUNNING'
-    assert_output_has "it is requeued; it is held"
-    assert_output_has "its processes on cn[1-2], when the nodes register"
+    assert_output_has "The job is requeued. The job is held."
+    assert_output_has "job_state from RUNNING to PENDING"
+    assert_output_has "processes on cn[1-2] when the nodes register"
     assert_output_has "scontrol release 6"
     assert_output_has "Nothing was changed"
     assert_equal "$(listing "$BATS_TEST_TMPDIR")" "$before"
+}
+
+@test "the plan says which values change, from what and to what" {
+    use_state 22.05
+    edit_job 5 details.requeue=7 'steps[1].cyclic_alloc=9'
+    run slurm-statecheck repair "$STATE"
+    assert_output_has "details.requeue from 7 to 0"
+    assert_output_has "steps[1].cyclic_alloc from 9 to 0"
+    repair_to_out
+    assert_json '.jobs[0].changes | map("\(.field) \(.from) \(.to)") | join(", ")' \
+        "details.requeue 7 0, steps[1].cyclic_alloc 9 0"
+}
+
+@test "the changes include a field that goes with a flag, and a list that is emptied" {
+    use_state 18.08 completing-no-resources
+    repair_to_out
+    assert_json '.jobs[0].changes[] | select(.field == "steps") | [(.from | length), .to] | tojson' '[1,[]]'
+    assert_json '.jobs[0].changes[] | select(.field == "nodes_completing") | .to' null
+    run slurm-statecheck repair --verbose "$STATE"
+    assert_output_has "job_state from PENDING+COMPLETING to PENDING"
+    assert_output_has "steps from 1 entry to (none)"
+}
+
+@test "nine jobs with one fault get one entry, unless each is asked for" {
+    use_state 22.05
+    local id
+    for id in 5 6 7 8 9 11 13 14 15; do
+        edit_job $id details.contiguous=7 details.overcommit=$id
+    done
+    run slurm-statecheck repair "$STATE"
+    assert_output_has "9 jobs get the same repair"
+    assert_equal "$(grep -c 'Repair: ' <<<"$output") $(grep -c 'Job: ' <<<"$output")" "1 9"
+    assert_output_has $'details.contiguous from 7 to 0\n'
+    assert_output_has "details.overcommit from 5 to 0 (in job 5; this differs"
+    run slurm-statecheck repair --verbose "$STATE"
+    assert_equal "$(grep -c 'Repair: ' <<<"$output")" 9
+    assert_output_has "details.overcommit from 15 to 0"
 }
 
 @test "the ticket's job loses its step and COMPLETING flag and stays queued, whatever the target" {
@@ -242,7 +280,7 @@ assert_mended() {
     assert_json .verdict ok
 }
 
-@test "spoiled lists, ids and counts are mended without loss" {
+@test "spoiled lists, ids and counts are corrected without loss" {
     assert_mended 22.05 two-steps mended details.req_nodes 'text=cn[1-'
     assert_mended 22.05 later mended+held details.req_nodes 'text=cn[1-'
     assert_mended 22.05 two-steps mended array_task_id number=3

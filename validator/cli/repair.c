@@ -28,7 +28,7 @@ static int run(const struct command *command, int argc, char **argv)
     options.request.subject.path = *command_parse(command, argc, argv, &options, 1);
     session.request = options.request;
     if (options.request.output && options.request.in_place)
-        command_usage_error(command, "--output and --in-place exclude each other");
+        command_usage_error(command, "give either --output or --in-place, not both");
     signal(SIGXFSZ, SIG_IGN); // a limit on a file's size is then an error like a full disk
 
     struct error error;
@@ -57,18 +57,18 @@ static const struct option_row rows[] = {
      OPTION_FLAG(struct options, request.in_place)},
     {"drop-job", 0, "LIST", "drop these jobs too, such as 7,10_2",
      OPTION_CALLS(struct options, request.jobs_to_drop, command_set_jobs)},
-    {"from", 0, "DIR", "take what is destroyed from this copy too; may be repeated",
+    {"from", 0, "DIR", "also take lost records from this copy of the state; may be repeated",
      OPTION_CALLS(struct options, request, add_other_copy)},
     SNAPSHOT_DIR_OPTION(struct options, request.subject),
     {"lost-found", 0, "DIR",
-     "where lost jobs go; the default is in the backup, or beside the output",
+     "where to save the scripts of lost jobs; the default is in the backup, or beside the output",
      OPTION_TEXT(struct options, request.lost_found)},
     {"backup-dir", 0, "DIR", "where backups go; the default is PATH.repairs",
      OPTION_TEXT(struct options, request.backup_dir)},
     CONTROLLERS_STOPPED_OPTION(struct options, request.controllers_stopped),
     SUBJECT_OPTIONS(struct options, request.subject),
     JSON_OPTION(struct options, as_json),
-    {"verbose", 'v', NULL, "show every job, however many there are",
+    {"verbose", 'v', NULL, "show each job by itself, with every value that changes",
      OPTION_FLAG(struct options, in_full)},
     {0},
 };
@@ -76,10 +76,10 @@ static const struct option_row rows[] = {
 const struct command command_repair = {
     .name = "repair",
     .synopsis = "[OPTION...] [--output DIR | --in-place] [PATH]",
-    .summary =
-        "Repair the state with the least loss that slurmctld accepts.\n"
-        "Without --output or --in-place, print the plan and change nothing.\n"
-        "Exit status: 0 slurmctld can start on the result, 2 it is still critical, 3 failed.",
+    .summary = "Repair the state so that slurmctld can start, and lose as little as possible.\n"
+               "Without --output or --in-place, print the plan and change nothing.\n"
+               "Exits 0 if slurmctld can start on the result, 2 if the result is still critical,\n"
+               "and 3 if the repair was refused or failed.",
     .options = rows,
     .run = run,
 };

@@ -31,8 +31,9 @@ static int run(const struct command *command, int argc, char **argv)
         term_message("%s", in_place_advice(&place));
         return VERDICT_UNKNOWN;
     }
-    AUTO_FREE char *line = xasprintf("%s is as it was before the repair in %s/%s.", subject.path,
-                                     place.store.path, place.backup.name);
+    AUTO_FREE char *line =
+        xasprintf("%s is now as it was before the repair. Its files came from the backup in %s/%s.",
+                  subject.path, place.store.path, place.backup.name);
     term_paragraph(stdout, "", line);
     return VERDICT_OK;
 }
@@ -49,7 +50,8 @@ const struct command command_undo = {
     .name = "undo",
     .synopsis = "[OPTION...] [PATH]",
     .summary = "Put the state back as it was before the latest `repair --in-place`.\n"
-               "Refuses if slurmctld has saved since. Exit status: 0 undone, 3 refused or failed.",
+               "It refuses if slurmctld has saved the state since then.\n"
+               "Exits 0 if the repair was undone, and 3 if the undo was refused or failed.",
     .options = rows,
     .run = run,
 };

@@ -7,4 +7,5 @@ validator_libstatecheck_a_SOURCES += \
 	validator/codec/program.c validator/codec/program.h \
 	validator/codec/rewrite.c validator/codec/rewrite.h \
 	validator/codec/tree.c validator/codec/tree.h \
+	validator/codec/tree_diff.c validator/codec/tree_diff.h \
 	validator/codec/wire.c validator/codec/wire.h

@@ -18,9 +18,11 @@ static int open_state(struct repair_session *session, struct error *error)
     if (!subject->lone_kind && subject->directory < 0)
         return error_set(error, "%s does not exist", subject->path);
     if (subject->lone_kind && subject->lone_kind != &kind_job_state && request->jobs_to_drop.count)
-        return error_set(error, "--drop-job: %s is not a job_state", subject->path);
+        return error_set(error, "--drop-job: %s is not a job_state file", subject->path);
     if (request->lost_found && copy_path_is_within(request->lost_found, subject->directory))
-        return error_set(error, "%s is within the state directory", request->lost_found);
+        return error_set(
+            error, "--lost-found: %s is within the state directory. Name a directory outside it",
+            request->lost_found);
     subject->is_at_rest = !subject->is_live || request->in_place;
     session->repair.subject = subject;
     session->repair.jobs_to_drop = TAKE(request->jobs_to_drop, (job_selection){0});
@@ -38,7 +40,7 @@ static int find_other_copies(struct repair_session *session, struct error *error
     }
     AUTO_SNAPSHOTS state_snapshots snapshots = {0};
     if (subject_current_snapshots(&session->subject, &snapshots, error) < 0)
-        VECTOR_PUSH(&session->warnings, xasprintf("no snapshot is used: %s", error->text));
+        VECTOR_PUSH(&session->warnings, xasprintf("the snapshots cannot be used: %s", error->text));
     VECTOR_FOREACH(snapshot, &snapshots)
         VECTOR_PUSH(copies, xstrdup(snapshot->path));
     return 0;
@@ -57,8 +59,9 @@ static int open_destination(struct repair_session *session, struct error *error)
         return -1;
     const int recovered = in_place_recover(&session->place, error);
     if (recovered > 0)
-        VECTOR_PUSH(&session->warnings, xstrdup("an earlier repair or undo was interrupted; the "
-                                                "state is back as before it"));
+        VECTOR_PUSH(&session->warnings,
+                    xstrdup("an earlier repair or undo was interrupted. The state was first put "
+                            "back as it was before that repair"));
     return recovered < 0 ? -1 : 0;
 }
 

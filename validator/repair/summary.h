@@ -9,7 +9,15 @@ int summary_print_text(FILE *out, struct repair_session *session, bool in_full,
                        struct error *error);
 int summary_print_json(FILE *out, struct repair_session *session, struct error *error);
 
-// For both.
+// The part of summary_print_text() that lists the jobs which the repair changes.
+int summary_print_jobs(FILE *out, struct repair *repair, bool in_full, struct error *error);
+
+// How many jobs one list names, unless all are asked for.
+enum {
+    SUMMARY_MOST_SHOWN = 50
+};
+
+// For both text and JSON.
 
 // Whether the repair was carried out, and not only planned.
 static inline bool summary_is_done(const struct repair_session *session)
@@ -20,7 +28,7 @@ static inline bool summary_is_done(const struct repair_session *session)
 struct action_words {
     enum job_action action;
     const char *name; // in JSON
-    const char *phrase;
+    const char *sentence;
 };
 
 // Ended by an entry with no action.

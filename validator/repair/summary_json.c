@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/repair/summary.h"
+#include "validator/report/fields.h"
 #include "validator/report/report.h"
 
 static void add_files(json_object *head, const struct plan *plan)
@@ -58,17 +59,36 @@ static json_object *job_json(const struct repair *repair, const struct job *job,
     return object;
 }
 
+static json_object *changes_json(struct plan *plan, const tree_differences *changes)
+{
+    json_object *list = json_new_array();
+    if (!changes->count)
+        return list;
+    const struct tree *before = job_reader_tree(&plan->journal_reader);
+    const struct tree *after = job_reader_tree(&plan->result_reader);
+    VECTOR_FOREACH(change, changes) {
+        json_object *object = json_append(list, json_new_object());
+        json_set_text(object, "field", change->path.text);
+        json_set(object, "from", fields_value_json(before, change->before));
+        json_set(object, "to", fields_value_json(after, change->after));
+    }
+    return list;
+}
+
 int summary_print_json(FILE *out, struct repair_session *session, struct error *error)
 {
     struct plan *plan = &session->repair.plan;
     AUTO_JSON json_object *head = head_json(session);
+    AUTO(tree_differences_free) tree_differences changes = {0};
     struct json_stream stream;
     json_stream_begin(&stream, out, head, "jobs");
     VECTOR_FOREACH(change, &plan->jobs) {
         const struct job *job = plan_read_job(plan, change, error);
-        if (!job)
+        if (!job || plan_read_changes(plan, change, &changes, error) < 0)
             return -1;
-        json_stream_add(&stream, job_json(&session->repair, job, change));
+        json_object *object = job_json(&session->repair, job, change);
+        json_set(object, "changes", changes_json(plan, &changes));
+        json_stream_add(&stream, object);
     }
     AUTO(job_ids_free) job_ids lost = {0};
     summary_lost_jobs(plan, &lost);

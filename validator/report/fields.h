@@ -4,10 +4,16 @@
 #pragma once
 
 #include "lib/json.h"
+#include "lib/strbuf.h"
 #include "validator/state/job_reader.h"
 
 // Adds the fields of the record to `object`. Numbers are as stored, Slurm's sentinels included.
 void fields_add_json(json_object *object, const struct tree *tree, bool redact);
+
+// One field's value, as JSON or as text. A null node is a field that the record lacks. As text, a
+// group or a list is only said to be there.
+json_object *fields_value_json(const struct tree *tree, const struct node *node);
+void fields_append_value(struct strbuf *out, const struct tree *tree, const struct node *node);
 
 // The reader's latest job: its fields, and its id, state and steps as Slurm's commands name them.
 json_object *fields_job_json(struct job_reader *reader, bool redact);

@@ -90,6 +90,11 @@ void fields_add_json(json_object *object, const struct tree *tree, bool redact)
     add_members(object, tree, tree->nodes.items, redact);
 }
 
+json_object *fields_value_json(const struct tree *tree, const struct node *node)
+{
+    return node ? node_to_json(tree, node, false) : NULL;
+}
+
 json_object *fields_job_json(struct job_reader *reader, bool redact)
 {
     const struct job *job = &reader->job;

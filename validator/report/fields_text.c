@@ -62,6 +62,19 @@ static void append_value(struct strbuf *out, const struct tree *tree, const stru
     }
 }
 
+void fields_append_value(struct strbuf *out, const struct tree *tree, const struct node *node)
+{
+    AUTO_STRBUF struct strbuf value = {0};
+    if (node && node->number && node_wire(node) == WIRE_LIST)
+        strbuf_printf(&value, "%" PRIu64 " %s", node->number,
+                      node->number == 1 ? "entry" : "entries");
+    else if (node && node->number && node_wire(node) == WIRE_GROUP)
+        strbuf_puts(&value, "(present)");
+    else if (node)
+        append_value(&value, tree, node);
+    strbuf_puts(out, value.length ? value.data : "(none)");
+}
+
 static void print_node(struct printer *printer, const struct node *node);
 
 static void print_children(struct printer *printer, const struct node *parent)

@@ -60,7 +60,9 @@ static int open_store(struct backup_store *store, struct error *error)
         return -1;
     if ((its.st_mode & S_IWOTH) ||
         (its.st_uid != 0 && its.st_uid != geteuid() && its.st_uid != state.st_uid))
-        return error_set(error, "other users can write to %s: name another --backup-dir",
+        return error_set(error,
+                         "other users can write to %s, so a backup is not safe there. Name another "
+                         "directory with --backup-dir",
                          store->path);
     store->directory = TAKE(directory, -1);
     return copy_for_each(store->directory, remove_if_unfinished, NULL, error);
@@ -74,7 +76,9 @@ int backup_store_open(struct backup_store *store, const char *path, const struct
         return error_sys(error, "cannot open %s", subject->path);
     store->path = path ? xstrdup(path) : xasprintf("%s.repairs", store->state_path);
     if (copy_path_is_within(store->path, store->state))
-        return error_set(error, "%s is within the state directory", store->path);
+        return error_set(
+            error, "--backup-dir: %s is within the state directory. Name a directory outside it",
+            store->path);
     return access(store->path, F_OK) < 0 && errno == ENOENT ? 0 : open_store(store, error);
 }
 
@@ -220,7 +224,7 @@ int backup_write(struct backup *backup, const struct backup_store *store,
         (backup->after = copy_make_directory(backup->directory, "after", error)) < 0 ||
         save_before(backup, &repair->plan, error) < 0 || save_after(backup, repair, error) < 0 ||
         save_manifest(backup, error) < 0)
-        return error_prefix(error, "the backup in %s", store->path);
+        return error_prefix(error, "cannot write the backup in %s", store->path);
     give_to_state_owner(backup);
     return 0;
 }
@@ -251,12 +255,13 @@ static int read_manifest(struct backup *backup, struct error *error)
     if (json_object_get_int(json_object_object_get(manifest, "schema_version")) !=
             BACKUP_SCHEMA_VERSION ||
         !state || !json_object_is_type(files, json_type_array))
-        return error_set(error, "%s is damaged, or of a later slurm-triage", manifest_name);
+        return error_set(error, "%s is damaged, or a newer version of slurm-triage wrote it",
+                         manifest_name);
     for (size_t i = 0; i < json_object_array_length(files); i++) {
         const char *name = json_object_get_string(json_object_array_get_idx(files, i));
         const struct state_kind *kind = name ? state_kind_from_name(name) : NULL;
         if (!kind)
-            return error_set(error, "%s names a file that is no state file", manifest_name);
+            return error_set(error, "%s names a file that is not a state file", manifest_name);
         VECTOR_PUSH(&backup->files, kind);
     }
     AUTO_JSON json_object *ours = json_new_text(backup->store->state_path);

@@ -29,14 +29,14 @@ static int require_no_answer(const struct guard *guard, struct error *error)
         progress_show("Asking the controllers", 0, 0);
         const enum port_reply reply = controller_port_probe(conf, host, &why);
         if (reply == PORT_ANSWERED)
-            return error_set(error,
-                             "SlurmctldHost %s answers on port %" PRIu32 ": stop its slurmctld",
-                             host->host, conf->slurmctld_port);
+            return error_set(
+                error, "SlurmctldHost %s answers on port %" PRIu32 ". Stop slurmctld there first",
+                host->host, conf->slurmctld_port);
         if (reply == PORT_NONE && !guard->controllers_stopped &&
             host - conf->controllers.items != this_host)
             return error_set(error,
                              "SlurmctldHost %s cannot be reached (%s), so its slurmctld may be "
-                             "running; if you know that it is not, add --controllers-stopped",
+                             "running. If you know that it is stopped, add --controllers-stopped",
                              host->host, why.text);
     }
     return 0;
@@ -57,8 +57,8 @@ static int require_no_heartbeat(const struct subject *subject, struct error *err
     if (file.saved <= now - limit || file.saved >= now + limit)
         return 0;
     return error_set(error,
-                     "a controller wrote the heartbeat at %s; once every slurmctld is stopped, try "
-                     "again in %s",
+                     "a controller wrote the heartbeat file at %s, so it may still be running. "
+                     "Stop every slurmctld, and try again in %s",
                      timestamp_format(file.saved).text,
                      timestamp_duration(file.saved + limit - now).text);
 }
@@ -74,7 +74,7 @@ static int require_no_controller(const struct guard *guard, struct error *error)
     if (!controller.running)
         controller.running = (controller.pid = controller_find_by_state(subject->directory)) > 0;
     if (controller.running)
-        return error_set(error, "slurmctld is running on this host, as process %d: stop it",
+        return error_set(error, "slurmctld is running on this host, as process %d. Stop it first",
                          (int)controller.pid);
     if (subject->is_live && require_no_answer(guard, error) < 0)
         return -1;
@@ -146,7 +146,7 @@ static int require_no_change(const struct guard *guard, struct error *error)
         const struct stat *then = &file->status;
         if (now.st_ino != then->st_ino || now.st_size != then->st_size ||
             now.st_mtime != then->st_mtime || now.st_mtim.tv_nsec != then->st_mtim.tv_nsec)
-            return error_set(error, "%s/%s is still changing: stop the program that writes it",
+            return error_set(error, "%s/%s is still changing. Stop the program that writes it",
                              guard->subject->path, file->name);
     }
     return 0;

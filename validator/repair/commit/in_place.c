@@ -28,11 +28,11 @@ static int require_same_store(const struct backup_store *store, struct error *er
         return 0;
     AUTO_STRBUF struct strbuf quoted = {0};
     text_shell_quote(&quoted, used);
-    return error_set(
-        error,
-        "an earlier repair was interrupted, and its backup is needed: add --backup-dir "
-        "%s. If that backup is gone, remove %s/" REPAIR_UNFINISHED_NAME,
-        strbuf_text(&quoted), store->state_path);
+    return error_set(error,
+                     "an earlier repair was interrupted, and its backup is in another directory. "
+                     "To go on, add --backup-dir "
+                     "%s. If that backup is gone, remove %s/" REPAIR_UNFINISHED_NAME,
+                     strbuf_text(&quoted), store->state_path);
 }
 
 int in_place_open(struct in_place *place, const struct subject *subject, const char *backup_path,
@@ -40,7 +40,7 @@ int in_place_open(struct in_place *place, const struct subject *subject, const c
 {
     if (subject->directory < 0)
         return error_set(error, "%s is not a state directory%s", subject->path,
-                         subject->lone_kind ? "; a lone file is repaired with --output" : "");
+                         subject->lone_kind ? ". To repair a single file, use --output" : "");
     place->guard.subject = subject;
     place->guard.controllers_stopped = controllers_stopped;
     if (guard_enter(&place->guard, error) < 0 ||
@@ -264,10 +264,11 @@ int in_place_undo(struct in_place *place, struct error *error)
                                      store->path, store->state_path);
     const struct state_kind *changed = find_later_save(&place->backup);
     if (changed)
-        return error_set(error,
-                         "%s has been saved since the repair, and undoing it would lose what "
-                         "slurmctld has done since; the earlier files are in %s/%s/before",
-                         changed->name, store->path, place->backup.name);
+        return error_set(
+            error,
+            "%s has been saved since the repair, so an undo would lose what slurmctld has done "
+            "since then. The files from before the repair are in %s/%s/before",
+            changed->name, store->path, place->backup.name);
     return restore(place, error);
 }
 

@@ -11,14 +11,16 @@
 static int refuse_entry(int directory, const char *name, void *context, struct error *error)
 {
     (void)directory;
-    return error_set(error, "%s is not empty: it has %s", (const char *)context, name);
+    return error_set(error, "--output: %s contains %s. Name a new or empty directory",
+                     (const char *)context, name);
 }
 
 int output_open(struct output *output, const char *path, const struct subject *subject,
                 struct error *error)
 {
     if (!subject->lone_kind && copy_path_is_within(path, subject->directory))
-        return error_set(error, "%s is within the state directory", path);
+        return error_set(
+            error, "--output: %s is within the state directory. Name a directory outside it", path);
     const bool was_made = mkdir(path, 0700) == 0;
     if (!was_made && errno != EEXIST)
         return error_sys(error, "cannot create %s", path);
@@ -111,7 +113,7 @@ static int copy_state(const struct output *output, const struct repair *repair, 
 int output_write(struct output *output, const struct repair *repair, struct error *error)
 {
     if ((repair->subject->lone_kind ? copy_lone_file : copy_state)(output, repair, error) < 0)
-        return error_prefix(error, "copying to %s", output->path);
+        return error_prefix(error, "cannot copy the state to %s", output->path);
     output->is_complete = true;
     return 0;
 }

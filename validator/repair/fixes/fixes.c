@@ -71,25 +71,26 @@ int fixes_treat_findings(struct repair *repair, struct error *error)
         if (files < 0 || jobs + files == 0)
             return files;
     }
-    return error_set(error, "the repair does not settle");
+    return error_set(error, "the state still has faults after %d rounds of repair", MOST_ROUNDS);
 }
 
-static int find_unowned_directories(struct repair *repair, struct error *error)
+// Notes where each changed job's record now lies, and which directories have no record.
+static int read_result(struct repair *repair, struct error *error)
 {
-    AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
-    AUTO(job_reader_close) struct job_reader reader = {0};
+    struct plan *plan = &repair->plan;
+    const struct job *job = &plan->result_reader.job;
     AUTO(job_ids_free) job_ids owners = {0};
-    if (state_file_open(&file, repair->workspace.directory, kind_job_state.name, &kind_job_state,
-                        error) != OPEN_OK ||
-        job_reader_open(&reader, &file, error) < 0)
-        return -1;
     enum job_event event;
-    while ((event = job_reader_next(&reader, error)) > JOB_READ_END)
-        VECTOR_PUSH(&owners, reader.job.job_id);
+    while ((event = job_reader_next(&plan->result_reader, error)) > JOB_READ_END) {
+        VECTOR_PUSH(&owners, job->job_id);
+        struct planned_job *change = plan_find_job(plan, job->job_id);
+        if (change && !job_is_unlinked(job))
+            change->result = job->offset;
+    }
     VECTOR_SORT(&owners, job_ids_compare);
     VECTOR_FOREACH(id, &repair->directories)
         if (!VECTOR_SEARCH(&owners, id, job_ids_compare))
-            VECTOR_PUSH(&repair->plan.set_aside, *id);
+            VECTOR_PUSH(&plan->set_aside, *id);
     return event == JOB_READ_FAILED ? -1 : 0;
 }
 
@@ -102,16 +103,16 @@ int fixes_finish_plan(struct repair *repair, struct error *error)
     if (!copy_is_same(subject_directory(subject), lone ? lone : kind_job_state.name,
                       repair->workspace.directory, kind_job_state.name))
         plan_change_file(&repair->plan, &kind_job_state);
-    if (repair->directories.count && find_unowned_directories(repair, error) < 0)
+    if (plan_finish(&repair->plan, repair->workspace.directory, error) < 0)
         return -1;
-    return plan_finish(&repair->plan, repair->workspace.directory, error);
+    return read_result(repair, error);
 }
 
 int fixes_require_success(const struct repair *repair, struct error *error)
 {
     VECTOR_FOREACH(finding, &repair->check.findings)
         if (treats_as_jobs(finding) && effect_verdict(finding->rule->effect) == VERDICT_CRITICAL)
-            return error_set(error, "the repaired state fails its own check (%s): %s",
-                             finding->kind->code, finding->message);
+            return error_set(error, "repair could not remove a fault (%s): %s", finding->kind->code,
+                             finding->message);
     return 0;
 }

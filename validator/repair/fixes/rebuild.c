@@ -78,6 +78,8 @@ static int write_header(struct rebuild *rebuild, struct error *error)
         return -1;
     editor_load(&header, bytes + preamble, start.length - preamble);
     editor_set(&header, FIELD(job_header, saved), (uint64_t)repair->saved);
+    repair->plan.earlier_sequence =
+        (uint32_t)editor_number(&header, FIELD(job_header, job_id_sequence));
     if (editor_set(&header, FIELD(job_header, job_id_sequence), choose_sequence(rebuild)))
         repair->plan.sequence =
             (uint32_t)editor_number(&header, FIELD(job_header, job_id_sequence));

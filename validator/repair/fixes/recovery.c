@@ -45,8 +45,8 @@ static int open_job_state(struct recovery *recovery, struct repair *repair, stru
                      error) < 0)
         return -1;
     if (!release_has_layouts(file->release))
-        return error_set(error, "job_state has no record left, and no other copy was found: name "
-                                "one with --from");
+        return error_set(error, "no record of job_state can be read, and no other copy was found. "
+                                "If you have a copy, add --from DIR");
     file->records_start = 0;
     job_reader_open_headless(&recovery->reader, file);
     recovery->starts_with_loss = true;

@@ -52,8 +52,9 @@ static int replace_with(struct faulty_file *faulty, struct source *copy, struct 
         return -1;
     AUTO_STRBUF struct strbuf lost = {0};
     contents_list_missing(&lost, &faulty->contents, its);
-    describe(faulty, "Replaced by %s, saved at %s. That forgets any later change%s%s.", copy->path,
-             timestamp_format(copy->file.saved).text, lost.length ? ", such as: " : "",
+    describe(faulty,
+             "The file is replaced by %s, which was saved at %s. Any later change is lost%s%s.",
+             copy->path, timestamp_format(copy->file.saved).text, lost.length ? ", such as: " : "",
              strbuf_text(&lost))
         ->took_other_copy = true;
     return 1;
@@ -91,7 +92,8 @@ static bool is_at_fault(const struct faulty_file *faulty, const struct item *ite
 static const char *meaning_of_loss(const struct state_kind *kind)
 {
     if (kind == &kind_node_state)
-        return " A node that is forgotten is no longer drained or down, and a dynamic one is gone.";
+        return " A node whose record is lost is no longer drained or down. If it is a dynamic "
+               "node, it is gone.";
     if (kind == &kind_dbd_messages)
         return " Look for runaway jobs with `sacctmgr show runawayjobs`.";
     return "";
@@ -102,7 +104,8 @@ static void describe_cut(const struct faulty_file *faulty, const char *dropped)
     const struct contents *contents = &faulty->contents;
     const char *records = faulty->kind->records_name;
     if (!contents->is_whole)
-        describe(faulty, "Cut back to its %zu whole record%s. That forgets %s%sany later %s.%s",
+        describe(faulty,
+                 "The file is cut back to its %zu whole record%s. This loses %s%sany later %s.%s",
                  contents->items.count, text_plural(contents->items.count),
                  contents->damaged_label ? contents->damaged_label : "",
                  contents->damaged_label ? " and " : "", records, meaning_of_loss(faulty->kind));
@@ -139,7 +142,8 @@ static bool is_better_empty_than_absent(const struct state_kind *kind)
 
 static int remove_file(const struct faulty_file *faulty, struct error *error)
 {
-    describe(faulty, "Removed, with all that it held. slurmctld writes a new one.%s",
+    describe(faulty,
+             "The file is removed, and its contents are lost. slurmctld writes a new one.%s",
              meaning_of_loss(faulty->kind))
         ->is_removed = true;
     return copy_remove(faulty->repair->workspace.directory, faulty->kind->name, error) < 0 ? -1 : 1;
@@ -156,7 +160,8 @@ static int empty_or_remove(struct faulty_file *faulty, struct error *error)
         if (workspace_begin(&repair->workspace, error) < 0)
             return -1;
         fwrite(header.data, 1, header.length, repair->workspace.draft);
-        describe(faulty, "Written anew with no %s, since no copy of it can be read.%s",
+        describe(faulty,
+                 "The file is replaced by one with no %s, because no copy of it can be read.%s",
                  faulty->kind->records_name, meaning_of_loss(faulty->kind));
         return workspace_commit(&repair->workspace, faulty->kind, error) < 0 ? -1 : 1;
     }

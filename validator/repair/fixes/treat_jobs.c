@@ -207,10 +207,11 @@ static int refuse_to_drop_other_tasks(const job_selection *selection, const stru
     }
     if (!task || wire_bitmap_count(&waiting) <= 1)
         return 0;
-    return error_set(error,
-                     "--drop-job: task %s waits in one record with other tasks; drop the whole "
-                     "array, or scancel the task once slurmctld is up",
-                     task->text);
+    return error_set(
+        error,
+        "--drop-job: task %s waits in one record with other tasks, so it cannot be dropped alone. "
+        "Drop the whole array, or cancel the task with scancel once slurmctld is up",
+        task->text);
 }
 
 static int visit(struct round *round, struct error *error)

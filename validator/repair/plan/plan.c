@@ -74,7 +74,11 @@ int plan_finish(struct plan *plan, int workspace_directory, struct error *error)
     if (state_file_open(&plan->journal_file, workspace_directory, PLAN_JOURNAL, &kind_job_state,
                         error) != OPEN_OK)
         return -1;
-    return job_reader_open(&plan->journal_reader, &plan->journal_file, error);
+    if (job_reader_open(&plan->journal_reader, &plan->journal_file, error) < 0 ||
+        state_file_open(&plan->result_file, workspace_directory, kind_job_state.name,
+                        &kind_job_state, error) != OPEN_OK)
+        return -1;
+    return job_reader_open(&plan->result_reader, &plan->result_file, error);
 }
 
 const struct job *plan_read_job(struct plan *plan, const struct planned_job *change,
@@ -85,11 +89,26 @@ const struct job *plan_read_job(struct plan *plan, const struct planned_job *cha
                : &plan->journal_reader.job;
 }
 
+int plan_read_changes(struct plan *plan, const struct planned_job *change,
+                      tree_differences *changes, struct error *error)
+{
+    changes->count = 0;
+    if (!change->result)
+        return 0;
+    if (job_reader_reread(&plan->result_reader, change->result, error) < 0)
+        return -1;
+    tree_diff(job_reader_tree(&plan->journal_reader), job_reader_tree(&plan->result_reader),
+              changes);
+    return 0;
+}
+
 void plan_free(struct plan *plan)
 {
     cleanup_fclose(&plan->journal);
     job_reader_close(&plan->journal_reader);
     state_file_close(&plan->journal_file);
+    job_reader_close(&plan->result_reader);
+    state_file_close(&plan->result_file);
     VECTOR_FOREACH(change, &plan->files)
         free(change->description);
     VECTOR_FREE(&plan->jobs);

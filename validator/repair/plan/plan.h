@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "validator/checks/jobs/orphans.h"
+#include "validator/codec/tree_diff.h"
 #include "validator/findings/catalog.h"
 #include "validator/state/job_reader.h"
 
@@ -31,7 +32,8 @@ enum job_action {
 };
 
 struct planned_job {
-    uint64_t record;                  // its offset in the journal
+    uint64_t record; // its offset in the journal
+    uint64_t result; // the offset of its record in the repaired job_state; 0 if it has none
     const struct finding_kind *cause; // null for --drop-job
     uint32_t job_id;
     uint16_t actions;
@@ -59,13 +61,16 @@ struct plan {
     job_ids set_aside;         // directories that no record owns any more; sorted
     struct purged_jobs purged; // jobs that had ended, and left only a directory
     uint32_t sequence;         // the new job id sequence, if it was raised; else 0
+    uint32_t earlier_sequence; // what it was then; 0 if the header was lost
     FILE *journal;             // while the plan is made
     uint64_t journal_size;
     struct state_file journal_file; // once it is finished
     struct job_reader journal_reader;
+    struct state_file result_file; // the repaired job_state, likewise
+    struct job_reader result_reader;
 };
 
-#define PLAN_INIT ((struct plan){.journal_file = STATE_FILE_INIT})
+#define PLAN_INIT ((struct plan){.journal_file = STATE_FILE_INIT, .result_file = STATE_FILE_INIT})
 
 // The journal is a job_state itself, so `header` is the first thing written to it.
 void plan_write_journal(struct plan *plan, const void *bytes, size_t length);
@@ -84,12 +89,17 @@ struct file_change *plan_change_file(struct plan *plan, const struct state_kind 
 bool plan_sets_aside(const struct plan *plan, uint32_t job_id);
 bool plan_is_empty(const struct plan *plan);
 
-// Closes the journal, and opens it for plan_read_job().
+// Closes the journal, and opens it and the repaired job_state for reading.
 int plan_finish(struct plan *plan, int workspace_directory, struct error *error);
 
 // The job as it was before the repair, in plan->journal_reader. Null on failure.
 const struct job *plan_read_job(struct plan *plan, const struct planned_job *change,
                                 struct error *error);
+
+// After plan_read_job(): the values that the repair changes in that job. Their nodes are in the
+// trees of journal_reader and result_reader. A job that is dropped has none.
+int plan_read_changes(struct plan *plan, const struct planned_job *change,
+                      tree_differences *changes, struct error *error);
 
 // Whether the job will never run, or run to its end, unless its owner submits it again.
 static inline bool planned_job_is_loss(const struct planned_job *change)

@@ -68,7 +68,9 @@ static int link_entries(struct workspace *workspace, const struct subject *subje
         if (fstatat(subject->directory, *name, &status, AT_SYMLINK_NOFOLLOW) < 0)
             continue;
         if (S_ISLNK(status.st_mode))
-            return error_set(error, "%s/%s is a symbolic link, and repair follows none",
+            return error_set(error,
+                             "%s/%s is a symbolic link, and repair does not follow links. Replace "
+                             "it with a copy of what it points to",
                              subject->path, *name);
         AUTO_FREE char *target = xasprintf("%s/%s", origin, *name);
         if (symlinkat(target, workspace->directory, *name) < 0)
