@@ -8,6 +8,7 @@ lib_libtriage_a_SOURCES = \
 	lib/copy.c lib/copy.h \
 	lib/error.c lib/error.h \
 	lib/file.c lib/file.h \
+	lib/function_name.c lib/function_name.h \
 	lib/hash.h \
 	lib/slurm/hostlist.c lib/slurm/hostlist.h \
 	lib/slurm/hostset.c lib/slurm/hostset.h \

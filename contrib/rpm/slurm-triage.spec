@@ -16,6 +16,7 @@ License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
 
 BuildRequires:  clang gcc make munge-devel
+BuildRequires:  binutils-devel
 BuildRequires:  pkgconfig(json-c) pkgconfig(libbpf) pkgconfig(libdw) pkgconfig(libelf)
 %if 0%{!?slurm_prefix:1}
 BuildRequires:  slurm-devel

@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "lib/cleanup.h"
+#include "lib/function_name.h"
+#include "lib/strbuf.h"
 #include "lib/text.h"
 #include "lib/xalloc.h"
 
@@ -29,6 +31,33 @@ static cxa_demangler *find_demangler(void)
     return demangler;
 }
 
+#ifdef HAVE_RUST_DEMANGLE
+// From libiberty's demangle.h, which each distribution puts in another place.
+int rust_demangle_callback(const char *symbol, int options,
+                           void (*append)(const char *, size_t, void *), void *context);
+
+// A short symbol can stand for a huge name.
+static void append_piece(const char *piece, size_t length, void *context)
+{
+    struct strbuf *name = context;
+    if (name->length <= (size_t)4 * LONGEST_SYMBOL)
+        strbuf_append(name, piece, length);
+}
+#endif
+
+// Returns null if it is not Rust's. Rust's older names look like C++'s, so this must be asked
+// first.
+static char *demangle_rust(const char *symbol)
+{
+#ifdef HAVE_RUST_DEMANGLE
+    AUTO_STRBUF struct strbuf name = {0};
+    return rust_demangle_callback(symbol, 0, append_piece, &name) ? strbuf_take(&name) : NULL;
+#else
+    (void)symbol;
+    return NULL;
+#endif
+}
+
 // These pieces and copies of a function come and go with each build.
 static void cut_suffixes(char *name)
 {
@@ -46,14 +75,20 @@ char *demangle(const char *symbol)
     if (!symbol || !*symbol)
         return NULL;
     AUTO_FREE char *name = xstrndup(symbol, strnlen(symbol, LONGEST_SYMBOL));
-    AUTO_FREE char *plain = NULL;
     cut_suffixes(name);
+    AUTO_FREE char *plain = demangle_rust(name);
     const char *module_end = text_starts_with(name, "__") ? strstr(name + 2, "_MOD_") : NULL;
-    if (text_starts_with(name, "_Z") && find_demangler())
+    if (!plain && text_starts_with(name, "_Z") && find_demangler())
         plain = find_demangler()(name, NULL, NULL, NULL);
-    else if (module_end)
+    else if (!plain && module_end)
         plain = xasprintf("%.*s::%s", (int)(module_end - name - 2), name + 2,
                           module_end + strlen("_MOD_"));
     const char *best = plain ? plain : name;
-    return strlen(best) > LONGEST_NAME ? xasprintf("%.*s...", LONGEST_NAME, best) : xstrdup(best);
+    if (strlen(best) <= LONGEST_NAME)
+        return xstrdup(best);
+    // The function's own name comes after its class's template arguments, so cut those first.
+    AUTO_FREE char *brief = function_name_shorten(best);
+    const bool has_parameters = text_ends_with(best, ")") || text_ends_with(best, ") const");
+    return xasprintf("%.*s%s%s", LONGEST_NAME, brief, strlen(brief) > LONGEST_NAME ? "..." : "",
+                     has_parameters ? "(...)" : "");
 }

@@ -13,8 +13,8 @@ lib_debug_libdebug_a_SOURCES = \
 	lib/debug/stopped_thread.c lib/debug/stopped_thread.h \
 	lib/debug/stack_trace.h lib/debug/mapping_access.h lib/debug/thread_state.h
 
-# Put it before $(TRIAGE_LIBS).
-DEBUG_LIBS = lib/debug/libdebug.a
+# Put it before $(TRIAGE_LIBS). libiberty has an xstrdup() too, so ours must come first.
+DEBUG_LIBS = lib/debug/libdebug.a lib/libtriage.a $(LIBIBERTY_LIBS)
 
 if HAVE_LIBDW
 AM_CPPFLAGS += $(LIBDW_CFLAGS:-I%=-isystem %)

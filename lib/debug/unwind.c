@@ -110,16 +110,20 @@ static bool is_trampoline(const struct walk *walk, Dwarf_Frame *frame)
 static bool step(struct walk *walk)
 {
     const struct thread_state before = walk->state;
-    const bool after_call = walk->after_call;
+    bool after_call = walk->after_call;
     const struct code_place place =
         object_cache_locate(walk->objects, walk->image, before.pc - after_call);
     AUTO_FREE Dwarf_Frame *frame =
         place.object ? object_file_frame(place.object, place.address) : NULL;
+    // Go turns a fault into a call of runtime.sigpanic, so a return address can begin a function.
+    if (!frame && after_call && place.object &&
+        (frame = object_file_frame(place.object, place.address + 1)))
+        after_call = false;
     if (is_trampoline(walk, frame) && cross_signal_frame(walk))
         return true;
 
     struct unwound_frame *noted = &walk->result->frames[walk->result->count++];
-    *noted = (struct unwound_frame){.pc = before.pc, .after_call = after_call};
+    *noted = (struct unwound_frame){.pc = before.pc, .sp = before.sp, .after_call = after_call};
     memcpy(noted->registers, before.registers, sizeof noted->registers);
     walk->after_call = true;
     if (!frame)

@@ -10,7 +10,7 @@ enum {
 };
 
 struct unwound_frame {
-    uint64_t pc;
+    uint64_t pc, sp;
     bool after_call; // pc is a return address, so the frame's own code is just before it
     uint64_t registers[THREAD_REGISTERS]; // those that calls do not preserve may be a callee's
 };

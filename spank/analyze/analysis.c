@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/debug/core_load.h"
+#include "spank/analyze/advice.h"
 #include "spank/analyze/backtrace.h"
 #include "spank/analyze/cause.h"
 #include "spank/analyze/core-locate.h"
@@ -107,6 +108,7 @@ bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash
     AUTO_FREE char *script_line = script_describe(record, crash, &stack, &analysis->objects);
     cause_explain(record, crash, &stack, &analysis->objects);
     signature_assign(record, script_line);
+    advice_fit_language(record, crash);
     if (core >= 0)
         core_keep(record, core, analysis->step, crash, &analysis->objects, &analysis->allowance);
     return true;

@@ -58,14 +58,23 @@ static void add_module(struct record *record, const struct batch_crash *crash,
         module->changed = is_overwritten || overwritten_is_possible(crash, file);
 }
 
+// Go makes a fault look like a call, but the address is that of the faulty instruction itself.
+static bool follows_go_fault(const struct record *record)
+{
+    const char *last =
+        record->frames.count ? record->frames.items[record->frames.count - 1].function : NULL;
+    return last && !strcmp(last, "runtime.sigpanic");
+}
+
 void backtrace_describe(struct record *record, const struct unwound *stack,
                         struct object_cache *objects, const struct batch_crash *crash)
 {
     size_t i = 0;
     for (; i < stack->count && record->frames.count < RECORD_MAX_FRAMES; i++) {
         const struct unwound_frame *frame = &stack->frames[i];
+        const bool after_call = frame->after_call && !follows_go_fault(record);
         struct code_place place =
-            object_cache_locate(objects, &crash->image, frame->pc - frame->after_call);
+            object_cache_locate(objects, &crash->image, frame->pc - after_call);
         if (mapping_code_name(place.mapping))
             add_module(record, crash, &place);
         add_frames(record, frame, &place);

@@ -45,11 +45,12 @@ static bool overflowed_stack(const struct cause_context *context, uint64_t addre
         !process_image_read(&crash->image, sp, &byte, 1))
         return !is_main_thread(context->event) || address < context->event->stack_start ||
                address - sp <= NEAR_STACK_POINTER;
-    // It may land in another thread's stack, and then meet its own guard from below.
+    // It may land in another thread's stack, and then meet its own guard from below. The guard
+    // then lies within the innermost frame.
     const struct mapping *guard = process_image_mapping(&crash->image, address);
     return !is_main_thread(context->event) && guard && !guard->access && !*guard->file.path &&
            guard->end - guard->start <= LARGEST_GUARD && address - sp <= LARGEST_THREAD_FRAME &&
-           context->record->frames.count <= 1;
+           (context->stack->count <= 1 || context->stack->frames[1].sp > address);
 }
 
 static bool conclude_overflow(const struct cause_context *context)

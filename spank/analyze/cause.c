@@ -208,6 +208,17 @@ static bool rule_rust_allocation(const struct cause_context *context)
     return false;
 }
 
+static bool rule_panic(const struct cause_context *context)
+{
+    static const char *const panicking[] = {
+        "rust_panic",      "__rustc::rust_panic", "core::panicking::panic_fmt",
+        "runtime.gopanic", "runtime.fatalpanic",  NULL};
+    return runtime_was_in(context->record, panicking) &&
+           cause_conclude(context, CAUSE_ABORT,
+                          "Read the panic's message in the job's error output.",
+                          "The program panicked, and its runtime then aborted.");
+}
+
 static bool rule_abort(const struct cause_context *context)
 {
     static const char *const asserting[] = {"__assert_fail", "__assert_perror_fail",
@@ -228,7 +239,7 @@ static bool rule_abort(const struct cause_context *context)
             "Check the sizes of the buffers in your own function nearest the top of the stack, or "
             "build with -fsanitize=address.",
             "A check that the compiler added found that a buffer was overrun or misused.");
-    return rule_exception(context) || rule_rust_allocation(context) ||
+    return rule_exception(context) || rule_rust_allocation(context) || rule_panic(context) ||
            cause_conclude(
                context, CAUSE_ABORT,
                "Read the end of the job's error output. A program usually says why before it "

@@ -1,6 +1,7 @@
 if HAVE_LIBDW
 noinst_LIBRARIES += spank/analyze/libanalyze.a
 spank_analyze_libanalyze_a_SOURCES = \
+	spank/analyze/advice.c spank/analyze/advice.h \
 	spank/analyze/analysis.c spank/analyze/analysis.h \
 	spank/analyze/backtrace.c spank/analyze/backtrace.h \
 	spank/analyze/cause.c spank/analyze/cause.h \

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/function_name.h"
 #include "lib/number.h"
 #include "lib/text.h"
 #include "spank/analyze/runtime.h"
@@ -23,20 +24,42 @@ enum {
     BRIEF_PROCESSES = 3,
     BRIEF_FRAMES = 8,
     MOST_MESSAGES = 2,
-    LONGEST_FRAME = 200,
-    LONGEST_LINE = 1000,
-    ROOM = 8 * 1024 // for frames; with the longest other lines, within the plugin's 16 KiB
+    LONGEST_NAME = 80,
+    DEEPEST_INDENT = 4,
+    WIDTH = 160 - (sizeof PREFIX - 1),
+    LONGEST_TEXT = 1000, // which is then broken into lines
+    ROOM = 8 * 1024      // for frames; with the longest other lines, within the plugin's 16 KiB
 };
 
-// Cuts users' text between characters.
+// The most bytes, up to `longest`, that end between two characters.
+static size_t whole_characters(const char *text, size_t longest)
+{
+    while (longest > 0 && (text[longest] & 0xc0) == 0x80)
+        longest--;
+    return longest;
+}
+
 static void shorten(struct strbuf *text, size_t longest)
 {
     if (text->length <= longest)
         return;
-    while (longest > 0 && (text->data[longest] & 0xc0) == 0x80)
-        longest--;
-    strbuf_truncate(text, longest);
+    strbuf_truncate(text, whole_characters(text->data, longest));
     strbuf_puts(text, "...");
+}
+
+// Breaks a long text at spaces where it can, and indents the further lines.
+static void add_lines(struct strbuf *out, const char *text)
+{
+    const size_t own_indent = MIN(strspn(text, " "), DEEPEST_INDENT);
+    for (size_t indent = own_indent; *(text += strspn(text, " ")); indent = own_indent + 2) {
+        size_t length = strlen(text);
+        if (indent + length > WIDTH) {
+            const char *space = memrchr(text, ' ', WIDTH - indent + 1);
+            length = space ? (size_t)(space - text) : whole_characters(text, WIDTH - indent);
+        }
+        strbuf_printf(out, PREFIX "%*s%.*s\n", (int)indent, "", (int)length, text);
+        text += length;
+    }
 }
 
 static void say(struct strbuf *out, const char *format, ...) PRINTF_LIKE(2);
@@ -49,8 +72,8 @@ static void say(struct strbuf *out, const char *format, ...)
     va_end(arguments);
     AUTO_STRBUF struct strbuf line = {0};
     text_escape(&line, raw, strlen(raw));
-    shorten(&line, LONGEST_LINE);
-    strbuf_printf(out, PREFIX "%s\n", strbuf_text(&line));
+    shorten(&line, LONGEST_TEXT);
+    add_lines(out, strbuf_text(&line));
 }
 
 static void add_frame(struct strbuf *out, const struct record_frame *frame)
@@ -58,8 +81,9 @@ static void add_frame(struct strbuf *out, const struct record_frame *frame)
     AUTO_STRBUF struct strbuf name = {0};
     struct record_frame shown = *frame;
     if (frame->function) {
-        strbuf_puts(&name, frame->function);
-        shorten(&name, LONGEST_FRAME);
+        AUTO_FREE char *brief = function_name_shorten(frame->function);
+        strbuf_puts(&name, brief);
+        shorten(&name, LONGEST_NAME);
         shown.function = name.data;
     }
     describe_frame(out, &shown);
@@ -292,7 +316,8 @@ void report_write(struct strbuf *out, const struct event_step *step, const struc
     } else if (lone || step->node_index < SPEAKING_NODES) {
         AUTO_STRBUF struct strbuf headline = {0};
         add_headline(&headline, &groups.items[0]);
-        shorten(&headline, LONGEST_LINE / 2);
+        // It stays one line, and the command stays whole.
+        shorten(&headline, WIDTH - MIN(command.length + strlen(".... Details: "), WIDTH / 2));
         say(out, "%s. Details: %s", headline.data, command.data);
     }
 }

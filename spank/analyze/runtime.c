@@ -3,7 +3,9 @@
 
 #include <string.h>
 
+#include "lib/cleanup.h"
 #include "lib/debug/paths.h"
+#include "lib/function_name.h"
 #include "lib/text.h"
 
 static bool starts_with_any(const char *text, const char *const *prefixes)
@@ -25,6 +27,27 @@ static bool is_named(const char *function, const char *const *all)
         if (strlen(*names) == length && !strncmp(function, *names, length))
             return true;
     return text_starts_with(function, "__") && is_named(function + 2, all);
+}
+
+static bool is_system_source(const char *file)
+{
+    return text_starts_with(file, "/usr/include/") || strstr(file, "/include/c++/") ||
+           strstr(file, "/sysroot/usr/include/") || text_starts_with(file, "/rustc/");
+}
+
+// These are compiled into the program, so only their names tell them from its own functions.
+static bool is_standard_library_name(const char *function)
+{
+    static const char *const any[] = {"std::",    "__gnu_cxx::",       "runtime.",
+                                      "runtime/", "internal/runtime/", NULL};
+    static const char *const rust[] = {
+        "core::",         "alloc::", "<std::",     "<core::",           "<alloc::", "panic_abort::",
+        "panic_unwind::", "__rust",  "rust_panic", "rust_begin_unwind", "rust_oom", NULL};
+    // A C++ program may have a namespace called core.
+    const bool has_parameters =
+        text_ends_with(function, ")") || text_ends_with(function, ") const");
+    AUTO_FREE char *name = function_name_shorten(function);
+    return starts_with_any(name, any) || (!has_parameters && starts_with_any(name, rust));
 }
 
 bool runtime_has_frame(const struct record_frame *frame)
@@ -69,8 +92,11 @@ bool runtime_has_frame(const struct record_frame *frame)
     if (frame->module &&
         (paths_is_c_library(frame->module) || starts_with_any(basename(frame->module), libraries)))
         return true;
+    if (frame->file && is_system_source(frame->file))
+        return true;
     return frame->function &&
-           (starts_with_any(frame->function, prefixes) || is_named(frame->function, functions));
+           (starts_with_any(frame->function, prefixes) || is_named(frame->function, functions) ||
+            is_standard_library_name(frame->function));
 }
 
 bool runtime_was_in(const struct record *record, const char *const *names)

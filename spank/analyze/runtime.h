@@ -4,7 +4,8 @@
 
 #include "spank/record/record.h"
 
-// Whether the frame is in the C library, the loader, or a compiler's support library.
+// Whether the frame is in the C library, the loader, a system header, or the runtime or standard
+// library of C++, Fortran, Rust or Go.
 bool runtime_has_frame(const struct record_frame *frame);
 
 // Whether the frames above the first of the program's own include one of these functions.

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/function_name.h"
 #include "lib/number.h"
 #include "lib/text.h"
 
@@ -65,8 +66,9 @@ static const char *short_file_name(const struct record_frame *frame)
 
 void describe_frame(struct strbuf *out, const struct record_frame *frame)
 {
-    if (frame->function)
-        strbuf_puts(out, frame->function);
+    AUTO_FREE char *function = frame->function ? function_name_shorten(frame->function) : NULL;
+    if (function)
+        strbuf_puts(out, function);
     else if (frame->module && frame->offset.known)
         strbuf_printf(out, "%s+0x%" PRIx64, basename(frame->module), frame->offset.value);
     else if (frame->address.known)

@@ -47,6 +47,7 @@ void group_frame_key(struct strbuf *out, const struct record_frame *frame)
     if (stable.function)
         stable.module = NULL;
     describe_frame(out, &stable);
+    strbuf_puts(out, frame->function ? frame->function : ""); // overloads have one short name
 }
 
 static int compare_keyed(const void *left, const void *right)

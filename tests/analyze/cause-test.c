@@ -143,6 +143,16 @@ START_TEST(keeps_only_listed_variables_and_the_launchers_rank)
 }
 END_TEST
 
+START_TEST(points_to_the_trace_that_julia_and_r_print)
+{
+    struct fixture fixture = fixture_make(SIGSEGV);
+    fixture.crash.executable.path = _i ? "/opt/bin/julia" : "/usr/lib/R/bin/exec/R";
+    fixture.crash.event.fault.number = SIGSEGV;
+    AUTO_RECORD struct record record = fixture_analyze(&fixture, "core");
+    assert_has(record.advice, _i ? "Julia prints" : "R prints");
+}
+END_TEST
+
 START_TEST(names_an_arm_processor)
 {
     char text[] = "processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: 0xd4f\n\nCPU part\t: 0\n";
@@ -161,5 +171,6 @@ void unit_add_tests(TCase *tests)
                         ARRAY_SIZE(exits));
     tcase_add_loop_test(tests, names_an_interpreters_script, 0, ARRAY_SIZE(commands));
     tcase_add_test(tests, keeps_only_listed_variables_and_the_launchers_rank);
+    tcase_add_loop_test(tests, points_to_the_trace_that_julia_and_r_print, 0, 2);
     tcase_add_test(tests, names_an_arm_processor);
 }

@@ -67,7 +67,8 @@ finish_lingering() {
     crashes recursion stack-overflow '*ping pong ping*'
     crashes thread_recursion stack-overflow '*ping pong ping*'
     assert_reported OMP_STACKSIZE
-    crashes large_frame stack-overflow 'large_frame*'
+    crashes large_frame stack-overflow 'large_frame main *'
+    crashes thread_large_frame stack-overflow 'large_frame large_frame_thread *'
     crashes handled_recursion stack-overflow 'p?ng p?ng*'
 }
 

@@ -23,7 +23,7 @@ EXTRA_DIST += tests/analyze/samples tests/analyze/python-memory.h
 ANALYZE_BATS = tests/analyze/helper.bats \
 	tests/analyze/causes.live.bats tests/analyze/cores.live.bats \
 	tests/analyze/confined.live.bats tests/analyze/memory.live.bats \
-	tests/analyze/python.live.bats tests/analyze/runtimes.live.bats
+	tests/analyze/languages.live.bats tests/analyze/python.live.bats tests/analyze/runtimes.live.bats
 TESTS += $(ANALYZE_BATS)
 EXTRA_DIST += $(ANALYZE_BATS) tests/analyze/jobs.bash tests/analyze/python.bash
 

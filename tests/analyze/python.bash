@@ -12,7 +12,7 @@ frames = json.load(sys.stdin)["crashes"][0]["script_frames"]
 lines = ["  File \"{file}\", line {line} in {function}".format(**frame) for frame in frames]
 lines = [line.encode("ascii", "backslashreplace").decode() for line in lines]
 expected = open(sys.argv[1]).read().splitlines()
-is_cut = expected[-1] in ("  ...", "  <invalid frame>")
+is_cut = len(expected) > 100 or not expected[-1].startswith("  File ")
 expected = [line for line in expected if re.match("  File .*, line [0-9]", line)]
 if not expected or expected != (lines[:len(expected)] if is_cut else lines):
     sys.exit("\n".join(["expected:"] + expected + ["got:"] + lines))

@@ -102,7 +102,7 @@ START_TEST(hostile_names_stay_text_and_leave_room_for_the_last_line)
     ck_assert_uint_le(text.length, 16 * 1024);
     ck_assert_ptr_null(strchr(text.data, '\033'));
     for (const char *line = text.data; *line; line = strchr(line, '\n') + 1)
-        ck_assert(text_starts_with(line, "crashlog: "));
+        ck_assert(text_starts_with(line, "crashlog: ") && strcspn(line, "\n") <= 160);
     assert_has(text.data, "more crashes on cn1");
     ck_assert(text_ends_with(text.data, "slurm-crashlog info 7\n"));
 }

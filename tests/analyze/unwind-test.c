@@ -5,6 +5,7 @@
 
 #include "lib/debug/demangle.h"
 #include "lib/debug/unwind.h"
+#include "lib/function_name.h"
 #include "lib/strbuf.h"
 #include "tests/harness/unit.h"
 
@@ -31,7 +32,8 @@ static void unwind_stack(const struct machine *machine, const struct thread_stat
     // In two pieces, out of order, and split within a word.
     struct memory_piece memory[] = {{STACK + 28, {(const char *)stack + 28, sizeof stack - 28}},
                                     {STACK, {(const char *)stack, 28}}};
-    const struct process_image image = {PROCESS_NO_FILE, mappings, ARRAY_SIZE(mappings), memory, ARRAY_SIZE(memory)};
+    const struct process_image image = {PROCESS_NO_FILE, mappings, ARRAY_SIZE(mappings), memory,
+                                        ARRAY_SIZE(memory)};
     struct thread_end end = {.fatal = *fatal};
     AUTO(object_cache_free) struct object_cache objects = {0};
     end.fatal.flags |= THREAD_HAS_REGISTERS;
@@ -62,9 +64,9 @@ START_TEST(aarch64_finds_it_in_the_link_register_and_drops_signatures)
 {
     stack[3] = SIGNED(CODE + 0x20);
     unwind_stack(&machine_aarch64, &(struct thread_state){.pc = 0xdead,
-                                                             .sp = STACK,
-                                                             .registers[29] = AT(2),
-                                                             .registers[30] = CODE + 0x10});
+                                                          .sp = STACK,
+                                                          .registers[29] = AT(2),
+                                                          .registers[30] = CODE + 0x10});
     assert_frames("dead 500010 500020");
 }
 END_TEST
@@ -82,9 +84,9 @@ START_TEST(aarch64_reads_the_fault_from_a_signal_frame)
     context[1 + 32] = CODE + 0x30;
     context[288 / 8] = 0x46508001;
     stack[201] = CODE + 0x40;
-    unwind_stack(&machine_aarch64,
-                 &(struct thread_state){
-                     .number = SIGABRT, .pc = CODE, .sp = STACK, .registers[29] = STACK});
+    unwind_stack(
+        &machine_aarch64,
+        &(struct thread_state){.number = SIGABRT, .pc = CODE, .sp = STACK, .registers[29] = STACK});
     assert_frames("500030 500040");
     ck_assert_int_eq(result.origin.number, SIGBUS);
     ck_assert_uint_eq(result.origin.address, 0xabc);
@@ -118,6 +120,29 @@ START_TEST(names_are_as_their_authors_wrote_them)
 }
 END_TEST
 
+static const char *const short_names[][2] = {
+    {"std::map<int, std::less<int> >::operator[](int const&)", "std::map<>::operator[]"},
+    {"std::pair<int, int> const& mesh::pick<int (*)(int)>(int) const", "mesh::pick<>"},
+    {"bool std::operator< <char>(char, char)", "std::operator< <>"},
+    {"main::{lambda(int)#1}::operator()(int) const", "main::{lambda#1}::operator()"},
+    {"void (anonymous namespace)::solve<2>(double*)", "(anonymous namespace)::solve<>"},
+    {"operator new[](unsigned long)", "operator new[]"},
+    {"<alloc::vec::Vec<T> as core::ops::Drop>::drop",
+     "<alloc::vec::Vec<T> as core::ops::Drop>::drop"},
+    {"grid::apply::<fn(u8) -> u8>", "grid::apply::<>"},
+    {"main.(*Grid).At", "main.(*Grid).At"},
+    {"operators", "operators"},
+    {"<module>", "<module>"},
+    {"cut<short(", "cut<>"},
+};
+
+START_TEST(a_short_name_keeps_the_functions_own)
+{
+    AUTO_FREE char *name = function_name_shorten(short_names[_i][0]);
+    ck_assert_str_eq(name, short_names[_i][1]);
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
     tcase_add_test(tests, x86_64_finds_the_caller_of_nothing_on_the_stack);
@@ -125,4 +150,5 @@ void unit_add_tests(TCase *tests)
     tcase_add_test(tests, aarch64_reads_the_fault_from_a_signal_frame);
     tcase_add_test(tests, a_circle_of_frame_pointers_ends);
     tcase_add_loop_test(tests, names_are_as_their_authors_wrote_them, 0, ARRAY_SIZE(names));
+    tcase_add_loop_test(tests, a_short_name_keeps_the_functions_own, 0, ARRAY_SIZE(short_names));
 }

@@ -90,6 +90,20 @@ STAYS static void large_frame(void)
         array[i] = 1;
 }
 
+static void *large_frame_thread(void *unused)
+{
+    large_frame();
+    zero = 0;
+    return unused;
+}
+
+static void thread_large_frame(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, large_frame_thread, NULL);
+    pthread_join(thread, NULL);
+}
+
 // Runs up off the top of the stack, which is no overflow although it ends near the stack pointer.
 STAYS static void runaway_index(void)
 {
@@ -281,6 +295,7 @@ static const struct {
     MODE(recursion),
     MODE(thread_recursion),
     MODE(large_frame),
+    MODE(thread_large_frame),
     MODE(runaway_index),
     MODE(null_call),
     MODE(double_free),

@@ -9,7 +9,7 @@
 
 #define ADDRESS_BITS 48 // without a hint, Linux maps nothing higher
 #define MOST_LOOKUPS 8192
-#define MOST_STACK_PAGES 72      // of two stacks, after the pages of the first items
+#define MOST_STACK_PAGES 88      // of two stacks and a top, after the pages of the first items
 #define MOST_AREAS_OF_LIBRARY 64 // UCX splits libc's code into many
 #define RELOCATED_PIECES 16      // the largest page
 #define MOST_RELOCATED_WORDS 32768

@@ -10,6 +10,7 @@
 #define ARGUMENT_PIECES 2
 #define SMALL_PIECE 256
 #define MOST_SMALL_PIECES 9 // enough for 2 KiB that cross into another page
+#define STACK_TOP_BYTES 65536
 #define RED_ZONE 128
 #define SCAN_WORDS 16
 #define SIGNAL_FRAME_PIECES 4   // room for the largest register state
@@ -199,6 +200,21 @@ GLOBAL uint64_t copy_stack(uint64_t key, uint64_t from)
     return copy_range(key, EVENT_CHUNK_MEMORY, from, top);
 }
 
+// A large array takes the stack pointer far from the callers' frames. Those are usually near the
+// top of the stack, which for any thread but the first is just below its thread pointer.
+INLINE void copy_top_if_overflowed(uint64_t key, const struct event *event,
+                                   const struct thread_state *fault)
+{
+    char byte;
+    if (fault->number != SIGSEGV || !fault->sp ||
+        (fault->sp - fault->address > PROBE_PIECE &&
+         bpf_probe_read_user(&byte, 1, (void *)fault->sp) == 0))
+        return;
+    const uint64_t top =
+        event->host_tid == event->host_pid ? event->stack_start + 8 : event->thread_pointer;
+    copy_range(key, EVENT_CHUNK_MEMORY, top - STACK_TOP_BYTES, top);
+}
+
 INLINE void copy_stacks(uint64_t key, const struct event *event)
 {
     const uint64_t from = event->fatal.sp - RED_ZONE;
@@ -206,6 +222,7 @@ INLINE void copy_stacks(uint64_t key, const struct event *event)
     const uint64_t fault_from = event->fault.sp - RED_ZONE;
     if (event->fault.sp && fault_from - from >= reached - from)
         copy_stack(key, fault_from);
+    copy_top_if_overflowed(key, event, event->fault.sp ? &event->fault : &event->fatal);
 }
 
 // A signal frame holds the interrupted sp and pc side by side.

@@ -95,6 +95,7 @@ INLINE void copy_contents(struct probe_crash *crash, uint64_t key, const struct 
 {
     struct event *event = &crash->event;
     event->stack_start = BPF_CORE_READ(mm, start_stack);
+    event->thread_pointer = thread_pointer_of(current_task());
     copy_stacks(key, event);
     add_needed_mappings(crash, key);
     if (event->fatal.number == SIGABRT || event->fault.number == SIGABRT) {
@@ -107,7 +108,6 @@ INLINE void copy_contents(struct probe_crash *crash, uint64_t key, const struct 
     const uint64_t end = BPF_CORE_READ(mm, env_end);
     if (copy_range(key, EVENT_CHUNK_ENVIRONMENT, BPF_CORE_READ(mm, env_start), end) < end)
         event->dropped |= EVENT_DROP_ENVIRONMENT;
-    event->thread_pointer = thread_pointer_of(current_task());
     copy_python_frames(crash, key);
     end_mappings(crash, key, mm);
 }
