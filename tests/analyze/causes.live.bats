@@ -114,7 +114,7 @@ finish_lingering() {
 
 @test "bus-error" {
     crashes shortened_file bus-error 'store write_to shortened_file main *'
-    assert_reported "a page of $WORK/shortened"
+    assert_reported "a part of $WORK/shortened"
 }
 
 @test "out-of-memory, when the null from a failed malloc is used" {
