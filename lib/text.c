@@ -156,6 +156,17 @@ bool text_ends_with(const char *text, const char *suffix)
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+bool text_has_word(const char *list, const char *word)
+{
+    for (const char *item = list; *item; item += strspn(item, ", ")) {
+        const size_t length = strcspn(item, ", ");
+        if (length == strlen(word) && !strncasecmp(item, word, length))
+            return true;
+        item += length;
+    }
+    return false;
+}
+
 const char *text_plural(size_t count)
 {
     return count == 1 ? "" : "s";

@@ -32,5 +32,8 @@ size_t text_width(const char *text);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+// Whether a list with commas or spaces between its words has this one, in any letter case.
+bool text_has_word(const char *list, const char *word);
+
 // "" for one, "s" for any other count.
 const char *text_plural(size_t count);

@@ -21,6 +21,7 @@ check_LIBRARIES += tests/harness/libunit.a
 tests_harness_libunit_a_SOURCES = tests/harness/unit.c tests/harness/unit.h
 endif
 
+include tests/accounting/local.mk
 include tests/data/local.mk
 include tests/differential/local.mk
 include tests/files/local.mk

@@ -9,6 +9,7 @@ include validator/state/local.mk
 include validator/site/local.mk
 include validator/findings/local.mk
 include validator/checks/local.mk
+include validator/checks/accounting/local.mk
 include validator/checks/config/local.mk
 include validator/checks/files/local.mk
 include validator/checks/host/local.mk

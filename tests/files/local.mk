@@ -12,3 +12,4 @@ EXTRA_DIST += $(FILES_TESTS) tests/files/edit.bash tests/files/prediction.bash t
 .PHONY: check-slurmdbd
 check-slurmdbd: slurm-statecheck
 	$(TEST_ENVIRONMENT) $(BATS_LOG_COMPILER) $(top_srcdir)/tests/files/slurmdbd.live.bats
+	$(TEST_ENVIRONMENT) $(BATS_LOG_COMPILER) $(top_srcdir)/tests/accounting/slurmdbd.live.bats

@@ -4,6 +4,8 @@
 
 # shellcheck source=../files/edit.bash
 source "${BASH_SOURCE[0]%/*}/../files/edit.bash"
+# shellcheck source=../accounting/recorded.bash
+source "${BASH_SOURCE[0]%/*}/../accounting/recorded.bash"
 
 # from RELEASE[/PROFILE]: starts from another state of the corpus or of the extras.
 from() {
@@ -74,6 +76,11 @@ watched() {
 # Moves the live state to a directory for temporary files.
 move_to_tmp() {
     mv state "$TEMPORARY" && ln -s "$TEMPORARY/state" state
+}
+
+# asking RELEASE [VERSION]: that release's site with accounting, whose slurmdbd is asked.
+asking() {
+    from "$1/accounting" && with_slurmdbd "${2:-$1.0}" && with --slurmdbd
 }
 
 # needs COMMAND...: unless COMMAND succeeds, this machine cannot run the case. In CI that fails.

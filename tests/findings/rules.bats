@@ -24,7 +24,7 @@ run_case() (
     trap - DEBUG # bats' tracing of each command would double the time
     local release=${1%.*} folder options=()
     cd "$(mktemp -d -p "$WORK")" && chmod 755 . || exit
-    [[ $2 == from\ * ]] || from "$release"
+    [[ $2 =~ ^(from|asking)\  ]] || from "$release"
     eval "$2" >&2 || exit
     slurm-statecheck --json --target "$1" --conf slurm.conf "${options[@]}" state || (($? <= 3))
 )

@@ -42,3 +42,7 @@ tests_fuzz_slurm_conf_LDADD = $(STATECHECK_LIBS)
 tests_fuzz_slurm_conf_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 tests_fuzz_state_file_LDADD = $(STATECHECK_LIBS)
 tests_fuzz_state_file_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+
+FUZZERS += tests/fuzz/sacctmgr-output
+tests_fuzz_sacctmgr_output_LDADD = $(STATECHECK_LIBS)
+tests_fuzz_sacctmgr_output_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer

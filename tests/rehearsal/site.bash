@@ -29,7 +29,7 @@ END
 }
 
 site_start_accounting() {
-    DATABASE_USER=slurm database_start
+    database_start
     manage add cluster test
     manage add qos short
     manage add account physics

@@ -19,6 +19,7 @@ struct check {
     bool has_no_state; // no job was ever saved in the directory, as far as its files show
     size_t job_count;
     size_t step_count;
+    uint64_t newest_sluid; // of the jobs, if slurmdbd has answered
 
     VECTOR(struct finding) findings; // sorted when the run ends
     VECTOR(char *) not_checked;      // what this run had no way to judge; no part of the verdict

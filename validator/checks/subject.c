@@ -138,6 +138,18 @@ char *subject_arguments(const struct subject *subject)
     return strbuf_take(&words);
 }
 
+static void ask_slurmdbd(struct subject *subject, const struct subject_request *request)
+{
+    enum {
+        USUAL_TIMEOUT_MS = 30000
+    };
+    if (!request->asks_slurmdbd || subject->lone_kind || !slurmdbd_is_configured(subject->conf))
+        return;
+    subject->needs_slurmdbd = !request->is_for_rehearsal;
+    slurmdbd_ask(&subject->slurmdbd, subject->conf, subject->startup.binary,
+                 request->slurmdbd_timeout_ms ? request->slurmdbd_timeout_ms : USUAL_TIMEOUT_MS);
+}
+
 int subject_open(struct subject *subject, const struct subject_request *request,
                  struct error *error)
 {
@@ -161,6 +173,7 @@ int subject_open(struct subject *subject, const struct subject_request *request,
     if (request->slurmctld_options)
         subject->options = parse_options(request->slurmctld_options);
     subject_find_history(subject, request);
+    ask_slurmdbd(subject, request);
     return 0;
 }
 
@@ -170,6 +183,7 @@ void subject_close(struct subject *subject)
     free(subject->options_given);
     last_save_free(&subject->last_save);
     cleanup_close(&subject->directory);
+    slurmdbd_free(&subject->slurmdbd);
     conf_free(&subject->conf);
     startup_free(&subject->startup);
 }

@@ -6,6 +6,7 @@
 #include "validator/layouts/state_kind.h"
 #include "validator/site/conf.h"
 #include "validator/site/controller.h"
+#include "validator/site/slurmdbd.h"
 #include "validator/site/startup.h"
 #include "validator/state/last_save.h"
 #include "validator/state/snapshots.h"
@@ -23,6 +24,8 @@ struct subject_request {
     bool judges_conf; // a line of slurm.conf that cannot be read is a finding, not a failure
     // Then even a copy is to be started by this machine's slurmctld, with its slurm.conf.
     bool is_for_rehearsal;
+    bool asks_slurmdbd;
+    int64_t slurmdbd_timeout_ms; // 0 for the usual limit
 };
 
 struct subject {
@@ -42,6 +45,9 @@ struct subject {
     struct target target;           // its release is RELEASE_NONE if nothing names one
     bool ignored[FINDING_COUNT];
     char *options_given; // see subject_arguments()
+
+    struct slurmdbd slurmdbd; // its answers, if it was asked
+    bool needs_slurmdbd;      // it was asked on request, so a failure to ask is a finding
 
     // What else is known of the cluster; see subject_find_history().
     struct last_save last_save;

@@ -92,6 +92,8 @@ static struct options parse(const struct command *command, int argc, char **argv
                           : options.for_monitoring  ? MONITORING_TIMEOUT
                           : options.prometheus_path ? PROMETHEUS_TIMEOUT
                                                     : 0;
+    // Half, so that a slurmdbd that hangs leaves time for the state.
+    options.request.slurmdbd_timeout_ms = (int64_t)options.timeout * 1000 / 2;
     return options;
 }
 
@@ -126,6 +128,8 @@ static int run(const struct command *command, int argc, char **argv)
 
 static const struct option_row rows[] = {
     SUBJECT_OPTIONS(struct options, request),
+    {"slurmdbd", 0, NULL, "also ask slurmdbd, through sacctmgr, about its QOS and accounts",
+     OPTION_FLAG(struct options, request.asks_slurmdbd)},
     HISTORY_OPTIONS(struct options, request),
     JSON_OPTION(struct options, as_json),
     {"monitoring", 0, NULL, "print it as a Nagios or Icinga plugin does",

@@ -1,4 +1,5 @@
 validator_libstatecheck_a_SOURCES += \
+	validator/findings/accounting.def \
 	validator/findings/all.def \
 	validator/findings/catalog.c validator/findings/catalog.h \
 	validator/findings/circumstances.def validator/findings/circumstances.h \

@@ -54,6 +54,9 @@
 // The clustername file may end with "|" and the id that slurmdbd gave the cluster.
 #define CLUSTER_ID_SINCE R24_11
 
+// slurmdbd's _register_ctld() adds a cluster that it lacks under the id that slurmctld sends.
+#define REGISTERS_CLUSTER_ID_SINCE R25_11
+
 // last_tres is read even if slurmdbd answers.
 #define ALWAYS_READS_LAST_TRES_THROUGH R19_05
 

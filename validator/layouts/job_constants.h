@@ -94,3 +94,14 @@ enum {
 
 // Step numbers from here up are not ordinary steps.
 #define FIRST_SPECIAL_STEP UINT32_C(0xfffffff0)
+
+// Mirrors generate_sluid(): the cluster's id, the time in milliseconds, and a counter.
+static inline uint32_t sluid_cluster_id(uint64_t sluid)
+{
+    return (uint32_t)(sluid >> 52);
+}
+
+static inline int64_t sluid_time(uint64_t sluid)
+{
+    return (int64_t)((sluid >> 10 & ((UINT64_C(1) << 42) - 1)) / 1000);
+}

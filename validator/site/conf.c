@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "lib/text.h"
 #include "validator/layouts/facts.h"
 #include "validator/site/conf_build.h"
 
@@ -64,13 +65,7 @@ const char *conf_value(const struct conf *conf, const char *key, const char *fal
 
 bool conf_has_word(const struct conf *conf, const char *key, const char *word)
 {
-    for (const char *item = conf_value(conf, key, ""); *item; item += strspn(item, ", ")) {
-        const size_t length = strcspn(item, ", ");
-        if (length == strlen(word) && !strncasecmp(item, word, length))
-            return true;
-        item += length;
-    }
-    return false;
+    return text_has_word(conf_value(conf, key, ""), word);
 }
 
 const char *conf_plugin(const struct conf *conf, const char *key, const char *fallback)

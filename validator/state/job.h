@@ -110,6 +110,7 @@ struct job_details {
     int64_t submit_time;
     const char *req_nodes;
     const char *exc_nodes;
+    const char *qos_req;     // one name, or several with commas
     LIST_OF(char *) env_sup; // what slurmctld adds to the job's environment
     struct job_schedule cron;
 };
@@ -143,6 +144,12 @@ struct job {
     const char *nodes_completing;
     const char *nodes_in_prolog;
     const char *nodes_resizing;
+
+    uint64_t db_index;
+    uint32_t assoc_id;
+    uint32_t qos_id;
+    uint16_t has_admin_qos; // an administrator set the QOS
+    const char *account;
 
     uint32_t array_job_id; // 0 outside an array
     uint32_t array_task_id;

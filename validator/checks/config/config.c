@@ -199,8 +199,6 @@ void check_config(struct check *check)
     }
     check_required_keys(check, subject->conf);
     check_repeats(check, subject->conf);
-    if (!strcmp(conf_plugin(subject->conf, "AccountingStorageType", "none"), "slurmdbd"))
-        check_skip(check, "slurmdbd's side: its version, cluster id, associations and QOS");
 
     AUTO(cluster_close) struct cluster cluster;
     cluster_open(&cluster, subject->conf, subject->directory, &check->target,

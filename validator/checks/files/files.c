@@ -48,6 +48,9 @@ static void report_damage(const struct files_pass *pass, const struct state_file
     AUTO_STRBUF struct strbuf detail = {0};
     enum circumstances circumstances =
         files_circumstances(pass, file->kind) | circumstances_of_fault(file, !records);
+    if (circumstances & WITH_FILE_READ_OFFLINE &&
+        pass->check->subject->slurmdbd.status == SLURMDBD_DOWN)
+        circumstances ^= WITH_FILE_READ_OFFLINE | WITH_FILE_READ;
     if (records) {
         const struct record_reader *reader = &records->reader;
         strbuf_printf(&detail, " After %zu whole record%s, %" PRIu64 " bytes cannot be read.",

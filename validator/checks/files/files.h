@@ -24,6 +24,9 @@ struct files_pass {
 // Whether the site runs slurmdbd: by slurm.conf, or without one, by last_config_lite.
 bool files_use_slurmdbd(const struct check *check);
 
+// The id that the file clustername holds after the name, or 0.
+uint32_t files_cluster_id(const struct check *check);
+
 // Whether the target makes the partitions of part_state that slurm.conf lacks.
 bool files_keep_saved_partitions(const struct check *check);
 

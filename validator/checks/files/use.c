@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Which files a given start of slurmctld reads.
+#include "lib/number.h"
 #include "validator/checks/files/files.h"
 #include "validator/layouts/facts.h"
 #include "validator/layouts/fields.h"
@@ -20,8 +21,7 @@ enum open_result files_open(const struct check *check, const struct state_kind *
 bool files_use_slurmdbd(const struct check *check)
 {
     if (check->subject->conf)
-        return strcmp(conf_plugin(check->subject->conf, "AccountingStorageType", ""), "slurmdbd") ==
-               0;
+        return slurmdbd_is_configured(check->subject->conf);
 
     static const struct binding bindings[] = {
         BIND_VALUE(char *, FIELD(last_config, accounting_storage_type)), BIND_END};
@@ -98,16 +98,20 @@ static bool is_required_with_slurmdbd(const struct state_kind *kind)
            kind == &kind_assoc_usage || kind == &kind_fed_mgr_state;
 }
 
-// From 24.11 clustername ends with the id that slurmdbd gave the cluster.
-static bool has_cluster_id(const struct check *check)
+uint32_t files_cluster_id(const struct check *check)
 {
     static const struct binding bindings[] = {
         BIND_VALUE(struct wire_array, FIELD(cluster_name, name)), BIND_END};
     static const struct view view = {sizeof(struct wire_array), bindings};
     struct wire_array name;
     AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
-    return files_open(check, &kind_clustername, &file) == OPEN_OK &&
-           state_file_header(&file, &view, &name, NULL) == 0 && memchr(name.bytes, '|', name.count);
+    if (files_open(check, &kind_clustername, &file) != OPEN_OK ||
+        state_file_header(&file, &view, &name, NULL) < 0)
+        return 0;
+    AUTO_FREE char *text = xstrndup((const char *)name.bytes, name.count);
+    const char *cursor = text + strcspn(text, "|");
+    uint64_t id;
+    return *cursor++ && number_scan(&cursor, UINT16_MAX, &id) ? (uint32_t)id : 0;
 }
 
 static bool is_required(const struct files_pass *pass, const struct state_kind *kind)
@@ -115,7 +119,7 @@ static bool is_required(const struct files_pass *pass, const struct state_kind *
     const struct check *check = pass->check;
     if (pass->uses_slurmdbd)
         return check->target.release >= REQUIRES_STATE_FILES_SINCE &&
-               is_required_with_slurmdbd(kind) && has_cluster_id(check);
+               is_required_with_slurmdbd(kind) && files_cluster_id(check);
     // These look for the TRES in assoc_mgr_state instead, and give up at what they find there.
     AUTO(state_file_close) struct state_file cache = STATE_FILE_INIT;
     return kind == &kind_last_tres && check->target.release <= ALWAYS_READS_LAST_TRES_THROUGH &&

@@ -5,6 +5,7 @@
 
 #include "lib/text.h"
 #include "lib/timestamp.h"
+#include "validator/checks/accounting/accounting.h"
 #include "validator/checks/config/config.h"
 #include "validator/checks/files/files.h"
 #include "validator/checks/files/history.h"
@@ -82,6 +83,7 @@ static void check_job(struct job_pass *pass, struct config_pass *config, const s
     check_job_gres(check, job);
     check_job_steps(check, job);
     check_job_identity(pass, job);
+    check_job_accounting(check, job);
     check_job_config(config, job);
 }
 

@@ -2,6 +2,7 @@
 #include "validator/checks/run/run.h"
 
 #include "lib/timestamp.h"
+#include "validator/checks/accounting/accounting.h"
 #include "validator/checks/config/config.h"
 #include "validator/checks/files/files.h"
 #include "validator/checks/files/history.h"
@@ -58,6 +59,7 @@ static void choose_start(struct check *check)
         check->circumstances |= WITH_IGNORE;
     if (subject->conf && conf_has_word(subject->conf, "PreemptMode", "gang"))
         check->circumstances |= WITH_GANG;
+    check->circumstances |= accounting_enforcement(subject->conf);
 }
 
 static void run_once(struct check *check, const struct subject *subject)
@@ -75,6 +77,7 @@ static void run_once(struct check *check, const struct subject *subject)
     else if (subject_file(subject, &kind_job_state))
         check_job_state(check);
     check_config(check);
+    check_accounting(check);
     check_surroundings(check);
     if (has_state)
         check_files(check);
