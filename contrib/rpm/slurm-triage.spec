@@ -32,7 +32,8 @@ Recommends:     %{name}-doc
 
 %description -n slurm-statecheck
 Says what slurmctld will do with its saved state at the next start, and
-repairs the records that would crash it or lose jobs. It comes with a
+repairs the records that would crash it or lose jobs. It can rehearse the
+start with the installed slurmctld, sealed off. It comes with a
 pre-start gate and a periodic health check, both off until turned on.
 Install it on the controllers.
 

@@ -46,3 +46,7 @@ tests_fuzz_state_file_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 FUZZERS += tests/fuzz/sacctmgr-output
 tests_fuzz_sacctmgr_output_LDADD = $(STATECHECK_LIBS)
 tests_fuzz_sacctmgr_output_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+
+FUZZERS += tests/fuzz/rehearsal
+tests_fuzz_rehearsal_LDADD = $(STATECHECK_LIBS)
+tests_fuzz_rehearsal_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer

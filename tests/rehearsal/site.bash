@@ -93,5 +93,8 @@ site_restore() {
 site_stop() {
     controller_stop
     local node
-    for node in cn{1..4}; do daemon_stop "$node" KILL; done
+    for node in cn{1..4}; do
+        disown "$(daemon_pid "$node")" 2>/dev/null || true # or the shell reports the kill
+        daemon_stop "$node" KILL
+    done
 }

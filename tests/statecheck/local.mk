@@ -32,7 +32,7 @@ check-busy: all
 
 EXTRA_PROGRAMS += tests/bench/multiply-jobs
 tests_bench_multiply_jobs_LDADD = $(STATECHECK_LIBS)
-EXTRA_DIST += tests/bench/measure.bash tests/bench/statecheck
+EXTRA_DIST += tests/bench/large-state.bash tests/bench/measure.bash tests/bench/statecheck
 CLEANFILES += tests/bench/multiply-jobs
 
 # As root. It needs about 7 GB in /var/tmp, or 1 GB with GROWTH=no.

@@ -15,6 +15,7 @@ enum {
 struct options {
     struct subject_request request;
     struct rehearsal_options rehearsal;
+    bool skips_slurmdbd;
     bool as_json;
     bool in_full;
     unsigned timeout;
@@ -43,6 +44,7 @@ static int run(const struct command *command, int argc, char **argv)
         command_usage_error(command, "--ignore: a rehearsal that was not made cannot pass for one "
                                      "that found nothing");
     options.request.is_for_rehearsal = true;
+    options.request.asks_slurmdbd = !options.skips_slurmdbd;
     options.rehearsal.request = &options.request;
     options.rehearsal.deadline = timestamp_monotonic_ms() + options.timeout * INT64_C(1000);
     const int status =
@@ -54,6 +56,8 @@ static const struct option_row rows[] = {
     SUBJECT_OPTIONS(struct options, request),
     {"slurmctld", 0, "FILE", "the program to run, such as a new release that is only unpacked",
      OPTION_TEXT(struct options, request.program)},
+    {"no-slurmdbd", 0, NULL, "do not ask slurmdbd about QOS and accounts",
+     OPTION_FLAG(struct options, skips_slurmdbd)},
     {"hang-after", 0, "SECONDS",
      "how long one start or stop may take (default 30, more at a large site)",
      OPTION_NUMBER(struct options, rehearsal.hang_after, 1, LONGEST_TIMEOUT)},

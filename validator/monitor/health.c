@@ -104,8 +104,9 @@ static bool is_reminder_due(const struct memory *before, int64_t now)
            (before->spoke <= now - REMINDER_SECONDS || clock_was_set_back);
 }
 
-static int report(struct check *check, const void *context)
+static int report(struct check *first, const void *context)
 {
+    const struct check *check = first;
     const struct run *run = context;
     const struct health_options *options = run->options;
     const struct memory before = memory_read(run->memory_fd);
@@ -116,8 +117,10 @@ static int report(struct check *check, const void *context)
     keep_snapshots(options, check, &after);
     if (run->memory_fd >= 0)
         remember_save(options, check, &after);
+    AUTO(rehearsing_free) struct rehearsing rehearsing = {0};
     if (options->rehearses)
-        rehearsing_run_if_due(check, &options->request, run->rehearsal_deadline, &after.rehearsal);
+        check = rehearsing_run_if_due(&rehearsing, check, &options->request,
+                                      run->rehearsal_deadline, &after.rehearsal);
     after.verdict = check_verdict(check);
     after.fingerprint = tally_of(check).fingerprint;
     if (options->prometheus_path && report_prometheus(options->prometheus_path, check, &error) < 0)

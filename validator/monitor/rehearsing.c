@@ -10,11 +10,13 @@
 #include "lib/hash.h"
 #include "lib/term.h"
 #include "lib/text.h"
+#include "validator/checks/run/run.h"
 #include "validator/rehearsal/rehearse.h"
 #include "validator/report/tally.h"
 
 enum {
-    RETRY_SECONDS = 60 * 60
+    RETRY_SECONDS = 60 * 60,
+    SLURMDBD_TIMEOUT_MS = 30000,
 };
 
 // Of the files that slurmctld reads beside slurm.conf. Logs and pid files may lie there too.
@@ -102,31 +104,52 @@ static bool is_due(const struct rehearsal_memory *memory, uint64_t fingerprint, 
            (memory->failed && llabs(now - memory->failed) >= RETRY_SECONDS);
 }
 
-void rehearsing_run_if_due(struct check *check, const struct subject_request *request,
-                           int64_t deadline, struct rehearsal_memory *memory)
+static void check_again(struct rehearsing *rehearsing, const struct subject *subject)
+{
+    rehearsing->subject = *subject;
+    rehearsing->subject.slurmdbd = (struct slurmdbd){0};
+    if (slurmdbd_is_configured(subject->conf))
+        slurmdbd_ask(&rehearsing->subject.slurmdbd, subject->conf, subject->startup.binary,
+                     SLURMDBD_TIMEOUT_MS);
+    check_run(&rehearsing->check, &rehearsing->subject);
+}
+
+const struct check *rehearsing_run_if_due(struct rehearsing *rehearsing, const struct check *check,
+                                          const struct subject_request *request, int64_t deadline,
+                                          struct rehearsal_memory *memory)
 {
     const struct subject *subject = check->subject;
     if (!subject->conf || !check->target.release)
-        return;
+        return check;
     const uint64_t fingerprint = fingerprint_of(subject);
     const int64_t now = time(NULL);
     if (!is_due(memory, fingerprint, now))
-        return;
+        return check;
     memory->fingerprint = fingerprint;
 
-    const uint64_t of_rules = tally_of(check).fingerprint;
+    check_again(rehearsing, subject);
+    struct check *second = &rehearsing->check;
     const struct rehearsal_options options = {.request = request, .deadline = deadline};
     struct error error;
-    if (rehearse(check, &options, &error) == 0) {
+    if (rehearse(second, &options, &error) == 0) {
         if (memory->failed)
             puts("Rehearsals are being made again.");
         memory->failed = 0;
-        memory->has_findings = tally_of(check).fingerprint != of_rules;
-    } else if (memory->has_findings) {
-        rehearse_report_failure(check, &error); // or it would pass for a recovery
-    } else {
-        if (!memory->failed)
-            term_message("changes to the configuration are not being rehearsed: %s", error.text);
-        memory->failed = now;
+        memory->has_findings = tally_of(second).fingerprint != tally_of(check).fingerprint;
+        return second;
     }
+    if (memory->has_findings) {
+        rehearse_report_failure(second, &error); // or it would pass for a recovery
+        return second;
+    }
+    if (!memory->failed)
+        term_message("changes to the configuration are not being rehearsed: %s", error.text);
+    memory->failed = now;
+    return check;
+}
+
+void rehearsing_free(struct rehearsing *rehearsing)
+{
+    check_free(&rehearsing->check);
+    slurmdbd_free(&rehearsing->subject.slurmdbd);
 }

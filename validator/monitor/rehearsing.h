@@ -6,7 +6,17 @@
 #include "validator/checks/check.h"
 #include "validator/monitor/memory.h"
 
-// Adds a rehearsal to the check, if one is due and can be made, and brings *memory
-// up to date. Says once that none can be made, and once that they work again.
-void rehearsing_run_if_due(struct check *check, const struct subject_request *request,
-                           int64_t deadline, struct rehearsal_memory *memory);
+// A second check of the same subject, for which slurmdbd is asked too. Starts as all zeroes.
+struct rehearsing {
+    struct subject subject; // borrows all but slurmdbd's answers
+    struct check check;
+};
+
+// Returns the check to report: one with a rehearsal if that is due and can be made, or else
+// `check`. Brings *memory up to date. Says once that none can be made, and once that they work
+// again.
+const struct check *rehearsing_run_if_due(struct rehearsing *rehearsing, const struct check *check,
+                                          const struct subject_request *request, int64_t deadline,
+                                          struct rehearsal_memory *memory);
+
+void rehearsing_free(struct rehearsing *rehearsing);

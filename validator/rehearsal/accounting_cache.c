@@ -17,7 +17,6 @@ enum {
     MAX_CACHE_SIZE = INT_MAX,
     MAX_NAME_SIZE = 4096,
     FIRST_SITE_TRES = 1001,
-    ANY_CLUSTER_ID = 1,
 };
 
 // Those that every cluster has, in the order of their ids from 1.
@@ -103,11 +102,11 @@ static int update_tres(int directory, const struct conf *conf, enum release targ
 }
 
 // One that is gone from the database only loses its name, since associations may have its id.
-static void update_qos(struct editor *editor, const struct accounting_facts *facts)
+static void update_qos(struct editor *editor, const struct slurmdbd *slurmdbd)
 {
     const uint64_t cached = editor_number(editor, QOS_LIST);
     AUTO_FREE bool *is_current = xcalloc(cached + 1, sizeof(bool));
-    VECTOR_FOREACH(qos, &facts->qos) {
+    VECTOR_FOREACH(qos, &slurmdbd->qos) {
         uint64_t index = 0;
         while (index < cached && editor_number(editor, QOS(index, id)) != qos->id)
             index++;
@@ -126,7 +125,7 @@ static void update_qos(struct editor *editor, const struct accounting_facts *fac
 
 // The least with which slurmctld runs: the QOS, and the root of the associations.
 static void make_cache(struct strbuf *out, const struct launch *launch,
-                       const struct accounting_facts *facts, enum release release)
+                       const struct slurmdbd *slurmdbd, enum release release)
 {
     static const unsigned lists[] = {SAVED_USERS, SAVED_RESOURCES, SAVED_QOS, SAVED_WCKEYS,
                                      SAVED_ASSOCIATIONS};
@@ -140,7 +139,7 @@ static void make_cache(struct strbuf *out, const struct launch *launch,
         const uint8_t empty[10] = {(uint8_t)(lists[i] >> 8), (uint8_t)lists[i]};
         editor_load(&editor, empty, sizeof empty);
         if (lists[i] == SAVED_QOS)
-            update_qos(&editor, facts);
+            update_qos(&editor, slurmdbd);
         if (lists[i] == SAVED_ASSOCIATIONS) {
             add_item(&editor, FIELD(cache, associations));
             editor_set(&editor, ROOT(id), 1);
@@ -156,7 +155,7 @@ static const struct binding type_binding[] = {BIND_VALUE(uint16_t, FIELD(cache, 
 static const struct view type_view = {sizeof(uint16_t), type_binding};
 
 // False if slurmctld could not use the cache, which it does not read while slurmdbd answers.
-static bool splice_qos(struct strbuf *out, int directory, const struct accounting_facts *facts,
+static bool splice_qos(struct strbuf *out, int directory, const struct slurmdbd *slurmdbd,
                        enum release target)
 {
     const struct state_kind *kind = &kind_assoc_mgr_state;
@@ -174,7 +173,7 @@ static bool splice_qos(struct strbuf *out, int directory, const struct accountin
     for (uint16_t type; record_reader_next(&reader, &type); start = reader.next) {
         if (type == SAVED_QOS && editor_load(&editor, bytes + start, reader.next - start)) {
             has_qos = true;
-            update_qos(&editor, facts);
+            update_qos(&editor, slurmdbd);
             strbuf_append(out, editor.bytes.data, editor.bytes.length);
         } else {
             strbuf_append(out, bytes + start, reader.next - start);
@@ -183,45 +182,52 @@ static bool splice_qos(struct strbuf *out, int directory, const struct accountin
     return has_qos && reader.result == READ_OK;
 }
 
-static int update_lists(int directory, const struct launch *launch,
-                        const struct accounting_facts *facts, enum release target,
-                        struct error *error)
+static int update_lists(int directory, const struct launch *launch, const struct slurmdbd *slurmdbd,
+                        enum release target, struct error *error)
 {
     AUTO_STRBUF struct strbuf out = {0};
-    if (!splice_qos(&out, directory, facts, target)) {
+    if (!splice_qos(&out, directory, slurmdbd, target)) {
         strbuf_truncate(&out, 0);
-        make_cache(&out, launch, facts, target);
+        make_cache(&out, launch, slurmdbd, target);
     }
     return store(directory, kind_assoc_mgr_state.name, &out, error);
 }
 
-// A release that keeps an id after the name waits for slurmdbd until it has one.
-static int update_cluster_id(int directory, const struct conf *conf,
-                             const struct accounting_facts *facts, struct error *error)
+// A release that keeps an id after the name waits for slurmdbd until it has one. Any will do.
+static int update_cluster_id(int directory, const struct conf *conf, struct error *error)
 {
     const char *file = kind_clustername.name;
     AUTO_FREE char *name = file_read(directory, file, MAX_NAME_SIZE, NULL, NULL);
     if (name ? strchr(name, '|') != NULL : !conf->cluster_name)
         return 0;
     AUTO_STRBUF struct strbuf out = {0};
-    strbuf_printf(&out, "%s|%u", name ? name : conf->cluster_name,
-                  facts->cluster_id ? facts->cluster_id : ANY_CLUSTER_ID);
+    strbuf_printf(&out, "%s|1", name ? name : conf->cluster_name);
     return store(directory, file, &out, error);
 }
 
-int accounting_cache_update(int directory, const struct launch *launch,
-                            const struct accounting_facts *facts, struct error *error)
+bool accounting_cache_is_in_doubt(const struct launch *launch)
 {
-    if (!launch_uses_slurmdbd(launch) || (facts->was_asked && !facts->has_answered))
-        return 0;
+    const enum slurmdbd_status status = launch->subject->slurmdbd.status;
+    return slurmdbd_is_configured(launch->conf) && status != SLURMDBD_ANSWERED &&
+           (launch->is_elsewhere || status == SLURMDBD_NOT_ASKED || status == SLURMDBD_UNKNOWN);
+}
+
+int accounting_cache_update(int directory, const struct launch *launch, struct error *error)
+{
+    const struct slurmdbd *slurmdbd = &launch->subject->slurmdbd;
+    const bool has_answered = slurmdbd->status == SLURMDBD_ANSWERED;
     const enum release release = launch->subject->target.release;
-    if (!release)
+    if (!release || (!has_answered && !accounting_cache_is_in_doubt(launch)))
         return 0;
+    if (!has_answered && faccessat(directory, kind_assoc_mgr_state.name, F_OK, 0) < 0)
+        return error_set(error,
+                         "slurmdbd was not asked or gave no answer, and the state has no %s "
+                         "to take its place",
+                         kind_assoc_mgr_state.name);
     const enum release target = MIN(release, RELEASE_NEWEST);
     if (update_tres(directory, launch->conf, target, error) < 0 ||
-        (facts->has_answered && update_lists(directory, launch, facts, target, error) < 0) ||
-        (release >= CLUSTER_ID_SINCE &&
-         update_cluster_id(directory, launch->conf, facts, error) < 0))
+        (has_answered && update_lists(directory, launch, slurmdbd, target, error) < 0) ||
+        (release >= CLUSTER_ID_SINCE && update_cluster_id(directory, launch->conf, error) < 0))
         return error_prefix(error, "cannot prepare the copy of slurmdbd's cache");
     return 0;
 }

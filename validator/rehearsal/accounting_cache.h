@@ -5,20 +5,10 @@
 
 #include "validator/rehearsal/launch.h"
 
-struct accounting_qos {
-    uint32_t id;
-    const char *name;
-};
-
-// What the site's slurmdbd has said.
-struct accounting_facts {
-    bool was_asked;
-    bool has_answered;
-    uint32_t cluster_id; // 0 if it has none
-    VECTOR(struct accounting_qos) qos;
-};
+// Whether nothing shows what the site's slurmdbd would say to a start, so that the cache may
+// mislead.
+bool accounting_cache_is_in_doubt(const struct launch *launch);
 
 // Brings the cache in `directory`, a copy of the state, as far up to date as a start would need. If
 // slurmdbd is known to be down it changes nothing, since the real start has no more than the cache.
-int accounting_cache_update(int directory, const struct launch *launch,
-                            const struct accounting_facts *facts, struct error *error);
+int accounting_cache_update(int directory, const struct launch *launch, struct error *error);

@@ -24,12 +24,6 @@ char *launch_path(const struct launch *launch, const char *path)
     return path[0] == '/' ? xstrdup(path) : xasprintf("%s/%s", launch->directory, path);
 }
 
-bool launch_uses_slurmdbd(const struct launch *launch)
-{
-    return launch->conf &&
-           strcmp(conf_plugin(launch->conf, "AccountingStorageType", ""), "slurmdbd") == 0;
-}
-
 // A standby reads the state only when it takes over, so it is the primary's start that is tried.
 static void choose_host(struct launch *launch)
 {
@@ -41,6 +35,8 @@ static void choose_host(struct launch *launch)
     launch->is_elsewhere = index < 0 && !launch->subject->is_live;
     if (index > 0 || launch->is_elsewhere)
         launch->hostname = xstrndup(primary, strcspn(primary, ","));
+    else if (launch->subject->is_live)
+        launch->taken_port = ports_find_taken(conf);
 }
 
 // If a user is unknown here, slurmctld is to say so itself.

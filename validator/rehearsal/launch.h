@@ -4,6 +4,7 @@
 #pragma once
 
 #include "validator/checks/subject.h"
+#include "validator/rehearsal/ports.h"
 #include "validator/rehearsal/release_files.h"
 #include "validator/site/account.h"
 
@@ -23,6 +24,7 @@ struct launch {
     bool is_elsewhere;
     bool is_conf_proposed;
     char *hostname; // null for the host's
+    struct sockaddr_in taken_port;
 
     struct account user;
     bool is_user_invented;
@@ -40,5 +42,3 @@ void launch_free(struct launch *launch);
 
 // A path of slurm.conf as slurmctld will find it, for the caller to free.
 char *launch_path(const struct launch *launch, const char *path);
-
-bool launch_uses_slurmdbd(const struct launch *launch);

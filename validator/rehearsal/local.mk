@@ -6,6 +6,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/rehearsal/launch.c validator/rehearsal/launch.h \
 	validator/rehearsal/log.c validator/rehearsal/log.h \
 	validator/rehearsal/options.h \
+	validator/rehearsal/ports.c validator/rehearsal/ports.h \
 	validator/rehearsal/provisions.c validator/rehearsal/provisions.h \
 	validator/rehearsal/rehearse.c validator/rehearsal/rehearse.h \
 	validator/rehearsal/release_files.c validator/rehearsal/release_files.h \

@@ -10,7 +10,8 @@
 #include "lib/text.h"
 
 enum {
-    LINES_BEFORE_THE_END = 8, // earlier errors are about other things
+    MOST_LINES = 8,
+    OTHER_LINES_BETWEEN = 1, // errors that came before more are about other things
     LONGEST_LINE = 1000,
 };
 
@@ -85,16 +86,20 @@ char *log_last_words(const struct log *log)
     size_t fatal = 0;
     while (fatal < log->lines.count && !has_level(lines[fatal], "fatal: "))
         fatal++;
+    size_t first = fatal;
+    for (size_t others = 0; first > 0 && fatal - first < MOST_LINES; first--)
+        if (!has_level(lines[first - 1], "error: ") && ++others > OTHER_LINES_BETWEEN)
+            break;
     struct strbuf words = {0};
     const char *previous = "";
-    for (size_t i = fatal - MIN(fatal, LINES_BEFORE_THE_END); i < fatal; i++) {
+    for (size_t i = first; i < fatal; i++) {
         if (has_level(lines[i], "error: ") && !is_of_the_seal(lines[i]) &&
             strcmp(lines[i], previous) != 0)
             add_line(&words, previous = lines[i]);
     }
     // A fatal error may go on for some lines, and other processes then say that it has gone.
-    for (size_t i = fatal; i < MIN(log->lines.count, fatal + LINES_BEFORE_THE_END) &&
-                           (i == fatal || !strstr(lines[i], ": "));
+    for (size_t i = fatal;
+         i < MIN(log->lines.count, fatal + MOST_LINES) && (i == fatal || !strstr(lines[i], ": "));
          i++)
         add_line(&words, lines[i]);
     if (!words.length)
@@ -202,7 +207,14 @@ void log_find_place(const char *words, const struct conf *conf, const char *conf
     if ((*file = place_of_parse_error(words, line)) ||
         (*file = place_in_script(words, conf_path, line)))
         return;
-    const struct conf_place *place = conf ? place_by_name(words, conf) : NULL;
+    // The last line says what failed, and often only the one before it says why.
+    AUTO_FREE char *copy = xstrdup(words);
+    const struct conf_place *place = NULL;
+    for (int lines = 0; conf && !place && lines < 2; lines++) {
+        char *end = strrchr(copy, '\n');
+        place = place_by_name(end ? end + 1 : copy, conf);
+        *(end ? end : copy) = '\0';
+    }
     *file = place ? xstrdup(place->file) : NULL;
     *line = place ? place->line : 0;
 }

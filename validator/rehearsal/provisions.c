@@ -95,6 +95,8 @@ int provisions_add_files(const struct launch *launch, struct mounts *mounts, str
         (provisions_drop_job_completion(launch) &&
          append_line(mounts, launch->conf_path, "JobCompType=jobcomp/none") < 0))
         return error_sys(error, "cannot prepare slurmctld's files in the seal");
+    if (launch->taken_port.sin_port && ports_take(&launch->taken_port) < 0)
+        return error_sys(error, "cannot take the port in the seal that is taken on the host");
     return 0;
 }
 

@@ -5,6 +5,7 @@
 
 #include "lib/file.h"
 #include "lib/text.h"
+#include "validator/rehearsal/accounting_cache.h"
 #include "validator/rehearsal/budget.h"
 #include "validator/rehearsal/changes.h"
 #include "validator/rehearsal/frames.h"
@@ -32,8 +33,15 @@ static void list_missing_directories(const struct check *check, job_ids *ids)
 }
 
 // A script or a name service that needs a server fails in the seal, and would not outside it.
-static int rule_out_seal(const struct trial_result *result, const char *words, struct error *error)
+static int rule_out_seal(const struct trial *trial, const char *words, struct error *error)
 {
+    const struct trial_result *result = &trial->result;
+    if (result->outcome == TRIAL_REFUSES && accounting_cache_is_in_doubt(trial->launch) &&
+        strstr(words, "has an invalid") && strcasestr(words, "qos"))
+        return error_set(error,
+                         "slurmctld lacks a QOS in its cache, and slurmdbd was not asked or gave "
+                         "no answer. It said: %s",
+                         words);
     const bool may_need_server = result->outcome == TRIAL_HANGS ||
                                  (result->outcome == TRIAL_REFUSES &&
                                   (strstr(words, ".lua") || strstr(words, "Invalid user")));
@@ -109,7 +117,8 @@ static void report_changes(struct check *check, const struct trial *trial, int s
         .before = before,
         .after = after,
         .log = &log,
-        .doubts_cache = trial->accounting->has_answered,
+        .doubts_cache = check->subject->slurmdbd.status == SLURMDBD_ANSWERED ||
+                        accounting_cache_is_in_doubt(trial->launch),
         .doubts_users = trial->result.met_obstacle_at_first || trial->launch->is_elsewhere,
     };
     changes_compare_jobs(&changes);
@@ -137,7 +146,7 @@ static int report(struct check *check, const struct trial *trial, int scratch, s
     AUTO_FREE char *words = result->outcome == TRIAL_STARTS  ? xstrdup("")
                             : result->outcome == TRIAL_HANGS ? xstrdup(log_last_line(&log))
                                                              : log_last_words(&log);
-    if (rule_out_seal(result, words, error) < 0)
+    if (rule_out_seal(trial, words, error) < 0)
         return -1;
     if (!trial->launch->conf && result->outcome != TRIAL_REFUSES)
         return error_set(error, "slurmctld accepts %s, but this tool cannot read it",
@@ -173,12 +182,10 @@ int rehearse(struct check *check, const struct rehearsal_options *options, struc
     AUTO(job_ids_free) job_ids missing = {0};
     list_missing_directories(check, &missing);
     const bool is_list_all = !subject->is_snapshot && !subject->controller.running;
-    struct accounting_facts accounting = {0};
     struct trial trial = {
         .launch = &launch,
         .source = {launch.state_path, subject->is_live, is_list_all ? NULL : lacks_no_directory,
                    &missing},
-        .accounting = &accounting,
         .hang_after = budget.hang_after,
         .memory_limit = budget.memory_limit,
         .deadline = options->deadline,

@@ -9,6 +9,7 @@
 #include "lib/number.h"
 #include "lib/text.h"
 #include "lib/timestamp.h"
+#include "validator/rehearsal/accounting_cache.h"
 #include "validator/rehearsal/frames.h"
 #include "validator/rehearsal/provisions.h"
 #include "validator/rehearsal/seal/seal.h"
@@ -248,10 +249,11 @@ static int stop(struct run *run, enum trial_step step)
     return GO_ON;
 }
 
-static int let_run(struct run *run)
+static int let_run(struct run *run, int64_t until)
 {
     run->result->step = TRIAL_RUN;
-    return wait_for(run, controller_has_ended, RUN_MS) < 0 ? -1 : judge_controller(run);
+    const int waited = wait_for(run, controller_has_ended, until - timestamp_monotonic_ms());
+    return waited < 0 ? -1 : judge_controller(run);
 }
 
 // What the command answers is of no account: the question is whether slurmctld survives it. One
@@ -346,9 +348,11 @@ static int start_and_stop(struct run *run)
 static int perform(struct run *run)
 {
     int result;
-    if ((result = start_and_stop(run)) || (result = start(run, TRIAL_START, "used")) ||
-        (result = let_run(run)) || (result = list_everything(run)) || (result = end_jobs(run)) ||
-        (result = fail_nodes(run)) || (result = stop(run, TRIAL_SAVE)))
+    if ((result = start_and_stop(run)) || (result = start(run, TRIAL_START, "used")))
+        return result;
+    const int64_t settled = timestamp_monotonic_ms() + RUN_MS;
+    if ((result = list_everything(run)) || (result = let_run(run, settled)) ||
+        (result = end_jobs(run)) || (result = fail_nodes(run)) || (result = stop(run, TRIAL_SAVE)))
         return result;
     return start(run, TRIAL_RESTART, NULL);
 }
@@ -359,9 +363,8 @@ static int prepare(struct run *run, struct mounts *mounts)
     const struct launch *launch = run->launch;
     if (stat(launch->program, &run->tracer.calls.daemon_file) < 0)
         return error_sys(run->error, "cannot use %s", launch->program);
-    if (launch->conf &&
-        (state_copy_take(&run->copy, mounts, &trial->source, run->error) < 0 ||
-         accounting_cache_update(run->copy.before, launch, trial->accounting, run->error) < 0))
+    if (launch->conf && (state_copy_take(&run->copy, mounts, &trial->source, run->error) < 0 ||
+                         accounting_cache_update(run->copy.before, launch, run->error) < 0))
         return -1;
     if (provisions_add_files(launch, mounts, run->error) < 0)
         return -1;

@@ -3,7 +3,7 @@
 // what a start does. On a second copy it starts, is used, and stops. Then it starts on that save.
 #pragma once
 
-#include "validator/rehearsal/accounting_cache.h"
+#include "validator/rehearsal/launch.h"
 #include "validator/rehearsal/seal/calls.h"
 #include "validator/rehearsal/state_copy.h"
 
@@ -45,7 +45,6 @@ struct trial_result {
 struct trial {
     const struct launch *launch;
     struct state_source source;
-    const struct accounting_facts *accounting;
     unsigned hang_after; // seconds
     uint64_t memory_limit;
     int64_t deadline;
