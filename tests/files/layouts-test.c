@@ -19,6 +19,8 @@ static glob_t find_saved(const char *pattern)
 
 static glob_t find_kind(const struct state_kind *kind)
 {
+    if (kind == &kind_slingshot)
+        return (glob_t){0}; // no kept state has one; tests/site/stranded.bats has its bytes
     AUTO_FREE char *pattern = xasprintf("*/*/*/state/%s", kind->name);
     return find_saved(pattern);
 }

@@ -3,6 +3,8 @@
 #include "tests/fuzz/fuzz.h"
 #include "validator/checks/config/names.h"
 #include "validator/site/conf.h"
+#include "validator/site/constraint.h"
+#include "validator/site/licenses.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
@@ -21,6 +23,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         require(line->fault || line->pairs.count);
         VECTOR_FOREACH(pair, &line->pairs) {
             AUTO_STRBUF struct strbuf why = {0};
+            uint32_t minutes;
+            conf_minutes(pair->value, &minutes);
+            constraint_is_met(pair->value, pair->key);
+            require(licenses_compare(conf, pair->value, &why) == LICENSES_ENOUGH || why.length);
+            strbuf_truncate(&why, 0);
             const struct target target = target_any_patch(release);
             require(names_judge(&target, NAMES_SLURM_CONF, pair->key, pair->value, &why) ==
                         NAME_ACCEPTED ||

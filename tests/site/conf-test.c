@@ -7,6 +7,7 @@
 #include "tests/harness/unit.h"
 #include "validator/site/cluster.h"
 #include "validator/site/conf.h"
+#include "validator/site/constraint.h"
 #include "validator/site/hardware.h"
 
 static void put(const char *path, const char *text)
@@ -210,6 +211,38 @@ START_TEST(reads_on_after_a_fault)
 }
 END_TEST
 
+static bool put_constraint(struct strbuf *text, int depth,
+                           unsigned *seed) // NOLINT(misc-no-recursion)
+{
+    static const char *const names[] = {"a", "ib", "i", "a100"}; // the node has the first two
+    if (depth == 0 || rand_r(seed) % 3 == 0) {
+        const int pick = rand_r(seed) % 4;
+        strbuf_puts(text, names[pick]);
+        return pick < 2;
+    }
+    const bool is_or = rand_r(seed) % 2;
+    strbuf_putc(text, '(');
+    const bool left = put_constraint(text, depth - 1, seed);
+    strbuf_putc(text, is_or ? '|' : '&');
+    const bool right = put_constraint(text, depth - 1, seed);
+    strbuf_putc(text, ')');
+    return is_or ? left || right : left && right;
+}
+
+START_TEST(evaluates_a_random_constraint)
+{
+    unsigned seed = (unsigned)_i;
+    for (int round = 0; round < 200; round++) {
+        AUTO_STRBUF struct strbuf text = {0};
+        const bool expected = put_constraint(&text, 4, &seed);
+        ck_assert_msg(constraint_is_met(text.data, "ib,a") == expected, "%s", text.data);
+        // Cut inside its brackets, it cannot be read, and so raises no alarm.
+        strbuf_truncate(&text, (size_t)rand_r(&seed) % text.length);
+        ck_assert(text.data[0] != '(' || constraint_is_met(text.data, NULL));
+    }
+}
+END_TEST
+
 START_TEST(applies_defaults)
 {
     AUTO_CONF struct conf *conf = must_parse("", R24_05);
@@ -346,6 +379,7 @@ void unit_add_tests(TCase *tests)
     tcase_add_loop_test(tests, reads_each_time, 0, ARRAY_SIZE(times));
     tcase_add_loop_test(tests, reads_back_a_random_time, 0, 4);
     tcase_add_test(tests, reads_on_after_a_fault);
+    tcase_add_loop_test(tests, evaluates_a_random_constraint, 0, 4);
     tcase_add_test(tests, applies_defaults);
     tcase_add_test(tests, reads_settings);
     tcase_add_test(tests, reads_old_controller_keys_and_caps_the_job_count);

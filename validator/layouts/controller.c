@@ -129,6 +129,45 @@ const struct field layout_cluster_name[] = {
     END,
 };
 
+static const struct field burst_buffer[] = {
+    TEXT(account),
+    TIME(create_time),
+    U32(id),
+    TEXT(name),
+    STRING(partition),
+    STRING(pool),
+    STRING(qos),
+    U32(user_id),
+    U32(group_id, SINCE(R23_02)),
+    U64(size),
+    END,
+};
+
+// Mirrors _save_bb_state() of burst_buffer/lua.
+const struct field layout_burst_buffers[] = {
+    LIST(buffers, burst_buffer, PLAIN_COUNT32),
+    END,
+};
+
+static const struct field job_vni[] = {
+    U32(job_id),
+    U16(vni),
+    END,
+};
+
+// The file has a version of its own, which 23.11 raised to 2.
+// Mirrors switch_p_save() of switch/hpe_slingshot.
+const struct field layout_slingshot_state[] = {
+    U32(version, ONE_OF(1, 2)),
+    U16(vni_min),
+    U16(vni_max),
+    U16(vni_last),
+    BITMAP(vnis_in_use),
+    LIST(job_vnis, job_vni, PLAIN_COUNT32),
+    ARRAY32(jobs_with_collectives, IF_IS(version, 2)),
+    END,
+};
+
 // Mirrors _heartbeat_thread().
 const struct field layout_heartbeat[] = {
     TIME(saved),

@@ -51,6 +51,9 @@
 // An empty priority_last_decay_ran is read, and so is damaged.
 #define READS_EMPTY_LAST_DECAY_THROUGH R18_08
 
+// bb_open_state_file() turns to the .old copy of a burst_buffer_lua_state of under four bytes.
+#define SKIPS_SHORT_BURST_BUFFERS_THROUGH R24_11
+
 // The clustername file may end with "|" and the id that slurmdbd gave the cluster.
 #define CLUSTER_ID_SINCE R24_11
 

@@ -26,4 +26,6 @@ extern const struct field layout_federation_work[];
 extern const struct field layout_last_config[];
 extern const struct field layout_last_decay[];
 extern const struct field layout_cluster_name[];
+extern const struct field layout_burst_buffers[];
+extern const struct field layout_slingshot_state[];
 extern const struct field layout_heartbeat[];

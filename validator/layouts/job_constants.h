@@ -40,6 +40,8 @@ enum job_state_bits {
 
 // state_reason. Most of its values moved in 20.02.
 enum {
+    REASON_PRIORITY = 1,
+    REASON_RESOURCES = 3,
     REASON_PROLOG_SINCE_20_02 = 36,
     REASON_COUNT_SINCE_24_05 = 221,
 };
@@ -105,3 +107,10 @@ static inline int64_t sluid_time(uint64_t sluid)
 {
     return (int64_t)((sluid >> 10 & ((UINT64_C(1) << 42) - 1)) / 1000);
 }
+
+// Of what a job asks for.
+#define MEMORY_IS_PER_CPU (UINT64_C(1) << 63)
+enum {
+    JOB_SETS_MEMORY = 1 << 23, // in bit_flags; else the amount is a default
+    LIMIT_SET_BY_ADMIN = 0xffff,
+};

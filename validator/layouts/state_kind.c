@@ -120,11 +120,26 @@ const struct state_kind kind_heartbeat = {
     .header = layout_heartbeat,
 };
 
+const struct state_kind kind_burst_buffers = {
+    .name = "burst_buffer_lua_state",
+    .preamble = PREAMBLE_NUMBER,
+    .header = layout_burst_buffers,
+    .fallback = "burst_buffer_lua_state.old",
+};
+
+const struct state_kind kind_slingshot = {
+    .name = "slingshot_state",
+    .preamble = PREAMBLE_NONE,
+    .header = layout_slingshot_state,
+};
+
 const struct state_kind *const state_kinds[] = {
-    &kind_job_state,     &kind_node_state,       &kind_part_state,    &kind_resv_state,
-    &kind_trigger_state, &kind_last_config_lite, &kind_last_tres,     &kind_assoc_mgr_state,
-    &kind_assoc_usage,   &kind_qos_usage,        &kind_fed_mgr_state, &kind_last_decay,
-    &kind_dbd_messages,  &kind_clustername,      &kind_heartbeat,     NULL,
+    &kind_job_state,     &kind_node_state,      &kind_part_state,
+    &kind_resv_state,    &kind_trigger_state,   &kind_last_config_lite,
+    &kind_last_tres,     &kind_assoc_mgr_state, &kind_assoc_usage,
+    &kind_qos_usage,     &kind_fed_mgr_state,   &kind_last_decay,
+    &kind_dbd_messages,  &kind_clustername,     &kind_heartbeat,
+    &kind_burst_buffers, &kind_slingshot,       NULL,
 };
 
 const struct state_kind *state_kind_from_name(const char *path)

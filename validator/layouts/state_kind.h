@@ -38,6 +38,8 @@ extern const struct state_kind kind_last_decay;
 extern const struct state_kind kind_dbd_messages;
 extern const struct state_kind kind_clustername;
 extern const struct state_kind kind_heartbeat;
+extern const struct state_kind kind_burst_buffers;
+extern const struct state_kind kind_slingshot;
 
 // Whether a slurmctld of `target` reads kind->fallback when the file is absent.
 static inline bool state_kind_falls_back(const struct state_kind *kind, enum release target)

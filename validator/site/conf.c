@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/site/conf.h"
 
+#include <errno.h>
 #include <string.h>
 #include <strings.h>
 
@@ -79,6 +80,24 @@ const char *conf_select_plugin(const struct conf *conf, enum release release)
 {
     return conf_plugin(conf, "SelectType",
                        release >= DEFAULT_CONS_TRES_SINCE ? "cons_tres" : "linear");
+}
+
+// Either limit of a partition replaces the cluster's. Where both are given, MaxMemPerNode counts.
+uint64_t conf_max_node_memory(const struct conf *conf, const char *partition)
+{
+    const struct conf_group *own = conf_partition(conf, partition);
+    if (own && (own->max_node_memory || own->max_cpu_memory))
+        return own->max_node_memory;
+    uint64_t limit = 0;
+    const struct conf_pair pair = {"MaxMemPerNode", conf_value(conf, "MaxMemPerNode", "0")};
+    conf_number(&pair, UINT64_MAX, &limit, NULL);
+    return limit;
+}
+
+bool conf_has_file_beside(const struct conf *conf, const char *name)
+{
+    AUTO_FREE char *path = conf_path_beside(conf->path, name);
+    return access(path, F_OK) == 0 || errno != ENOENT;
 }
 
 const struct conf_node *conf_node(const struct conf *conf, const char *name)

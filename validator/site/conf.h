@@ -68,6 +68,8 @@ struct conf_group {
     const char *nodes;    // as written: a host list, NodeSet names or ALL; or null
     const char *feature;  // by which a NodeSet takes more nodes, or null
     uint32_t max_minutes; // a partition's MaxTime; UINT32_MAX for no limit
+    // A partition's own limits, or 0.
+    uint64_t max_node_memory, max_cpu_memory;
     struct conf_place place;
 };
 
@@ -95,6 +97,7 @@ struct conf {
     uint32_t max_node_count; // 0 if not given
     uint32_t slurmctld_port; // the first of a range
     uint32_t slurmctld_timeout;
+    bool has_resources_yaml;                    // beside slurm.conf; it defines more licenses
     VECTOR(struct conf_controller) controllers; // the primary first
     VECTOR(struct conf_setting) settings;       // in the file's order
     VECTOR(struct conf_down_line) down_lines;   // likewise
@@ -133,6 +136,12 @@ const char *conf_plugin(const struct conf *conf, const char *key, const char *fa
 
 // "linear", "cons_res", "cons_tres" and so on.
 const char *conf_select_plugin(const struct conf *conf, enum release release);
+
+// The MaxMemPerNode that holds in a partition, or 0.
+uint64_t conf_max_node_memory(const struct conf *conf, const char *partition);
+
+// Whether there is a file `name` beside slurm.conf, or may be one that the caller cannot see.
+bool conf_has_file_beside(const struct conf *conf, const char *name);
 
 // These match letter case, as slurmctld does, and return null for an unknown name.
 const struct conf_node *conf_node(const struct conf *conf, const char *name);

@@ -133,11 +133,16 @@ static int read_partition(struct builder *builder, const struct conf_line *line,
     struct conf_group group = builder->default_partition;
     group.name = line_name(line);
     group.place = line->place;
-    const char *nodes = conf_line_value(line, "Nodes");
-    const char *max_time = conf_line_value(line, "MaxTime");
-    group.nodes = nodes ? nodes : group.nodes;
-    if (max_time)
-        conf_minutes(max_time, &group.max_minutes);
+    VECTOR_FOREACH(pair, &line->pairs) {
+        if (!strcasecmp(pair->key, "Nodes"))
+            group.nodes = pair->value;
+        else if (!strcasecmp(pair->key, "MaxTime"))
+            conf_minutes(pair->value, &group.max_minutes);
+        else if (!strcasecmp(pair->key, "MaxMemPerNode"))
+            conf_number(pair, UINT64_MAX, &group.max_node_memory, NULL);
+        else if (!strcasecmp(pair->key, "MaxMemPerCPU"))
+            conf_number(pair, UINT64_MAX, &group.max_cpu_memory, NULL);
+    }
     if (is_default_line(line)) {
         builder->default_partition = group;
         return 0;
@@ -272,6 +277,7 @@ void conf_build(struct conf *conf)
     read_lines(conf);
     conf->cluster_name = cluster_name(conf);
     conf->state_save_location = conf_value(conf, "StateSaveLocation", "/var/spool");
+    conf->has_resources_yaml = conf_has_file_beside(conf, "resources.yaml");
     conf->pid_file = conf_value(conf, "SlurmctldPidFile", "/var/run/slurmctld.pid");
     conf->slurm_user = conf_value(conf, "SlurmUser", "root");
     if (!conf->controllers.count) {

@@ -20,6 +20,8 @@ static const struct binding node_bindings[] = {
     BIND(struct saved_node, name, FIELD(node, name)),
     BIND(struct saved_node, gres, FIELD(node, gres)),
     BIND(struct saved_node, reason, FIELD(node, reason)),
+    BIND(struct saved_node, features, FIELD(node, features)),
+    BIND(struct saved_node, memory, FIELD(node, real_memory)),
     BIND(struct saved_node, node_state, FIELD(node, node_state)),
     BIND(struct saved_node, cpus, FIELD(node, cpus)),
     BIND(struct saved_node, boards, FIELD(node, boards)),
@@ -33,6 +35,7 @@ const struct view saved_node_view = {sizeof(struct saved_node), node_bindings};
 static const struct binding partition_bindings[] = {
     BIND(struct saved_partition, name, FIELD(partition, name)),
     BIND(struct saved_partition, nodes, FIELD(partition, nodes)),
+    BIND(struct saved_partition, max_minutes, FIELD(partition, max_time)),
     BIND(struct saved_partition, flags, FIELD(partition, flags)),
     BIND(struct saved_partition, state_up, FIELD(partition, state_up)),
     BIND_END,
@@ -66,6 +69,7 @@ static bool read_nodes(struct inventory *inventory, int directory, enum release 
         node.name = keep(inventory, node.name ? node.name : "");
         node.gres = keep(inventory, node.gres);
         node.reason = keep(inventory, node.reason);
+        node.features = keep(inventory, node.features);
         node.position = inventory->nodes.count;
         VECTOR_PUSH(&inventory->nodes, node);
     }

@@ -8,8 +8,10 @@
 
 struct saved_node {
     const char *name;
-    const char *gres;   // as in slurm.conf; null if it has none, and usually in 18.08
-    const char *reason; // or null
+    const char *gres;     // as in slurm.conf; null if it has none, and usually in 18.08
+    const char *reason;   // or null
+    const char *features; // or null
+    uint64_t memory;      // in MiB
     uint32_t node_state;
     uint16_t cpus;
     uint16_t boards;
@@ -22,6 +24,7 @@ struct saved_node {
 struct saved_partition {
     const char *name;
     const char *nodes; // or null
+    uint32_t max_minutes;
     uint32_t flags;
     uint16_t state_up;
 };

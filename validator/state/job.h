@@ -108,6 +108,8 @@ struct job_details {
     uint32_t num_tasks;
     uint32_t task_dist;
     int64_t submit_time;
+    uint64_t memory; // as submitted, in MiB: for each node, unless it has MEMORY_IS_PER_CPU
+    const char *constraint;
     const char *req_nodes;
     const char *exc_nodes;
     const char *qos_req;     // one name, or several with commas
@@ -129,6 +131,9 @@ struct job {
     uint32_t state_reason;
     uint32_t next_step_id;
     uint32_t select_plugin;
+    uint32_t time_limit; // in minutes
+    uint32_t time_min;
+    uint16_t time_set_by;
     uint16_t batch_flag;
     uint16_t restart_cnt;
     uint16_t kill_on_node_fail;
@@ -139,6 +144,8 @@ struct job {
     const char *user_name;
     const char *resv_ports;
     const char *partition;
+    const char *licenses;
+    const char *reservation;
     const char *container;
     const char *nodes;
     const char *nodes_completing;

@@ -8,6 +8,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/state/job_reader.c validator/state/job_reader.h \
 	validator/state/job_selection.c validator/state/job_selection.h \
 	validator/state/last_save.c validator/state/last_save.h \
+	validator/state/qos.c validator/state/qos.h \
 	validator/state/record_reader.c validator/state/record_reader.h \
 	validator/state/salvage.c validator/state/salvage.h \
 	validator/state/snapshots.c validator/state/snapshots.h \

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/strbuf.h"
+#include "validator/checks/config/pending.h"
 #include "validator/checks/job_pass.h"
 #include "validator/site/cluster.h"
 
@@ -13,6 +14,7 @@ void check_config(struct check *check);
 struct config_pass {
     struct check *check; // null if there is nothing to compare
     struct cluster cluster;
+    struct pending_pass pending;
     const char *select_plugin;
     bool compares_cores;
     bool has_switch;

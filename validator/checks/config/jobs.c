@@ -18,6 +18,7 @@ void config_pass_begin(struct config_pass *pass, struct check *check)
     pass->check = check;
     cluster_open(&pass->cluster, subject->conf, subject->directory, &check->target,
                  subject->options.recovery);
+    pending_pass_begin(&pass->pending, subject->conf);
     pass->select_plugin = conf_select_plugin(subject->conf, check->target.release);
     pass->compares_cores =
         strcmp(pass->select_plugin, "linear") != 0 || (check->circumstances & WITH_GANG);
@@ -27,6 +28,7 @@ void config_pass_begin(struct config_pass *pass, struct check *check)
 
 void config_pass_free(struct config_pass *pass)
 {
+    pending_pass_free(&pass->pending);
     cluster_close(&pass->cluster);
 }
 
@@ -149,6 +151,9 @@ void check_job_config(struct config_pass *pass, const struct job *job)
 
     const enum circumstances circumstances =
         is_hopeless ? 0 : check_second_chance(pass->check, job);
-    if (!check_job_nodes(pass, job, circumstances) && !is_hopeless)
-        check_job_down_nodes(pass, job, circumstances);
+    if (check_job_nodes(pass, job, circumstances) || is_hopeless)
+        return;
+    check_job_down_nodes(pass, job, circumstances);
+    if (job_base_state(job) == JOB_PENDING && job->details.present)
+        check_pending_job(&pass->pending, pass->check, &pass->cluster, job);
 }

@@ -4,7 +4,6 @@
 #include "validator/checks/config/lines.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -197,12 +196,6 @@ bool check_conf_lines(struct check *check, const struct conf_file *file,
     VECTOR_FOREACH(line, &file->lines)
         check_line(&(struct line_pass){check, circumstances, file, line});
     return check->findings.count == earlier;
-}
-
-bool conf_has_file_beside(const struct conf *conf, const char *name)
-{
-    AUTO_FREE char *path = conf_path_beside(conf->path, name);
-    return access(path, F_OK) == 0 || errno != ENOENT;
 }
 
 // DebugFlags=GLOB_SILENCE lets Slurm pass over an Include with a wildcard, outside slurm.conf.

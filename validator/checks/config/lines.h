@@ -18,9 +18,6 @@ bool check_conf_lines(struct check *check, const struct conf_file *file,
 bool check_conf_beside(struct check *check, const char *name, enum name_set keys,
                        enum circumstances circumstances, struct conf_file *file);
 
-// Whether there is a file `name` beside slurm.conf, or may be one that the caller cannot see.
-bool conf_has_file_beside(const struct conf *conf, const char *name);
-
 void check_conf_plugins(struct check *check);
 void check_conf_topology(struct check *check);
 void check_conf_gres(struct check *check);

@@ -6,6 +6,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/checks/config/lines.c validator/checks/config/lines.h \
 	validator/checks/config/names.c validator/checks/config/names.h \
 	validator/checks/config/gres.c \
+	validator/checks/config/pending.c validator/checks/config/pending.h \
 	validator/checks/config/plugins.c \
 	validator/checks/config/topology.c \
 	validator/checks/config/nodes.c

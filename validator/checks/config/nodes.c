@@ -41,6 +41,8 @@ static struct list_search search_list(struct config_pass *pass, const char *list
 
     // A running controller saves job_state first, so a new dynamic node may be about to follow.
     timestamp_sleep_ms(LAG_MS);
+    pending_pass_free(&pass->pending);
+    pending_pass_begin(&pass->pending, subject->conf);
     cluster_close(&pass->cluster);
     cluster_open(&pass->cluster, subject->conf, subject->directory, &pass->check->target,
                  subject->options.recovery);

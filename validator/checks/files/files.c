@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Each file by itself: is it there, does it parse, and is there a spare copy? What its records name
-// is left to files_references.c, and clustername to the checks against slurm.conf.
+// is left to references.c, and clustername to the checks against slurm.conf.
 #include "validator/checks/files/files.h"
 
 #include <fcntl.h>
@@ -30,9 +30,23 @@ static void describe_spares(struct strbuf *out, const struct check *check,
     }
 }
 
+// burst_buffer/lua accepts nearly any version, so zeroes read as no buffers.
+static enum circumstances circumstances_of_burst_buffers(const struct state_file *file)
+{
+    const uint64_t size = file->window.file_size;
+    if (size == 0)
+        return WITH_FAULT_CRASHING;
+    const bool has_count = size >= sizeof(uint16_t) + sizeof(uint32_t);
+    return has_count && file->fault.offset == 0 ? WITH_FAULT_SURVIVED : 0;
+}
+
 static enum circumstances circumstances_of_fault(const struct state_file *file, bool is_in_header)
 {
     const struct state_kind *kind = file->kind;
+    if (kind == &kind_slingshot)
+        return WITH_FAULT_FATAL;
+    if (kind == &kind_burst_buffers)
+        return circumstances_of_burst_buffers(file);
     if (kind == &kind_dbd_messages || kind == &kind_heartbeat ||
         (!is_in_header && (kind == &kind_resv_state || kind == &kind_fed_mgr_state)))
         return WITH_FAULT_SURVIVED;
@@ -138,6 +152,22 @@ static void check_absent(const struct files_pass *pass, const struct state_file 
         check_opened(pass, &old, old_result, &error);
 }
 
+// The other loaders take an empty file for a missing one.
+static bool is_read_when_empty(const struct state_kind *kind, enum release target)
+{
+    return kind == &kind_slingshot ||
+           (kind == &kind_burst_buffers && target > SKIPS_SHORT_BURST_BUFFERS_THROUGH) ||
+           (kind == &kind_last_decay && target <= READS_EMPTY_LAST_DECAY_THROUGH);
+}
+
+static bool is_taken_for_missing(const struct state_file *file, enum open_result result,
+                                 enum release target)
+{
+    return open_result_is_absent(result) ||
+           (result != OPEN_FAILED && file->kind == &kind_burst_buffers &&
+            target <= SKIPS_SHORT_BURST_BUFFERS_THROUGH && file->window.file_size < sizeof(uint32_t));
+}
+
 static void check_file(const struct files_pass *pass, const struct state_kind *kind,
                        const char *name)
 {
@@ -151,10 +181,9 @@ static void check_file(const struct files_pass *pass, const struct state_kind *k
     if (result == OPEN_NOT_A_FILE && S_ISFIFO(file.status.st_mode) &&
         files_circumstances(pass, kind) & WITH_FILE_READ)
         check_report(check, FINDING_STATE_FILE_BLOCKS, 0, name, NO_OFFSET, "%s.", error.text);
-    else if (result == OPEN_EMPTY && kind == &kind_last_decay &&
-             check->target.release <= READS_EMPTY_LAST_DECAY_THROUGH)
-        report_damage(pass, &file, NULL, &error); // the one loader that reads an empty file
-    else if (open_result_is_absent(result))
+    else if (result == OPEN_EMPTY && is_read_when_empty(kind, check->target.release))
+        report_damage(pass, &file, NULL, &error);
+    else if (is_taken_for_missing(&file, result, check->target.release))
         check_absent(pass, &file, &error);
     else
         check_opened(pass, &file, result, &error);

@@ -7,11 +7,14 @@
 #include "validator/state/inventory.h"
 #include "validator/state/record_reader.h"
 
-// Runs every check here but that of triggers on jobs.
+// Runs every check here but the two that need the pass over job_state.
 void check_files(struct check *check);
 
 // Checks the triggers that watch jobs, once the pass has read every job.
 void check_job_triggers(struct job_pass *pass);
+
+// Names the pending jobs whose reservation the start deletes. Call it at the same point.
+void check_job_reservations(struct job_pass *pass);
 
 // The rest is shared by the checks themselves.
 

@@ -2,11 +2,13 @@
 // Triggers, reservations and nodes that parse, against the nodes, partitions and jobs that they
 // name. A fault in the file itself just ends these checks: files.c reports it.
 #include <inttypes.h>
+#include <string.h>
 
 #include "lib/slurm/hostlist.h"
 #include "validator/checks/files/files.h"
 #include "validator/layouts/facts.h"
 #include "validator/layouts/fields.h"
+#include "validator/site/licenses.h"
 #include "validator/state/trigger.h"
 
 enum {
@@ -23,6 +25,7 @@ struct reservation {
     const char *nodes;
     const char *partition;
     const char *nodes_of_cores;
+    const char *licenses;
 };
 
 static const struct binding reservation_bindings[] = {
@@ -30,6 +33,7 @@ static const struct binding reservation_bindings[] = {
     BIND(struct reservation, name, FIELD(reservation, name)),
     BIND(struct reservation, nodes, FIELD(reservation, nodes)),
     BIND(struct reservation, partition, FIELD(reservation, partition)),
+    BIND(struct reservation, licenses, FIELD(reservation, licenses)),
     BIND(struct reservation, nodes_of_cores, FIELD(reservation, cores_nodes)),
     BIND_END,
 };
@@ -128,8 +132,8 @@ static bool has_partition(const struct files_pass *pass, const char *name)
             inventory_partition(&pass->inventory, name));
 }
 
-// Why the target deletes the reservation, for the caller to free; or null.
-static char *reason_to_drop(const struct files_pass *pass, const struct reservation *reservation)
+// What the reservation holds and slurm.conf lacks, for the caller to free; or null.
+static char *undefined_part(const struct files_pass *pass, const struct reservation *reservation)
 {
     if (reservation->partition && !has_partition(pass, reservation->partition))
         return xasprintf("partition %s", reservation->partition);
@@ -143,6 +147,17 @@ static char *reason_to_drop(const struct files_pass *pass, const struct reservat
     return nodes.unknown && (!nodes.known || needs_every_node)
                ? xasprintf("node %s", nodes.first_unknown)
                : NULL;
+}
+
+// Whether the target deletes the reservation. Then `held` is given what the reservation cannot keep.
+static bool is_dropped(const struct files_pass *pass, const struct reservation *reservation,
+                       struct strbuf *held)
+{
+    const struct conf *conf = pass->check->subject->conf;
+    AUTO_FREE char *part = undefined_part(pass, reservation);
+    if (part)
+        strbuf_printf(held, "%s, which slurm.conf does not define", part);
+    return part || (conf && licenses_compare(conf, reservation->licenses, held) != LICENSES_ENOUGH);
 }
 
 // Whether slurmctld will look for other nodes when one of these fails.
@@ -162,11 +177,10 @@ static void check_reservations(const struct files_pass *pass)
     struct record_reader reader = record_reader_open(&file, &reservation_view);
     for (struct reservation reservation; record_reader_next(&reader, &reservation);) {
         const char *name = reservation.name ? reservation.name : "";
-        AUTO_FREE char *reason = reason_to_drop(pass, &reservation);
-        if (reason)
-            check_report(
-                pass->check, FINDING_RESERVATION_DROPPED, 0, file.name, reader.record.offset,
-                "Reservation %s holds %s, which slurm.conf does not define.", name, reason);
+        AUTO_STRBUF struct strbuf held = {0};
+        if (is_dropped(pass, &reservation, &held))
+            check_report(pass->check, FINDING_RESERVATION_DROPPED, 0, file.name,
+                         reader.record.offset, "Reservation %s holds %s.", name, held.data);
         else if (!reservation.partition && replaces_nodes(&reservation))
             check_report(pass->check, FINDING_RESERVATION_WITHOUT_PARTITION, 0, file.name,
                          reader.record.offset, "Reservation %s holds %s, but has no partition.",
@@ -185,11 +199,63 @@ static void check_node_names(const struct files_pass *pass)
     }
 }
 
-void check_file_references(const struct files_pass *pass)
+static bool has_references_to_judge(const struct subject *subject)
+{
+    return subject->options.recovery != RECOVER_NOTHING &&
+           !(subject->conf && subject->conf->faulty_line);
+}
+
+typedef VECTOR(char *) reservation_names;
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static void find_dropped_reservations(struct check *check, reservation_names *names)
+{
+    AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
+    if (files_open(check, &kind_resv_state, &file) != OPEN_OK ||
+        file.records_start == file.window.file_size)
+        return;
+    struct files_pass pass = {.check = check};
+    inventory_read(&pass.inventory, check->subject->directory, check->target.release);
+    AUTO(record_reader_close)
+    struct record_reader reader = record_reader_open(&file, &reservation_view);
+    for (struct reservation reservation; record_reader_next(&reader, &reservation);) {
+        AUTO_STRBUF struct strbuf held = {0};
+        if (reservation.name && is_dropped(&pass, &reservation, &held))
+            VECTOR_PUSH(names, xstrdup(reservation.name));
+    }
+    inventory_free(&pass.inventory);
+    VECTOR_SORT(names, compare_names);
+}
+
+void check_job_reservations(struct job_pass *pass)
 {
     const struct subject *subject = pass->check->subject;
-    if (subject->options.recovery == RECOVER_NOTHING ||
-        (subject->conf && subject->conf->faulty_line))
+    if (!subject->conf || subject->lone_kind || !has_references_to_judge(subject))
+        return;
+    reservation_names dropped = {0};
+    find_dropped_reservations(pass->check, &dropped);
+    VECTOR_FOREACH(entry, &pass->index.entries) {
+        if (!dropped.count || entry->base_state != JOB_PENDING)
+            continue;
+        const struct job *job = job_pass_reread(pass, entry->offset);
+        if (job && job->reservation &&
+            VECTOR_SEARCH(&dropped, &job->reservation, compare_names))
+            check_report_job(pass->check, FINDING_JOB_RESERVATION_DROPPED, 0, job,
+                             "The job waits for reservation %s, which the start deletes.",
+                             job->reservation);
+    }
+    VECTOR_FOREACH(name, &dropped)
+        free(*name);
+    VECTOR_FREE(&dropped);
+}
+
+void check_file_references(const struct files_pass *pass)
+{
+    if (!has_references_to_judge(pass->check->subject))
         return;
     check_node_names(pass);
     check_node_triggers(pass);

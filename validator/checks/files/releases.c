@@ -65,6 +65,8 @@ static void report_too_new(struct check *check, const struct misfits *new)
 // A file that opens with the version string is refused only at its first record.
 static bool has_telling_release(const struct state_file *file, enum open_result result)
 {
+    if (file->kind == &kind_burst_buffers)
+        return false; // its plugin accepts any version
     if (result == OPEN_OK && file->kind->preamble == PREAMBLE_NAMED)
         return file->records_start < file->window.file_size;
     return file->release && (result == OPEN_OK || result == OPEN_OTHER_RELEASE);

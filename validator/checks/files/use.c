@@ -38,6 +38,12 @@ bool files_keep_saved_partitions(const struct check *check)
     return cluster_keeps_partitions(subject->conf, &check->target, subject->options.recovery);
 }
 
+// Only the plugin writes its file, so without a slurm.conf take it for configured.
+static bool may_use_plugin(const struct check *check, const char *key, const char *plugin)
+{
+    return !check->subject->conf || strstr(conf_value(check->subject->conf, key, ""), plugin);
+}
+
 // Only priority/multifactor writes the file, so without a slurm.conf take it for configured.
 static bool decays_usage(const struct check *check)
 {
@@ -87,6 +93,11 @@ static enum circumstances use_of(const struct files_pass *pass, const struct sta
         return read_if(pass->uses_slurmdbd);
     if (kind == &kind_assoc_usage)
         return read_if(!runs_on_cache(pass));
+    if (kind == &kind_burst_buffers)
+        return read_if(may_use_plugin(check, "BurstBufferType", "lua"));
+    if (kind == &kind_slingshot)
+        return read_if(may_use_plugin(check, "SwitchType", "hpe_slingshot") &&
+                       check->subject->options.recovery != RECOVER_NOTHING);
     if (kind == &kind_last_decay)
         return read_if(pass->uses_slurmdbd && decays_usage(check));
     return WITH_FILE_READ;

@@ -123,6 +123,7 @@ static void check_jobs(struct check *check, struct state_file *file)
     check_job_limit(&config, &pass);
     check_job_relations(&pass);
     check_job_triggers(&pass);
+    check_job_reservations(&pass);
     if (check->subject->is_snapshot)
         check_skip(check, "jobs' scripts and environments, which a snapshot does not hold");
     else if (!check->subject->lone_kind)
