@@ -46,7 +46,9 @@ static int choose_user(struct launch *launch, struct error *error)
     if (unit_user && account_find(unit_user, &launch->user, error) < 0)
         return error_prefix(error, "User= in slurmctld's unit");
     launch->starts_as_root = !unit_user || launch->user.uid == 0;
-    const char *name = launch->conf ? launch->conf->slurm_user : NULL;
+    // With no SlurmctldHost, as in an empty file, slurmctld stops before the user matters.
+    const bool reaches_user = launch->conf && launch->conf->controllers.count;
+    const char *name = reaches_user ? launch->conf->slurm_user : NULL;
     if (launch->starts_as_root && (!name || account_find(name, &launch->user, NULL) < 0)) {
         launch->is_user_invented = launch->is_elsewhere;
         launch->user = launch->is_elsewhere ? (struct account){name, INVENTED_ID, INVENTED_ID}
