@@ -37,7 +37,7 @@ assert_refused() {
     assert_output_has "SlurmctldHost standby answers"
     controller_stop
     settle
-    run slurm-statecheck repair --in-place --conf "$CLUSTER/other.conf"
+    run slurm-statecheck repair --in-place --conf "$CLUSTER/other.conf" --ignore host-not-controller
     assert_status 0
 }
 

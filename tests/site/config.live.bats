@@ -4,9 +4,14 @@
 load ../files/edit
 load restart
 
+# give_gpus TYPE DEVICE...: writes gres.conf.
+give_gpus() {
+    printf "Name=gpu Type=$1 File=/dev/%s\n" "${@:2}" >"$CLUSTER/gres.conf"
+}
+
 setup_file() {
     cluster_prepare
-    printf 'Name=gpu Type=a100 File=/dev/%s\n' null zero >"$CLUSTER/gres.conf"
+    give_gpus a100 null zero
     local extra=(GresTypes=gpu "PartitionName=debug Nodes=cn[1-2] State=UP")
     ! slurm_at_least 19.05 || extra+=(SelectType=select/cons_tres)
     ! slurm_at_least 22.05 || extra+=(MaxNodeCount=8)
@@ -44,6 +49,7 @@ setup_file() {
 
 setup() {
     restore_cluster
+    give_gpus a100 null zero
 }
 
 remove_node() {
@@ -54,6 +60,7 @@ remove_node() {
     edit_conf '/^NodeName=cn1 /s/Sockets=2 CoresPerSocket=8/Sockets=4 CoresPerSocket=4/
         /^NodeName=cn2 /s/gpu:a100:2/gpu:a100:4/
         /^NodeName=cn4 /{p;s/cn4/cn0/;s/17004/17005/}'
+    echo 'NodeName=cn2 Name=gpu Type=a100 File=/dev/full,/dev/random' >>"$CLUSTER/gres.conf"
     assert_prediction ""
 }
 
@@ -141,9 +148,11 @@ fail_node_after_the_save() {
 
 @test "a changed count or type of GPUs" {
     edit_conf '/^NodeName=cn1 /s/gpu:a100:2/gpu:a100:4/'
+    give_gpus a100 null zero full random
     assert_prediction "$(! slurm_at_least 19.05 || echo job-gres-changed)"
     restore_cluster
     edit_conf '/^NodeName=cn1 /s/gpu:a100:2/gpu:h100:2/'
+    echo 'NodeName=cn1 Name=gpu Type=h100 File=/dev/tty,/dev/urandom' >>"$CLUSTER/gres.conf"
     assert_prediction "$(! slurm_at_least 23.11 || echo job-gres-changed)"
 }
 

@@ -73,9 +73,9 @@ assert_same_unknown_keys() {
     done < <(grep -v '^#' "$BATS_TEST_DIRNAME/edits.txt" | awk -v step="${EDIT_STEP:-4}" 'NR % step == 0')
 }
 
-@test "a configuration needs a node, and in older versions a partition" {
+@test "a configuration of an older version needs a node and a partition" {
     edit_conf '/^NodeName=/d; s/Nodes=ALL//'
-    assert_prediction conf-refused
+    assert_prediction "$(slurm_at_least 23.02.6 || echo conf-refused)"
     setup
     edit_conf 's/^PartitionName=batch/PartitionName=default/'
     assert_prediction "$(slurm_at_least 23.02.6 || echo conf-refused)"
@@ -110,7 +110,7 @@ assert_same_unknown_keys() {
 @test "the unit's user must be root or SlurmUser" {
     local unit=/run/systemd/system/slurmctld.service.d/user.conf
     mkdir -p "${unit%/*}"
-    printf '[Service]\nUser=root\n' >"$unit"
+    printf '[Service]\nUser=root\nExecStart=\nExecStart=%s -D\n' "$SLURM_PREFIX/sbin/slurmctld" >"$unit"
     assert_equal "$(codes)" ""
     printf '[Service]\nUser=alice\nExecStart=\nExecStart=+%s -D\n' "$SLURM_PREFIX/sbin/slurmctld" >"$unit"
     assert_equal "$(codes)" ""

@@ -12,8 +12,8 @@
 // _hostlist_create_bracketed() then refuses "n[1-4", and later it accepts "n[1-4]b".
 #define OPEN_BRACKET_REFUSED_SINCE R23_02
 #define TEXT_AFTER_RANGE_SINCE R23_11
-// _build_all_partitionline_info()
-#define PARTITION_REQUIRED_THROUGH SLURM_VERSION(R23_02, 5)
+// read_slurm_conf(), _build_all_partitionline_info()
+#define NODE_AND_PARTITION_REQUIRED_THROUGH SLURM_VERSION(R23_02, 5)
 // _parse_switches() and switch_record_validate() of topology/tree
 #define SWITCH_NEEDS_CHILDREN_THROUGH R24_11
 #define SWITCH_REQUIRED_SINCE R25_11

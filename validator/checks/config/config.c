@@ -66,10 +66,12 @@ static void check_required_keys(struct check *check, const struct conf *conf)
     if (!conf->controllers.count)
         check_report(check, FINDING_CONF_REFUSED, 0, conf->path, NO_OFFSET,
                      "%s has no SlurmctldHost.", conf->path);
+    if (check->target.last > NODE_AND_PARTITION_REQUIRED_THROUGH)
+        return;
     if (!conf->nodes.count && !conf->max_node_count)
         check_report(check, FINDING_CONF_REFUSED, 0, conf->path, NO_OFFSET,
                      "%s defines no node. NodeName=DEFAULT does not count.", conf->path);
-    if (!conf->partitions.count && check->target.last <= PARTITION_REQUIRED_THROUGH)
+    if (!conf->partitions.count)
         check_report(check, FINDING_CONF_REFUSED, 0, conf->path, NO_OFFSET,
                      "%s defines no partition. PartitionName=DEFAULT, in any letter case, does not "
                      "count.",
