@@ -18,6 +18,7 @@ Source0:        %{name}-%{version}.tar.gz
 BuildRequires:  clang gcc make munge-devel
 BuildRequires:  binutils-devel
 BuildRequires:  pkgconfig(json-c) pkgconfig(libbpf) pkgconfig(libdw) pkgconfig(libelf)
+BuildRequires:  pkgconfig(libsquashfs1)
 %if 0%{!?slurm_prefix:1}
 BuildRequires:  slurm-devel
 %endif

@@ -52,17 +52,24 @@ static bool copy(struct byte_span bytes, uint64_t offset, void *to, size_t lengt
     return part.length == length;
 }
 
+// The next note of a type, or nothing. Moves *notes past it.
+static struct byte_span take_note(struct byte_span *notes, uint32_t type)
+{
+    Elf64_Nhdr note;
+    while (copy(*notes, 0, &note, sizeof note)) {
+        const uint64_t offset = sizeof note + core_file_padded(note.n_namesz);
+        const struct byte_span body = slice(*notes, offset, note.n_descsz);
+        *notes = slice(*notes, offset + core_file_padded(note.n_descsz), notes->length);
+        if (note.n_type == type)
+            return body;
+    }
+    return slice(*notes, 0, 0);
+}
+
 // The first note of a type, or nothing. The thread that crashed is the first.
 static struct byte_span find_note(struct byte_span notes, uint32_t type)
 {
-    Elf64_Nhdr note;
-    for (uint64_t offset = 0; copy(notes, offset, &note, sizeof note);) {
-        offset += sizeof note + core_file_padded(note.n_namesz);
-        if (note.n_type == type)
-            return slice(notes, offset, note.n_descsz);
-        offset += core_file_padded(note.n_descsz);
-    }
-    return slice(notes, 0, 0);
+    return take_note(&notes, type);
 }
 
 static void add_segment(struct loaded_core *core, struct byte_span file, const Elf64_Phdr *segment)
@@ -156,6 +163,19 @@ static bool take_signal(struct loaded_core *core, struct byte_span notes,
     return true;
 }
 
+static void take_other_threads(struct loaded_core *core, struct byte_span notes,
+                               const struct machine *machine)
+{
+    take_note(&notes, NT_PRSTATUS);
+    for (struct byte_span status; (status = take_note(&notes, NT_PRSTATUS)).length;) {
+        struct thread_note note = {0};
+        copy(status, 0, &note, sizeof note);
+        struct core_thread thread = {note.tid, {.flags = THREAD_HAS_REGISTERS}};
+        machine->take_core_registers(&thread.state, note.registers);
+        VECTOR_PUSH(&core->other_threads, thread);
+    }
+}
+
 bool core_load_bytes(struct loaded_core *core, struct byte_span file, const struct machine *machine)
 {
     Elf64_Ehdr header;
@@ -172,11 +192,14 @@ bool core_load_bytes(struct loaded_core *core, struct byte_span file, const stru
             add_segment(core, file, &segment);
     }
     core->executable = PROCESS_NO_FILE;
-    core->image =
-        (struct process_image){PROCESS_NO_FILE, core->mappings.items, core->mappings.count,
-                               core->memory.items, core->memory.count};
+    core->image = (struct process_image){.root = PROCESS_NO_FILE,
+                                         .mappings = core->mappings.items,
+                                         .mapping_count = core->mappings.count,
+                                         .memory = core->memory.items,
+                                         .memory_count = core->memory.count};
     name_mappings(core, find_note(notes, NT_FILE));
     use_auxiliary_vector(core, find_note(notes, NT_AUXV));
+    take_other_threads(core, notes, machine);
     return take_signal(core, notes, machine);
 }
 
@@ -198,6 +221,7 @@ void core_load_free(struct loaded_core *core)
 {
     VECTOR_FREE(&core->mappings);
     VECTOR_FREE(&core->memory);
+    VECTOR_FREE(&core->other_threads);
     if (core->bytes)
         munmap(core->bytes, core->size);
 }

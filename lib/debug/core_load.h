@@ -5,6 +5,11 @@
 #include "lib/debug/machine.h"
 #include "lib/vector.h"
 
+struct core_thread {
+    uint32_t tid;
+    struct thread_state state;
+};
+
 struct loaded_core {
     struct process_image image; // with our own root
     struct thread_state thread; // the one that crashed
@@ -14,6 +19,7 @@ struct loaded_core {
     uint32_t sender_pid, sender_uid;
     uint64_t stack_start;           // near the high end of the main thread's stack, or 0
     struct process_file executable; // its path is empty if the core does not name it
+    VECTOR(struct core_thread) other_threads;
 
     // What the image points into.
     VECTOR(struct mapping) mappings;

@@ -11,8 +11,7 @@
 
 struct object_file {
     struct object_file *next;
-    dev_t device;
-    ino_t inode;
+    char *key; // says which file it is
     Dwfl *session;
     Dwfl_Module *module; // null if the file is not ELF
     struct symbols symbols;
@@ -21,6 +20,8 @@ struct object_file {
 // All zeroes is an empty cache.
 struct object_cache {
     struct object_file *first;
+    uint64_t unpacked_bytes; // from containers' images
+    bool may_ask_servers;    // those in DEBUGINFOD_URLS; otherwise that variable is removed
 };
 
 // What is at an address of a process.
@@ -34,6 +35,14 @@ struct code_place {
 struct object_file *object_cache_open(struct object_cache *objects,
                                       const struct process_image *image,
                                       const struct process_file *file);
+
+// The file at `path`, if it has that build id.
+struct object_file *object_cache_open_path(struct object_cache *objects, const char *path,
+                                           const char *build_id);
+
+// The debug file or program with that build id, from /usr/lib/debug or a debuginfod server; or
+// null.
+struct object_file *object_cache_open_build_id(struct object_cache *objects, const char *build_id);
 
 struct code_place object_cache_locate(struct object_cache *objects,
                                       const struct process_image *image, uint64_t address);
@@ -52,3 +61,7 @@ bool object_file_read(const struct object_file *object, uint64_t address, void *
 
 // In hexadecimal, for the caller to free, or null.
 char *object_file_build_id(const struct object_file *object);
+
+// False if the process's memory shows that `mapping` is of another file.
+bool object_file_is_loaded(const struct object_file *object, const struct process_image *image,
+                           const struct mapping *mapping);

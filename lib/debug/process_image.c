@@ -32,10 +32,17 @@ bool process_image_read(const struct process_image *image, uint64_t address, voi
 
 const struct mapping *process_image_mapping(const struct process_image *image, uint64_t address)
 {
-    for (size_t i = 0; i < image->mapping_count; i++)
-        if (address >= image->mappings[i].start && address < image->mappings[i].end)
-            return &image->mappings[i];
-    return NULL;
+    const struct mapping *found = NULL;
+    for (size_t i = 0; i < image->mapping_count; i++) {
+        const struct mapping *mapping = &image->mappings[i];
+        if (address < mapping->start || address >= mapping->end)
+            continue;
+        if (mapping->access & MAPPING_EXECUTE && !mapping->unloaded_ns)
+            return mapping;
+        if (!found || mapping->unloaded_ns)
+            found = mapping;
+    }
+    return found;
 }
 
 bool process_image_allows(const struct process_image *image, uint64_t address,

@@ -29,6 +29,7 @@ struct mapping {
     uint32_t access; // enum mapping_access
     bool is_vdso;
     bool has_lost_relocations; // the addresses that the loader wrote here are gone
+    int64_t unloaded_ns; // since the epoch, if this is a library's code that is no longer there
     struct process_file file;
 };
 
@@ -39,6 +40,7 @@ struct memory_piece {
 
 struct process_image {
     struct process_file root; // has no descriptor if the process had our own root
+    const char *container;    // the image that its root came from, or null
     struct mapping *mappings; // in any order
     size_t mapping_count;
     struct memory_piece *memory; // in any order
@@ -49,7 +51,8 @@ struct process_image {
 bool process_image_read(const struct process_image *image, uint64_t address, void *bytes,
                         size_t length);
 
-// The mapping that holds `address`, or null.
+// The mapping that holds `address`, or null. Code comes first, then code that was unloaded, then
+// data.
 const struct mapping *process_image_mapping(const struct process_image *image, uint64_t address);
 
 // Whether `address` is in a mapping that allows `access`.

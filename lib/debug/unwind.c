@@ -126,9 +126,9 @@ static bool step(struct walk *walk)
     *noted = (struct unwound_frame){.pc = before.pc, .sp = before.sp, .after_call = after_call};
     memcpy(noted->registers, before.registers, sizeof noted->registers);
     walk->after_call = true;
+    const bool has_run = is_code(walk, before.pc) && !(place.mapping && place.mapping->unloaded_ns);
     if (!frame)
-        return !after_call && !is_code(walk, before.pc) ? step_from_entry(walk)
-                                                        : step_by_frame_pointer(walk);
+        return !after_call && !has_run ? step_from_entry(walk) : step_by_frame_pointer(walk);
     const enum cfi_result result = cfi_step(walk->machine, walk->image, frame, &walk->state);
     walk->result->complete =
         result == CFI_OUTERMOST || (result == CFI_STEPPED && walk->state.pc == 0);

@@ -51,7 +51,7 @@ void advice_fit_language(struct record *record, const struct batch_crash *crash)
     const bool used_bad_pointer = record->cause == CAUSE_NULL_POINTER ||
                                   record->cause == CAUSE_INVALID_ADDRESS ||
                                   record->cause == CAUSE_PROTECTION_FAULT;
-    if (culprit && culprit->language && used_bad_pointer) {
+    if (culprit && culprit->language && used_bad_pointer && !record->concurrent_use.library) {
         free(record->advice);
         record->advice =
             xstrdup("Check the types, shapes and sizes that your line passes to native code. If "

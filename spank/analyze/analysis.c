@@ -9,9 +9,11 @@
 #include "spank/analyze/cause.h"
 #include "spank/analyze/core-locate.h"
 #include "spank/analyze/cpu.h"
+#include "spank/analyze/overwritten.h"
 #include "spank/analyze/process.h"
 #include "spank/analyze/script.h"
 #include "spank/analyze/signature.h"
+#include "spank/analyze/threads.h"
 #include "spank/record/facts.h"
 
 enum {
@@ -42,6 +44,15 @@ static char *abort_message_of(const struct byte_span *message)
     while (length && message->bytes[length - 1] == '\n')
         length--;
     return length ? xstrndup(message->bytes, length) : NULL;
+}
+
+static struct event_thread *copy_threads(const struct loaded_core *core)
+{
+    struct event_thread *threads = xcalloc(core->other_threads.count + 1, sizeof *threads);
+    for (size_t i = 0; i < core->other_threads.count; i++)
+        threads[i] = (struct event_thread){.own_tid = core->other_threads.items[i].tid,
+                                           .state = core->other_threads.items[i].state};
+    return threads;
 }
 
 // Without BPF a crash has no registers or stack, but its core has them.
@@ -87,16 +98,22 @@ bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash
         return false;
     AUTO_CLOSE int core = core_locate(&record->core, analysis->step, crash, &analysis->pattern);
     AUTO(core_load_free) struct loaded_core loaded = {0};
-    struct batch_crash merged;
+    AUTO_FREE struct event_thread *core_threads = NULL;
+    struct batch_crash merged = *crash;
     if (core >= 0 && crash->event.layer != EVENT_LAYER_BPF &&
         core_load(&loaded, core, analysis->machine)) {
         merged = add_core(crash, &loaded);
         merged.event.start_ns = (int64_t)((uint64_t)analysis->step->start_time * 1000000000);
-        crash = &merged;
+        merged.threads = core_threads = copy_threads(&loaded);
+        merged.thread_count = loaded.other_threads.count;
     }
+    crash = &merged;
 
     facts_from_event(record, crash);
     process_describe(record, crash);
+    if (record->container && overwritten_is_older(crash, record->container))
+        merged.image.container = record->container;
+    overwritten_forget_unloaded(&merged);
     record->cpu_model = xstrdup(analysis->cpu_model);
     record->message = abort_message_of(&crash->abort_message);
 
@@ -107,6 +124,7 @@ bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash
     backtrace_describe(record, &stack, &analysis->objects, crash);
     AUTO_FREE char *script_line = script_describe(record, crash, &stack, &analysis->objects);
     cause_explain(record, crash, &stack, &analysis->objects);
+    threads_describe(record, crash, &stack, analysis->machine, &analysis->objects);
     signature_assign(record, script_line);
     advice_fit_language(record, crash);
     if (core >= 0)

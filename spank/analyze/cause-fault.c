@@ -75,6 +75,14 @@ static bool conclude_unmapped_call(const struct cause_context *context, uint64_t
             context, CAUSE_CALL_INTO_UNMAPPED,
             "Find out why the function pointer in the calling function was not set.",
             "It called address 0x%" PRIx64 ", through a null function pointer.", address);
+    const struct mapping *mapping = process_image_mapping(&context->crash->image, address);
+    if (mapping && mapping->unloaded_ns)
+        return cause_conclude(
+            context, CAUSE_CALL_INTO_UNMAPPED,
+            "Remove the library's callbacks and stop its threads before it is "
+            "unloaded, or load it with RTLD_NODELETE.",
+            "It called code of %s, which it had already unloaded (dlclose)%s.", mapping->file.path,
+            context->record->frames.count > 1 ? ". The stack shows the caller" : "");
     return cause_conclude(context, CAUSE_CALL_INTO_UNMAPPED,
                           "Look for a callback into a library or plugin that was already unloaded "
                           "(dlclose), or for an overwritten function pointer.",

@@ -17,7 +17,8 @@ spank_analyze_libanalyze_a_SOURCES = \
 	spank/analyze/report.c spank/analyze/report.h \
 	spank/analyze/runtime.c spank/analyze/runtime.h \
 	spank/analyze/script.c spank/analyze/script.h \
-	spank/analyze/signature.c spank/analyze/signature.h
+	spank/analyze/signature.c spank/analyze/signature.h \
+	spank/analyze/threads.c spank/analyze/threads.h
 
 ANALYZE_LIBS = spank/analyze/libanalyze.a $(DEBUG_LIBS) $(RECORD_LIBS)
 

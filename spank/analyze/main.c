@@ -18,19 +18,15 @@ enum {
     LARGEST_ANALYSES = 256 * 1024 * 1024
 };
 
-// Halves the longer of the two stacks.
+// Halves the longer of the two stacks, and those of the other threads.
 static void drop_outer_frames(struct record *record)
 {
-    const bool of_script = record->script_frames.count > record->frames.count;
-    struct record_frame *frames = of_script ? record->script_frames.items : record->frames.items;
-    size_t *count = of_script ? &record->script_frames.count : &record->frames.count;
-    for (const size_t kept = *count / 2; *count > kept;) {
-        const struct record_frame *frame = &frames[--*count];
-        free(frame->function);
-        free(frame->module);
-        free(frame->file);
-        free(frame->language);
-    }
+    struct record_frames *frames = record->script_frames.count > record->frames.count
+                                       ? &record->script_frames
+                                       : &record->frames;
+    record_frames_truncate(frames, frames->count / 2);
+    VECTOR_FOREACH(thread, &record->threads)
+        record_frames_truncate(&thread->frames, thread->frames.count / 2);
 }
 
 static void write_record(uint32_t serial, struct record *record)

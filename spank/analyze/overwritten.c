@@ -53,3 +53,23 @@ bool overwritten_is_possible(const struct batch_crash *crash, const struct proce
            !is_after(&times.stx_btime, start - CLOCK_ERROR_SECONDS * NANOSECONDS) &&
            is_after(&times.stx_mtime, start + CLOCK_ERROR_SECONDS * NANOSECONDS);
 }
+
+void overwritten_forget_unloaded(struct batch_crash *crash)
+{
+    struct statx times;
+    for (size_t i = 0; i < crash->image.mapping_count; i++) {
+        struct mapping *mapping = &crash->image.mappings[i];
+        if (mapping->unloaded_ns && read_times(&times, crash, &mapping->file) &&
+            is_after(&times.stx_ctime, mapping->unloaded_ns)) {
+            mapping->file.fd = -1;
+            mapping->file.deleted = true;
+        }
+    }
+}
+
+bool overwritten_is_older(const struct batch_crash *crash, const char *path)
+{
+    struct statx times;
+    return statx(AT_FDCWD, path, 0, STATX_MTIME, &times) == 0 &&
+           !is_after(&times.stx_mtime, crash->event.start_ns + CLOCK_ERROR_SECONDS * NANOSECONDS);
+}

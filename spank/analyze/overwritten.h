@@ -13,3 +13,9 @@ bool overwritten_is_certain(const struct batch_crash *crash, const struct proces
 // Whether the file is older than the process, and was modified after the process started. That is
 // all that shows of a write from another host, but `touch` looks the same.
 bool overwritten_is_possible(const struct batch_crash *crash, const struct process_file *file);
+
+// Marks the file of an unloaded library as deleted, if it has been changed since the unload.
+void overwritten_forget_unloaded(struct batch_crash *crash);
+
+// Whether one of our own paths names a file that is older than the process.
+bool overwritten_is_older(const struct batch_crash *crash, const char *path);

@@ -108,10 +108,18 @@ static const char *find_script(const struct interpreter *interpreter,
     return NULL;
 }
 
+static void take_container(struct record *record, const struct batch_crash *crash)
+{
+    const char *image = process_variable(crash, EVENT_IMAGE_VARIABLE);
+    if (image && *image == '/' && crash->event.flags & EVENT_CONTAINED)
+        record->container = xstrdup(image);
+}
+
 void process_describe(struct record *record, const struct batch_crash *crash)
 {
     take_rank(record, crash);
     take_environment(record, crash);
+    take_container(record, crash);
     for (size_t i = 0; i < ARRAY_SIZE(interpreters) && !record->script; i++)
         if (matches_any(interpreters[i].programs, basename(crash->executable.path)))
             record->script = xstrdup(find_script(&interpreters[i], &crash->arguments));

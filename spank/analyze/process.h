@@ -5,7 +5,8 @@
 #include "spank/protocol/batch.h"
 #include "spank/record/record.h"
 
-// Sets the record's script and allow-listed variables, and its rank if an MPI launcher gave one.
+// Sets the record's script, container and allow-listed variables, and its rank if an MPI launcher
+// gave one.
 void process_describe(struct record *record, const struct batch_crash *crash);
 
 // The value of an environment variable, or null. It points into the event.

@@ -23,6 +23,7 @@ enum {
     BRIEF_GROUPS = 3,
     BRIEF_PROCESSES = 3,
     BRIEF_FRAMES = 8,
+    BRIEF_THREADS = 3,
     MOST_MESSAGES = 2,
     LONGEST_NAME = 80,
     DEEPEST_INDENT = 4,
@@ -161,6 +162,26 @@ static void say_frames(struct strbuf *out, const struct record *record, bool ful
         say(out, "    ... and any further frames");
     if (record->script_note)
         say(out, "  %s", record->script_note);
+    AUTO_STRBUF struct strbuf names = {0};
+    describe_missing_names(&names, record);
+    if (names.length)
+        say(out, "  %s", names.data);
+}
+
+static void say_threads(struct strbuf *out, const struct record *record, bool full)
+{
+    AUTO_STRBUF struct strbuf use = {0};
+    describe_concurrent_use(&use, record);
+    if (use.length)
+        say(out, "  %s", use.data);
+    for (size_t i = 0; i < record->threads.count && record->threads.items[i].in_library &&
+                       (full || i < BRIEF_THREADS) && out->length < ROOM;
+         i++) {
+        AUTO_STRBUF struct strbuf line = {0};
+        describe_thread(&line, record, &record->threads.items[i]);
+        shorten(&line, WIDTH - DEEPEST_INDENT - strlen("..."));
+        say(out, "    %s", line.data);
+    }
 }
 
 static void say_core(struct strbuf *out, const struct crash_group *group)
@@ -264,6 +285,7 @@ static void say_group(struct strbuf *out, const struct crash_group *group, bool 
     say_memory_use(out, first, full);
     say_changed_files(out, first);
     say_frames(out, first, full);
+    say_threads(out, first, full);
     if (first->advice)
         say(out, "  %s", first->advice);
     if (full)

@@ -50,12 +50,17 @@ static bool is_standard_library_name(const char *function)
     return starts_with_any(name, any) || (!has_parameters && starts_with_any(name, rust));
 }
 
+bool runtime_has_module(const char *path)
+{
+    static const char *const libraries[] = {
+        "libstdc++.", "libc++.",  "libc++abi.", "libgcc_s.", "libunwind.", "libgfortran.",
+        "libifcore",  "libgomp.", "libomp.",    "libiomp5.", "libasan.",   "libubsan.",
+        "libm.so",    "libm-2.",  "libgomp-",   "libtbb.",   "[vdso]",     NULL};
+    return paths_is_c_library(path) || starts_with_any(basename(path), libraries);
+}
+
 bool runtime_has_frame(const struct record_frame *frame)
 {
-    static const char *const libraries[] = {"libstdc++.", "libc++.",      "libc++abi.", "libgcc_s.",
-                                            "libunwind.", "libgfortran.", "libifcore",  "libgomp.",
-                                            "libomp.",    "libiomp5.",    "libasan.",   "libubsan.",
-                                            "libm.so",    "libm-2.",      "[vdso]",     NULL};
     // What a static program has of the same.
     static const char *const prefixes[] = {"__libc_",
                                            "__pthread_kill",
@@ -89,8 +94,7 @@ bool runtime_has_frame(const struct record_frame *frame)
                                             NULL};
     if (frame->language)
         return false;
-    if (frame->module &&
-        (paths_is_c_library(frame->module) || starts_with_any(basename(frame->module), libraries)))
+    if (frame->module && runtime_has_module(frame->module))
         return true;
     if (frame->file && is_system_source(frame->file))
         return true;

@@ -1,14 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/analyze/script.h"
 
+#include <fcntl.h>
 #include <string.h>
 
 #include "lib/cleanup.h"
+#include "lib/debug/container_image.h"
 #include "lib/debug/paths.h"
 #include "lib/debug/python_identify.h"
 #include "lib/debug/python_stack.h"
 #include "spank/record/describe.h"
 #include "spank/record/source-text.h"
+
+enum {
+    LARGEST_SCRIPT = 16 * 1024 * 1024
+};
 
 static bool is_evaluator(const struct record_frame *frame)
 {
@@ -78,6 +84,20 @@ static int64_t find_culprit(const struct record *record)
     return 0;
 }
 
+// A container's mounts may be gone by now, but its working directory is held open. The host may
+// have another file at the path of one in the image.
+static int open_source(const struct batch_crash *crash, const char *path)
+{
+    const struct process_file *directory = &crash->directory;
+    const size_t length = strlen(directory->path);
+    if (directory->fd >= 0 && !strncmp(path, directory->path, length) && path[length] == '/')
+        return openat(directory->fd, path + length + 1, O_PATH | O_CLOEXEC);
+    const char *container = crash->image.container;
+    AUTO_CLOSE int in_image =
+        container ? container_image_open(container, path, &(uint64_t){LARGEST_SCRIPT}) : -1;
+    return in_image < 0 ? paths_find(&crash->image, path) : -1;
+}
+
 // Python read the file some time after it started, so an older file is the one that it read.
 static char *find_source(struct record *record, const struct batch_crash *crash)
 {
@@ -86,7 +106,7 @@ static char *find_source(struct record *record, const struct batch_crash *crash)
         return NULL;
     AUTO_FREE char *path =
         *file == '/' ? xstrdup(file) : xasprintf("%s/%s", crash->directory.path, file);
-    AUTO_CLOSE int fd = paths_find(&crash->image, path);
+    AUTO_CLOSE int fd = open_source(crash, path);
     const struct timespec start = {crash->event.start_ns / 1000000000,
                                    crash->event.start_ns % 1000000000};
     struct stat status;

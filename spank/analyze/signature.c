@@ -99,10 +99,13 @@ void signature_assign(struct record *record, const char *script_line)
 {
     AUTO_STRBUF struct strbuf key = {0};
     record->culprit_frame = find_culprit(record);
-    strbuf_printf(&key, "%s\n%s", describe_program(record), name_bug(record->cause));
+    // A race ends in many ways and places.
+    const char *raced = record->concurrent_use.library;
+    strbuf_printf(&key, "%s\n%s", describe_program(record),
+                  raced ? basename(raced) : name_bug(record->cause));
     // For these the stack says only what the process happened to be doing.
     const bool stack_matters =
-        record->cause != CAUSE_OUT_OF_MEMORY && record->cause != CAUSE_KILLED &&
+        !raced && record->cause != CAUSE_OUT_OF_MEMORY && record->cause != CAUSE_KILLED &&
         record->cause != CAUSE_FILE_CHANGED && record->cause != CAUSE_HEAP_CORRUPTION;
     if (record->cause == CAUSE_KILLED && record->signal)
         strbuf_printf(&key, "\n%s", record->signal);

@@ -47,13 +47,21 @@ static int explain_no_core(const struct record *record, enum core_status status)
     return STATUS_NO;
 }
 
-// The copy that was kept beside the core is the very file that crashed.
+// Where the module is on this host, if that is not where the process saw it; or null. The copy that
+// was kept beside the core is the very file that crashed.
+static const char *find_elsewhere(const struct record_module *module)
+{
+    if (module->copy && access(module->copy, R_OK) == 0)
+        return module->copy;
+    return module->host_path && access(module->host_path, R_OK) == 0 ? module->host_path : NULL;
+}
+
 static const char *find_executable(const struct record *record)
 {
     VECTOR_FOREACH(module, &record->modules)
-        if (module->copy && module->path && record->executable &&
-            strcmp(module->path, record->executable) == 0 && access(module->copy, R_OK) == 0)
-            return module->copy;
+        if (module->path && record->executable && strcmp(module->path, record->executable) == 0 &&
+            find_elsewhere(module))
+            return find_elsewhere(module);
     return record->executable;
 }
 
@@ -83,7 +91,7 @@ static void warn_of_libraries(const struct record *record)
             term_message("warning: %s changed while the program ran, so gdb may show wrong frames",
                          module->path);
         else if (!module->copy)
-            warn_if_changed(record, module->path);
+            warn_if_changed(record, module->host_path ? module->host_path : module->path);
     }
 }
 
@@ -101,14 +109,16 @@ static void push_path(struct record_strings *argv, const char *option, const cha
 // gdb's commands have no quoting that is safe for any text, so they get only plain names.
 static void push_commands(struct record_strings *argv, const struct record *record)
 {
+    AUTO_STRBUF struct strbuf directories = {0};
     VECTOR_FOREACH(module, &record->modules) {
-        if (module->copy && !module->copy[strspn(module->copy, NAME_CHARACTERS "/.+-")]) {
-            AUTO_FREE char *directory =
-                xstrndup(module->copy, (size_t)(basename(module->copy) - module->copy));
-            push(argv, "--init-eval-command=set solib-search-path ", directory);
-            break;
-        }
+        const char *path = find_elsewhere(module);
+        if (!path || path[strspn(path, NAME_CHARACTERS "/.+-")])
+            continue;
+        strbuf_separate(&directories, ":");
+        strbuf_append(&directories, path, (size_t)(basename(path) - path));
     }
+    if (directories.length)
+        push(argv, "--init-eval-command=set solib-search-path ", directories.data);
     push(argv, "--eval-command=", "backtrace 30");
     const struct record_frame *culprit = describe_native_culprit(record);
     if (culprit && culprit->file && culprit->function &&
@@ -122,6 +132,11 @@ static int start_gdb(const struct options *options, const struct record *record,
     const char *executable = options->executable ? options->executable : find_executable(record);
     const char *core = options->core ? options->core : record->core.path;
     struct error error;
+    if (record->container && !options->executable)
+        term_message("the program ran in the image %s, whose files gdb cannot read. Unpack it with "
+                     "`apptainer build --sandbox DIR IMAGE`, and give: --executable=DIR/PROGRAM -- "
+                     "-iex 'set sysroot DIR'",
+                     record->container);
     if (check_file("core", core, &error) < 0 || check_file("executable", executable, &error) < 0) {
         term_message("%s", error.text);
         return STATUS_NO;

@@ -120,8 +120,42 @@ static void print_stack(const struct record *record, bool verbose)
     if (shown < stack.count)
         printf(LABEL_FORMAT "... %zu more with --verbose\n", "", stack.count - shown);
     print_sentence("", record->script_note);
+    AUTO_STRBUF struct strbuf names = {0};
+    describe_missing_names(&names, record);
+    print_sentence("", names.data);
     if (culprit && !culprit->language)
         print_source("Source:", culprit);
+}
+
+static void print_thread_stack(const char *label, const struct record_thread *thread)
+{
+    AUTO_STRBUF struct strbuf line = {0};
+    strbuf_printf(&line, "thread %" PRId64, thread->thread_id);
+    if (thread->name)
+        strbuf_printf(&line, " (%s)", thread->name);
+    print_line(label, line.data);
+    VECTOR_FOREACH(frame, &thread->frames) {
+        strbuf_truncate(&line, 0);
+        strbuf_printf(&line, "  #%-2td ", frame - thread->frames.items);
+        describe_frame(&line, frame);
+        print_line("", line.data);
+    }
+}
+
+static void print_threads(const struct record *record, bool verbose)
+{
+    AUTO_STRBUF struct strbuf use = {0};
+    describe_concurrent_use(&use, record);
+    print_sentence("Threads:", use.data);
+    VECTOR_FOREACH(thread, &record->threads) {
+        AUTO_STRBUF struct strbuf line = {0};
+        if (verbose)
+            print_thread_stack(use.length || thread != record->threads.items ? "" : "Threads:",
+                               thread);
+        else if (thread->in_library)
+            describe_thread(&line, record, thread);
+        print_line("", line.data);
+    }
 }
 
 static void add_size(struct strbuf *line, const char *name, int64_t bytes, const char *otherwise)
@@ -218,6 +252,7 @@ void entry_print(const char *heading, const struct crash_group *group, bool verb
         return;
     }
     print_line("Program:", first->executable);
+    print_line("Container:", first->container);
     print_line("Script:", first->script);
     print_script_line(first);
     print_signal(first);
@@ -226,6 +261,7 @@ void entry_print(const char *heading, const struct crash_group *group, bool verb
     print_memory_use(first);
     print_sentence("Advice:", first->advice);
     print_stack(first, verbose);
+    print_threads(first, verbose);
     print_memory(first);
     print_core(group);
     print_provenance(first);

@@ -7,6 +7,7 @@
 #include "lib/user.h"
 #include "spank/cli/commands.h"
 #include "spank/cli/entry.h"
+#include "spank/cli/late-names.h"
 #include "spank/cli/no-record.h"
 #include "spank/cli/output.h"
 #include "spank/cli/tree.h"
@@ -152,6 +153,7 @@ int info_main(struct options *options)
     const int status = no_record_load_runs(&runs, options);
     if (status != STATUS_OK)
         return status;
+    late_names_add(runs.records.items, runs.records.count);
     if (options->json) {
         print_json(&runs);
         return STATUS_OK;

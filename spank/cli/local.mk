@@ -27,6 +27,10 @@ spank_cli_libcli_a_SOURCES = \
 	spank/cli/site/programs.c spank/cli/site/programs.h \
 	spank/cli/site/release.c spank/cli/site/release.h \
 	spank/cli/site/slurmd.c spank/cli/site/slurmd.h
+spank_cli_libcli_a_SOURCES += spank/cli/late-names.h
+if HAVE_LIBDW
+spank_cli_libcli_a_SOURCES += spank/cli/late-names.c
+endif
 
 CRASHLOG_CLI_LIBS = spank/cli/libcli.a $(DEBUG_LIBS) $(STORE_LIBS) -lm
 

@@ -13,7 +13,9 @@ BPF_FILES = \
 	spank/layers/bpf/programs/probes.bpf.c \
 	spank/layers/bpf/programs/process.h \
 	spank/layers/bpf/programs/python.h \
-	spank/layers/bpf/programs/shared.h
+	spank/layers/bpf/programs/shared.h \
+	spank/layers/bpf/programs/threads.h \
+	spank/layers/bpf/programs/unloads.h
 EXTRA_DIST += $(BPF_FILES)
 BPF_PRODUCTS = spank/layers/bpf/probes.bpf.o spank/layers/bpf/probes-bytes.h \
 	spank/layers/bpf/probes-version.h

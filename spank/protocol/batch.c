@@ -61,7 +61,8 @@ static bool parse_mapping(struct mapping *mapping, struct byte_span body)
                                 .offset = raw.offset,
                                 .access = raw.access,
                                 .is_vdso = raw.is_vdso,
-                                .has_lost_relocations = raw.has_lost_relocations};
+                                .has_lost_relocations = raw.has_lost_relocations,
+                                .unloaded_ns = raw.unloaded_ns};
     return set_file(&mapping->file, &raw.file, body);
 }
 
@@ -71,6 +72,14 @@ static bool parse_memory_use(struct event_memory_use *use, struct byte_span body
         return false;
     for (size_t i = 0; i < ARRAY_SIZE(use->largest); i++)
         use->largest[i].name[sizeof use->largest[i].name - 1] = '\0';
+    return true;
+}
+
+static bool parse_thread(struct event_thread *thread, struct byte_span body)
+{
+    if (!take_copy(&body, thread, sizeof *thread))
+        return false;
+    TERMINATE(thread->name);
     return true;
 }
 
@@ -102,6 +111,8 @@ static bool add_chunk(struct batch_crash *crash, const struct event_chunk *chunk
     case EVENT_CHUNK_ABORT_MESSAGE:
         crash->abort_message = body;
         return true;
+    case EVENT_CHUNK_THREAD:
+        return parse_thread(&crash->threads[crash->thread_count++], body);
     default:
         return false;
     }
@@ -113,15 +124,18 @@ static int parse_chunks(struct batch_crash *crash, struct byte_span chunks, stru
     struct byte_span body;
     size_t mappings = 0;
     size_t pieces = 0;
+    size_t threads = 0;
     for (struct byte_span rest = chunks; rest.length;) {
         if (!take_chunk(&rest, &chunk, &body))
             return error_set(error, "a chunk is cut short");
         mappings += chunk.type == EVENT_CHUNK_MAPPING;
         pieces += chunk.type == EVENT_CHUNK_MEMORY;
+        threads += chunk.type == EVENT_CHUNK_THREAD;
     }
     crash->image.mappings = calloc(mappings + 1, sizeof *crash->image.mappings);
     crash->image.memory = calloc(pieces + 1, sizeof *crash->image.memory);
-    if (!crash->image.mappings || !crash->image.memory)
+    crash->threads = calloc(threads + 1, sizeof *crash->threads);
+    if (!crash->image.mappings || !crash->image.memory || !crash->threads)
         return error_sys(error, "cannot hold its chunks");
     while (take_chunk(&chunks, &chunk, &body))
         if (!add_chunk(crash, &chunk, body))
@@ -205,6 +219,7 @@ void batch_free(struct batch *batch)
     for (uint32_t i = 0; batch->crashes && i < batch->step.count; i++) {
         free(batch->crashes[i].image.mappings);
         free(batch->crashes[i].image.memory);
+        free(batch->crashes[i].threads);
     }
     free(batch->crashes);
     free(batch->storage);

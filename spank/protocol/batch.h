@@ -19,6 +19,8 @@ struct batch_crash {
     struct process_image image;
     struct event_memory_use memory_use; // zeros unless has_memory_use
     bool has_memory_use;
+    struct event_thread *threads; // the others
+    size_t thread_count;
 };
 
 struct batch {

@@ -24,6 +24,9 @@
 #define EVENT_STEP_BATCH 0xfffffffbu
 #define EVENT_STEP_EXTERN 0xfffffffcu
 
+// The path of a container's image. Apptainer sets it too.
+#define EVENT_IMAGE_VARIABLE "SINGULARITY_CONTAINER"
+
 // The signals that mean a crash, whoever sent them, as bits.
 #define EVENT_CRASH_SIGNALS                                                                       \
     (1u << SIGILL | 1u << SIGTRAP | 1u << SIGABRT | 1u << SIGBUS | 1u << SIGFPE | 1u << SIGSEGV | \
@@ -167,6 +170,7 @@ enum event_chunk_type {
     EVENT_CHUNK_ARGUMENTS,     // as /proc/PID/cmdline, perhaps cut short
     EVENT_CHUNK_ENVIRONMENT,   // as /proc/PID/environ, unfiltered, perhaps cut short
     EVENT_CHUNK_ABORT_MESSAGE, // glibc's last words
+    EVENT_CHUNK_THREAD,        // a struct event_thread; many
 };
 
 #define EVENT_PADDING(length) ((8 - (length) % 8) % 8)
@@ -194,7 +198,16 @@ struct event_mapping {
     uint32_t access; // enum mapping_access
     uint16_t is_vdso;
     uint16_t has_lost_relocations; // the addresses that the loader wrote here are gone
+    int64_t unloaded_ns; // since the epoch, if this is a library's code that is no longer there
     struct event_file file;
+};
+
+// Another thread of the process, as it was ended. Its stack and mappings are among the chunks.
+struct event_thread {
+    uint32_t own_tid;
+    uint32_t reserved;
+    char name[16];
+    struct thread_state state; // if it was in the handler of a fault, that fault's
 };
 
 #define EVENT_LARGEST_PROCESSES 5

@@ -171,3 +171,41 @@ void describe_shared_memory(struct strbuf *out, const struct record *record)
                       "The job's shared memory and its files in tmpfs, such as /dev/shm, took %s.",
                       number_format_size((uint64_t)record->memory_use.shared).text);
 }
+
+void describe_missing_names(struct strbuf *out, const struct record *record)
+{
+    VECTOR_FOREACH(module, &record->modules) {
+        if (module->unnamed_because && module->path) {
+            strbuf_printf(out, "Function names are missing for %s, because %s.",
+                          basename(module->path), module->unnamed_because);
+            return;
+        }
+    }
+}
+
+void describe_concurrent_use(struct strbuf *out, const struct record *record)
+{
+    const struct record_concurrent_use *use = &record->concurrent_use;
+    if (use->library && use->other_threads > 0)
+        strbuf_printf(out, "%" PRId64 " other %s inside %s.", use->other_threads,
+                      use->other_threads == 1 ? "thread was" : "threads were",
+                      basename(use->library));
+}
+
+void describe_thread(struct strbuf *out, const struct record *record,
+                     const struct record_thread *thread)
+{
+    const char *library = record->concurrent_use.library;
+    strbuf_printf(out, "thread %" PRId64, thread->thread_id);
+    if (!thread->frames.count)
+        return;
+    const struct record_frame *shown = thread->frames.items;
+    VECTOR_FOREACH(frame, &thread->frames) {
+        if (library && frame->module && !strcmp(frame->module, library)) {
+            shown = frame;
+            break;
+        }
+    }
+    strbuf_puts(out, " in ");
+    describe_frame(out, shown);
+}

@@ -35,3 +35,13 @@ void describe_core(struct strbuf *out, const struct record *record, enum core_st
 // it, or nothing if that is unknown or small beside the process. At most `most` are named.
 void describe_other_processes(struct strbuf *out, const struct record *record, size_t most);
 void describe_shared_memory(struct strbuf *out, const struct record *record);
+
+// Appends a sentence on why native frames have no names, if some have none and that is known.
+void describe_missing_names(struct strbuf *out, const struct record *record);
+
+// Appends "3 other threads were inside libhdf5.so.", or nothing.
+void describe_concurrent_use(struct strbuf *out, const struct record *record);
+
+// "thread 12 in H5Dwrite (libhdf5.so)": its innermost frame in that library, or else its innermost.
+void describe_thread(struct strbuf *out, const struct record *record,
+                     const struct record_thread *thread);

@@ -74,6 +74,9 @@ static const struct field module_fields[] = {
     MEMBER(record_module, build_id, FIELD_TEXT),
     MEMBER(record_module, copy, FIELD_PATH),
     MEMBER(record_module, changed, FIELD_BOOL),
+    MEMBER(record_module, unloaded, FIELD_BOOL),
+    MEMBER(record_module, host_path, FIELD_PATH),
+    MEMBER(record_module, unnamed_because, FIELD_TEXT),
     {0},
 };
 
@@ -130,6 +133,24 @@ static const struct field script_frame_element = {
 static const struct field module_element = {
     .type = FIELD_OBJECT, .size = sizeof(struct record_module), .inner = module_fields};
 
+static const struct field thread_fields[] = {
+    MEMBER(record_thread, thread_id, FIELD_INT),
+    MEMBER(record_thread, name, FIELD_TEXT),
+    MEMBER(record_thread, in_library, FIELD_BOOL),
+    MEMBER(record_thread, frames, FIELD_LIST, .inner = &frame_element,
+           .most = RECORD_MAX_THREAD_FRAMES),
+    {0},
+};
+
+static const struct field thread_element = {
+    .type = FIELD_OBJECT, .size = sizeof(struct record_thread), .inner = thread_fields};
+
+static const struct field concurrent_use_fields[] = {
+    MEMBER(record_concurrent_use, library, FIELD_PATH),
+    MEMBER(record_concurrent_use, other_threads, FIELD_INT),
+    {0},
+};
+
 static const struct field record_fields[] = {
     MEMBER(record, time_us, FIELD_INT, FIELD_IDENTITY | FIELD_HEAD),
     MEMBER(record, cluster, FIELD_TEXT, FIELD_IDENTITY | FIELD_HEAD),
@@ -156,6 +177,7 @@ static const struct field record_fields[] = {
     MEMBER(record, executable, FIELD_PATH, FIELD_HEAD),
     MEMBER(record, script, FIELD_TEXT, FIELD_HEAD),
     MEMBER(record, directory, FIELD_PATH),
+    MEMBER(record, container, FIELD_PATH),
     MEMBER(record, signal, FIELD_TEXT, FIELD_HEAD),
     MEMBER(record, final_signal, FIELD_TEXT),
     MEMBER(record, si_code, FIELD_TEXT),
@@ -182,6 +204,8 @@ static const struct field record_fields[] = {
     MEMBER(record, frames, FIELD_LIST, .inner = &frame_element, .most = RECORD_MAX_FRAMES),
     MEMBER(record, script_frames, FIELD_LIST, .inner = &script_frame_element,
            .most = RECORD_MAX_SCRIPT_FRAMES),
+    MEMBER(record, concurrent_use, FIELD_OBJECT, .inner = concurrent_use_fields),
+    MEMBER(record, threads, FIELD_LIST, .inner = &thread_element, .most = RECORD_MAX_THREADS),
     MEMBER(record, modules, FIELD_LIST, .inner = &module_element, .most = RECORD_MAX_MODULES),
     {0},
 };

@@ -24,9 +24,10 @@ static char *group_key(const struct record *record, bool by_signature)
     struct strbuf key = {0};
     strbuf_printf(&key, "%s\n%d\n%s", describe_program(record), record->cause,
                   record->signal ? record->signal : "");
-    // Where a process happened to be when it was killed, or ran out of room, is chance.
+    // Where a process happened to be when it was killed, ran out of room or met another thread, is
+    // chance.
     if (record->signature &&
-        (by_signature || record->cause == CAUSE_STACK_OVERFLOW ||
+        (by_signature || record->concurrent_use.library || record->cause == CAUSE_STACK_OVERFLOW ||
          record->cause == CAUSE_OUT_OF_MEMORY || record->cause == CAUSE_KILLED)) {
         strbuf_printf(&key, "\n%s", record->signature);
         return strbuf_take(&key);

@@ -26,6 +26,17 @@ void record_strings_free(struct record_strings *strings)
     VECTOR_FREE(strings);
 }
 
+void record_frames_truncate(struct record_frames *frames, size_t count)
+{
+    while (frames->count > count) {
+        const struct record_frame *frame = &frames->items[--frames->count];
+        free(frame->function);
+        free(frame->module);
+        free(frame->file);
+        free(frame->language);
+    }
+}
+
 void record_take_analysis(struct record *record, struct record *analysis)
 {
     for (const struct field *field = field_record.inner; field->name; field++) {

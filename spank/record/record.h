@@ -19,6 +19,8 @@ enum {
     RECORD_MAX_FRAMES = 64,
     RECORD_MAX_SCRIPT_FRAMES = 512,
     RECORD_MAX_MODULES = 64,
+    RECORD_MAX_THREADS = 8,
+    RECORD_MAX_THREAD_FRAMES = 8,
     RECORD_MAX_LIST = 64, // the environment, and what was dropped
 };
 
@@ -91,6 +93,26 @@ struct record_frame {
     int64_t native_frame;         // the index of the interpreter's frame that ran it
 };
 
+struct record_frames {
+    struct record_frame *items; // innermost first
+    size_t count;
+    size_t capacity;
+};
+
+// Another thread of the process, as the crash ended it.
+struct record_thread {
+    int64_t thread_id;
+    char *name;
+    bool in_library; // that of the record's concurrent_use
+    struct record_frames frames;
+};
+
+// The library that crashed, if the program was calling it from other threads too.
+struct record_concurrent_use {
+    char *library;
+    int64_t other_threads;
+};
+
 // The file of the script's frame to blame, if it had not changed since the program started.
 struct record_source {
     char *path;
@@ -100,9 +122,12 @@ struct record_source {
 
 struct record_module {
     char *path;
-    char *build_id; // hexadecimal
-    char *copy;     // where it was saved beside a kept core
-    bool changed;   // the file was modified while the process ran
+    char *build_id;        // hexadecimal
+    char *copy;            // where it was saved beside a kept core
+    bool changed;          // the file was modified while the process ran
+    bool unloaded;         // before the crash
+    char *host_path;       // where the host has it, if the process saw it elsewhere
+    char *unnamed_because; // why frames of it have no names: "it is stripped"
 };
 
 struct record_core {
@@ -183,6 +208,7 @@ struct record {
     char *executable;
     char *script; // what an interpreter was running
     char *directory;
+    char *container;    // the Apptainer image that it ran in
     char *signal;       // "SIGSEGV": the original fault's, if a handler raised another or exited
     char *final_signal; // the one that ended the process, if that was another
     char *si_code;      // "SEGV_ACCERR"
@@ -204,14 +230,18 @@ struct record {
     int64_t peak_memory;        // resident bytes
     int64_t peak_address_space; // bytes
     char *cpu_model;
-    struct record_strings dropped;             // what could not be captured, in a few words each
-    struct record_strings environment;         // "NAME=value"
-    VECTOR(struct record_frame) frames;        // innermost first
-    VECTOR(struct record_frame) script_frames; // innermost first
-    VECTOR(struct record_module) modules;      // those that the frames are in
+    struct record_strings dropped;     // what could not be captured, in a few words each
+    struct record_strings environment; // "NAME=value"
+    struct record_frames frames, script_frames;
+    struct record_concurrent_use concurrent_use;
+    VECTOR(struct record_thread) threads; // some of the others, those in that library first
+    VECTOR(struct record_module) modules; // those that the frames are in
 };
 
 void record_strings_free(struct record_strings *strings);
+
+// Frees all but the innermost `count`.
+void record_frames_truncate(struct record_frames *frames, size_t count);
 
 #define AUTO_RECORD AUTO(record_free)
 

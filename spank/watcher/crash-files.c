@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
 #include "lib/timestamp.h"
 #include "spank/protocol/channel.h"
@@ -41,6 +42,20 @@ size_t crash_files_add(struct crash_files *files, struct crash_file file)
     }
     VECTOR_PUSH(&files->table, file);
     return index;
+}
+
+static bool skips_image(const struct crash_files *files, uint32_t mount_namespace)
+{
+    VECTOR_FOREACH(known, &files->image_namespaces)
+        if (*known == mount_namespace)
+            return true;
+    return false;
+}
+
+void crash_files_skip_image(struct crash_files *files, uint32_t mount_namespace)
+{
+    if (!skips_image(files, mount_namespace))
+        VECTOR_PUSH(&files->image_namespaces, mount_namespace);
 }
 
 bool crash_files_have_spare_room(const struct crash_files *files)
@@ -103,14 +118,26 @@ static int open_through_host(const struct crash_file *file)
     return -1;
 }
 
-static int open_contained(const struct crash_file *file, const struct launch *launch)
+// An overlay gives its files other device numbers than its directories, so this goes by the type.
+static bool is_on_file_system_like(int fd, int root)
 {
-    AUTO_CLOSE int root = open_root(&file->place, launch);
+    struct statfs own;
+    struct statfs other;
+    return fstatfs(fd, &own) == 0 && fstatfs(root, &other) == 0 && own.f_type == other.f_type;
+}
+
+static int open_contained(const struct crash_file *file, const struct crash_files *files,
+                          const struct launch *launch)
+{
+    const bool has_image = skips_image(files, file->place.mount_namespace);
     if (strcmp(file->path, "/") == 0)
-        return TAKE(root, -1);
+        return has_image ? -1 : open_root(&file->place, launch);
     int fd = file->inner_path ? open_through_host(file) : -1;
-    if (fd < 0 && root >= 0)
+    AUTO_CLOSE int root = fd < 0 ? open_root(&file->place, launch) : -1;
+    if (root >= 0)
         fd = open_checked(file, root, file->path + 1, false);
+    if (root >= 0 && has_image && is_on_file_system_like(fd, root))
+        cleanup_close(&fd);
     return fd >= 0 ? fd : open_checked(file, AT_FDCWD, file->path, true);
 }
 
@@ -127,13 +154,14 @@ static int open_command(const char *name, const struct launch *launch)
     return openat(directory, name, OPEN_FLAGS);
 }
 
-static int open_file(const struct crash_file *file, const struct launch *launch)
+static int open_file(const struct crash_file *file, const struct crash_files *files,
+                     const struct launch *launch)
 {
     if (file->is_command)
         return open_command(file->path, launch);
     if (file->is_deleted || file->path[0] != '/')
         return -1;
-    return file->place.mount_namespace ? open_contained(file, launch)
+    return file->place.mount_namespace ? open_contained(file, files, launch)
                                        : open_checked(file, AT_FDCWD, file->path, false);
 }
 
@@ -155,7 +183,7 @@ static int open_requested(void *context, struct error *error)
     helper_close_from(CHANNEL_FD);
     helper_become(files->account);
     for (size_t i = files->requested; i < files->table.count; i++) {
-        AUTO_CLOSE int fd = open_file(&files->table.items[i], &launch);
+        AUTO_CLOSE int fd = open_file(&files->table.items[i], files, &launch);
         AUTO_FREE char *link = xasprintf("/proc/self/fd/%d", fd);
         char path[PATH_MAX];
         const ssize_t length =
@@ -212,6 +240,7 @@ void crash_files_clear(struct crash_files *files)
     VECTOR_FOREACH(file, &files->table)
         free_file(file);
     VECTOR_FREE(&files->table);
+    VECTOR_FREE(&files->image_namespaces);
     cleanup_close(&files->replies);
     files->requested = 0;
 }

@@ -38,8 +38,9 @@ struct crash_files {
     const struct account *account;
     const struct launch *launch;
     VECTOR(struct crash_file) table;
-    size_t requested; // the files before this one have been given to a child
-    int replies;      // to poll, or -1
+    VECTOR(uint32_t) image_namespaces; // see crash_files_skip_image()
+    size_t requested;                  // the files before this one have been given to a child
+    int replies;                       // to poll, or -1
     int64_t deadline;
 };
 
@@ -47,6 +48,10 @@ struct crash_files {
 
 // Returns the index of an equal file, or of a new one, or CRASH_FILE_NONE. Takes over the paths.
 size_t crash_files_add(struct crash_files *files, struct crash_file file);
+
+// For a container whose image the analysis can read: keeps no file of its root file system open.
+// Apptainer would wait for them, and then tell the job that it timed out.
+void crash_files_skip_image(struct crash_files *files, uint32_t mount_namespace);
 
 // Whether there is room for files that no backtrace needs.
 bool crash_files_have_spare_room(const struct crash_files *files);

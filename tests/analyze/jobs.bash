@@ -81,3 +81,8 @@ assert_no_crash() {
 marked_line() {
     grep -n " $2\$" "$SAMPLES/$1" | cut -d: -f1
 }
+
+# Some kernels need fentry for that, which the tests' pid namespace may rule out.
+needs_unloads() {
+    [[ $("$BUILD_DIR/crashlog-bpf" --probe) != *unloaded* ]] || skip "unloads are not seen here"
+}

@@ -71,8 +71,9 @@ UCX='--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any'
     script "mpirun -n 1 --mca pml ob1 mpi-unload $CLUSTER/bin/plugin.so; true"
     assert_reported "*** Process received signal ***" # by Open MPI
     assert_crash '[.cause, .fault_address == .frames[0].address]' '["call-into-unmapped",true]'
-    assert_stack '? *ompi_mpi_finalize *main *'
-    assert_reported "The stack shows the caller"
+    assert_stack '* *ompi_mpi_finalize *main *'
+    needs_unloads
+    assert_reported "in clean_up at plugin.c:"
 }
 
 @test "a fault under gfortran's handler" {

@@ -32,8 +32,11 @@ static void unwind_stack(const struct machine *machine, const struct thread_stat
     // In two pieces, out of order, and split within a word.
     struct memory_piece memory[] = {{STACK + 28, {(const char *)stack + 28, sizeof stack - 28}},
                                     {STACK, {(const char *)stack, 28}}};
-    const struct process_image image = {PROCESS_NO_FILE, mappings, ARRAY_SIZE(mappings), memory,
-                                        ARRAY_SIZE(memory)};
+    const struct process_image image = {.root = PROCESS_NO_FILE,
+                                        .mappings = mappings,
+                                        .mapping_count = ARRAY_SIZE(mappings),
+                                        .memory = memory,
+                                        .memory_count = ARRAY_SIZE(memory)};
     struct thread_end end = {.fatal = *fatal};
     AUTO(object_cache_free) struct object_cache objects = {0};
     end.fatal.flags |= THREAD_HAS_REGISTERS;

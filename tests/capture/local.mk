@@ -28,12 +28,12 @@ EXTRA_DIST += $(CAPTURE_TESTS) tests/capture/capture.bash tests/harness/cgroups.
 .PHONY: bench-plugin
 if HAVE_SLURM
 if HAVE_BPF
-EXTRA_PROGRAMS += tests/bench/fork-time
-tests_bench_fork_time_CPPFLAGS = $(AM_CPPFLAGS) $(LIBBPF_CFLAGS)
-tests_bench_fork_time_LDADD = $(LIBBPF_LIBS)
-CLEANFILES += tests/bench/fork-time
+EXTRA_PROGRAMS += tests/bench/hook-time
+tests_bench_hook_time_CPPFLAGS = $(AM_CPPFLAGS) $(LIBBPF_CFLAGS)
+tests_bench_hook_time_LDADD = $(LIBBPF_LIBS)
+CLEANFILES += tests/bench/hook-time
 
-bench-plugin: all tests/capture/victim tests/bench/fork-time
+bench-plugin: all tests/capture/victim tests/bench/hook-time
 	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/bench/crashlog-overhead
 endif
 endif

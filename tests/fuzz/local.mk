@@ -28,6 +28,10 @@ FUZZERS += tests/fuzz/python-stack
 tests_fuzz_python_stack_LDADD = $(DEBUG_LIBS) $(TRIAGE_LIBS)
 tests_fuzz_python_stack_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 
+FUZZERS += tests/fuzz/container-image
+tests_fuzz_container_image_LDADD = $(DEBUG_LIBS) $(TRIAGE_LIBS)
+tests_fuzz_container_image_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+
 FUZZERS += tests/fuzz/record-reader
 EXTRA_DIST += tests/fuzz/record-reader.json
 tests_fuzz_record_reader_LDADD = $(CRASHLOG_CLI_LIBS)

@@ -158,10 +158,33 @@ static uint64_t *find_dying(uint64_t key)
     return NULL;
 }
 
+static void free_room(uint64_t key, const struct probe_crash *raw)
+{
+    delete_crash(key, raw);
+    self.freed.crashes++;
+    self.freed.pages += raw->page_count;
+    self.paid_until_ms = MAX(self.paid_until_ms, timestamp_monotonic_ms()) + MS_FOR_EACH_CRASH;
+}
+
+// For a process that has ended, so that all of its threads are there. `crash` may be null.
+static void collect_threads(struct step_state *state, struct crash *crash, uint64_t crash_key,
+                            const struct probe_crash *raw)
+{
+    struct probe_crash thread = {0};
+    for (size_t place = 0; raw->event.threads > 1 && place < PROBE_MOST_THREADS; place++) {
+        const uint64_t key = PROBE_THREAD_KEY(crash_key, place);
+        if (probes_lookup(map(PROBE_CRASHES), &key, &thread) < 0)
+            continue;
+        if (crash)
+            pages_add_thread(crash, raw, map(PROBE_PAGES), key, &thread, &state->files);
+        free_room(key, &thread);
+    }
+}
+
 // A crash is taken at once, so that its files can be opened, and finished when its process ends.
 static void collect(struct step_state *state, uint64_t key, const struct probe_crash *raw)
 {
-    if (serial_of(key) != self.seen.serial)
+    if (serial_of(key) != self.seen.serial || PROBE_IS_THREAD_KEY(key))
         return;
     uint64_t *dying = find_dying(key);
     struct crash *crash = dying ? step_state_find_dying(state, raw->event.pid) : NULL;
@@ -179,10 +202,8 @@ static void collect(struct step_state *state, uint64_t key, const struct probe_c
         pages_note_end(crash, raw);
     if (dying)
         *dying = self.dying.items[--self.dying.count];
-    delete_crash(key, raw);
-    self.freed.crashes++;
-    self.freed.pages += raw->page_count;
-    self.paid_until_ms = MAX(self.paid_until_ms, timestamp_monotonic_ms()) + MS_FOR_EACH_CRASH;
+    collect_threads(state, crash, key, raw);
+    free_room(key, raw);
 }
 
 static void give_back_room(void)

@@ -17,7 +17,10 @@
 #include "spank/layers/bpf/probes-version.h"
 #include "spank/layers/bpf/probes.h"
 
-#define EARLY_EXIT_PROGRAM "crashlog_early"
+#define WITHOUT_FENTRY "BPF works, but without fentry: "
+#define MISSES_EXITS "a crash that ends in exit may be missed"
+#define MISSES_UNLOADS "a library that was unloaded is not named"
+
 #define MMAP_PROGRAM "crashlog_mmap"   // its tracepoint dates from Linux 5.7
 #define HOST_PID_NAMESPACE 0xeffffffcU // its inode, which the kernel fixes
 
@@ -44,19 +47,44 @@ static bool is_error(const void *pointer)
     return code || !pointer;
 }
 
-// The tracepoint moved ahead of the release of memory when it gained its second argument.
-static int has_memory_at_exit(struct error *error)
+// The programs that only some kernels need, or can take.
+enum optional_hook {
+    HOOK_LOCK = 1,
+    HOOK_UNMAP = 2,     // needs fentry
+    HOOK_EARLY_EXIT = 4 // likewise
+};
+
+static bool is_wanted(const struct bpf_program *program, unsigned hooks)
+{
+    const char *name = bpf_program__name(program);
+    return (strcmp(name, "crashlog_lock") != 0 || hooks & HOOK_LOCK) &&
+           (strcmp(name, "crashlog_unmap") != 0 || hooks & HOOK_UNMAP) &&
+           (strcmp(name, "crashlog_early") != 0 || hooks & HOOK_EARLY_EXIT);
+}
+
+// Negative if the kernel lacks the tracepoint.
+static int count_arguments(const struct btf *kernel, const char *tracepoint_type)
+{
+    const int id = btf__find_by_name(kernel, tracepoint_type);
+    const struct btf_type *type = id > 0 ? btf__type_by_id(kernel, (unsigned)id) : NULL;
+    while (type && (btf_is_typedef(type) || btf_is_ptr(type)))
+        type = btf__type_by_id(kernel, type->type);
+    return type ? btf_vlen(type) - 1 : -1; // the first is the tracer's own
+}
+
+// sched_process_exit moved ahead of the release of memory when it gained its second argument. The
+// tracepoints of mmap_lock became cheap when they lost one: the path of the memory cgroup.
+static int choose_hooks(unsigned *hooks, struct error *error)
 {
     struct btf *kernel = btf__parse("/sys/kernel/btf/vmlinux", NULL);
     if (is_error(kernel))
         return error_sys(error, "the kernel has no BTF in /sys/kernel/btf/vmlinux");
-    const int id = btf__find_by_name(kernel, "btf_trace_sched_process_exit");
-    const struct btf_type *type = id > 0 ? btf__type_by_id(kernel, (unsigned)id) : NULL;
-    while (type && (btf_is_typedef(type) || btf_is_ptr(type)))
-        type = btf__type_by_id(kernel, type->type);
-    const bool has_it = type && btf_vlen(type) > 2; // the first is the tracer's own
+    *hooks = count_arguments(kernel, "btf_trace_mmap_lock_acquire_returned") == 3 ? HOOK_LOCK
+                                                                                  : HOOK_UNMAP;
+    if (count_arguments(kernel, "btf_trace_sched_process_exit") < 2)
+        *hooks |= HOOK_EARLY_EXIT;
     btf__free(kernel);
-    return has_it;
+    return 0;
 }
 
 // Releasing an fentry link waits for a tasks-RCU grace period, which before Linux 6.9 waits for
@@ -88,15 +116,19 @@ static int add_id(struct probe_registry *registry, int fd, struct error *error)
     return 0;
 }
 
-static int load(struct probe_registry *registry, bool hooks_early_exit, struct error *error)
+static int load(struct probe_registry *registry, unsigned hooks, struct error *error)
 {
+    unload();
     registry->count = 0;
     struct bpf_object *opened = bpf_object__open_mem(object_bytes, sizeof object_bytes, NULL);
     if (is_error(opened))
         return error_sys(error, "libbpf cannot read the programs");
     object = opened;
-    struct bpf_program *early = bpf_object__find_program_by_name(object, EARLY_EXIT_PROGRAM);
-    bpf_program__set_autoload(early, hooks_early_exit);
+    struct bpf_program *program;
+    bpf_object__for_each_program(program, object)
+    {
+        bpf_program__set_autoload(program, is_wanted(program, hooks));
+    }
     const int failure = bpf_object__load(object);
     errno = -failure;
     if (failure)
@@ -105,10 +137,9 @@ static int load(struct probe_registry *registry, bool hooks_early_exit, struct e
         if (add_id(registry, bpf_object__find_map_fd_by_name(object, map_names[i]), error) < 0)
             return -1;
 
-    struct bpf_program *program;
     bpf_object__for_each_program(program, object)
     {
-        if (program == early && !hooks_early_exit)
+        if (!is_wanted(program, hooks))
             continue;
         struct bpf_link *link = bpf_program__attach(program);
         if (is_error(link) && errno == ENOENT && !strcmp(bpf_program__name(program), MMAP_PROGRAM))
@@ -127,16 +158,22 @@ static const char *load_best(struct probe_registry *registry, struct error *erro
 {
     // Before 5.11, maps count as locked memory.
     setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY});
-    const int has_memory = has_memory_at_exit(error);
-    if (has_memory < 0)
+    unsigned wanted = 0;
+    if (choose_hooks(&wanted, error) < 0)
         return NULL;
-    if (!has_memory && !fentry_may_deadlock() && load(registry, true, error) == 0)
-        return "BPF works";
-    unload();
-    if (load(registry, false, error) < 0)
-        return NULL;
-    return has_memory ? "BPF works"
-                      : "BPF works, but without fentry: a crash that ends in exit may be missed";
+    unsigned hooks = fentry_may_deadlock() ? wanted & HOOK_LOCK : wanted;
+    while (load(registry, hooks, error) < 0) {
+        if (!(hooks & (HOOK_UNMAP | HOOK_EARLY_EXIT)))
+            return NULL;
+        hooks ^= hooks & HOOK_UNMAP ? HOOK_UNMAP : HOOK_EARLY_EXIT;
+    }
+    static const char *const lacking[] = {
+        [0] = "BPF works",
+        [HOOK_UNMAP] = WITHOUT_FENTRY MISSES_UNLOADS,
+        [HOOK_EARLY_EXIT] = WITHOUT_FENTRY MISSES_EXITS,
+        [HOOK_UNMAP | HOOK_EARLY_EXIT] = WITHOUT_FENTRY MISSES_EXITS ", and " MISSES_UNLOADS,
+    };
+    return lacking[wanted & ~hooks];
 }
 
 struct options {

@@ -21,11 +21,28 @@ struct decoder {
     struct strbuf names; // the path so far, which grows at its front
     char *path, *inner_path;
     size_t previous_file;
+    struct strbuf arguments, environment;
 };
 
 static uint64_t page_bytes(uint64_t pages)
 {
     return pages * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+static int64_t clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * 1000000000L + now.tv_nsec;
+}
+
+// Measured once, so that the step's crashes stay in their true order.
+static int64_t epoch_offset_ns(void)
+{
+    static int64_t offset;
+    if (!offset)
+        offset = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
+    return offset;
 }
 
 static size_t hold_file(struct decoder *decoder)
@@ -75,6 +92,12 @@ static void finish_file(struct decoder *decoder)
     }
 }
 
+static void prepend_name(struct strbuf *path, const char *name, size_t length)
+{
+    AUTO_FREE char *below = strbuf_take(path);
+    strbuf_printf(path, "/%.*s%s", (int)length, name, below);
+}
+
 static void decode_item(struct decoder *decoder, const struct probe_item *item, const char *body)
 {
     if (item->type == PROBE_ITEM_FILE) {
@@ -82,8 +105,7 @@ static void decode_item(struct decoder *decoder, const struct probe_item *item, 
         memcpy(&decoder->file, body, MIN(item->length, sizeof decoder->file));
         decoder->has_file = true;
     } else if (item->type == PROBE_ITEM_NAME) {
-        AUTO_FREE char *below = strbuf_take(&decoder->names);
-        strbuf_printf(&decoder->names, "/%.*s%s", (int)item->length, body, below);
+        prepend_name(&decoder->names, body, item->length);
     } else {
         char **path = item->type == PROBE_ITEM_PATH_END ? &decoder->path : &decoder->inner_path;
         if (!decoder->names.length)
@@ -106,6 +128,26 @@ static void decode_items(struct decoder *decoder, const char *items, size_t leng
     }
 }
 
+static void decode_unload(struct decoder *decoder, const char *bytes)
+{
+    struct probe_unload unload;
+    memcpy(&unload, bytes, sizeof unload);
+    unload.names[sizeof unload.names - 1] = '\0';
+    struct decoder own = {.crash = decoder->crash,
+                          .files = decoder->files,
+                          .place = decoder->place,
+                          .has_file = true,
+                          .file = unload.file};
+    own.file.role = EVENT_CHUNK_MAPPING;
+    for (size_t at = 0; at < MIN(unload.names_length, sizeof unload.names);
+         at += strlen(unload.names + at) + 1)
+        prepend_name(&own.names, unload.names + at, strlen(unload.names + at));
+    own.path = unload.is_path_whole ? strbuf_take(&own.names) : xstrdup(unload.names);
+    finish_file(&own);
+    own.crash->mappings.items[own.crash->mappings.count - 1].range.unloaded_ns =
+        (int64_t)unload.time_ns + epoch_offset_ns();
+}
+
 static void decode_chunks(struct crash *crash, const char *chunks, size_t length)
 {
     struct event_chunk chunk;
@@ -121,8 +163,6 @@ static void decode_chunks(struct crash *crash, const char *chunks, size_t length
 
 static void decode_pages(struct decoder *decoder, int map, uint64_t key, uint32_t count)
 {
-    AUTO_STRBUF struct strbuf arguments = {0};
-    AUTO_STRBUF struct strbuf environment = {0};
     struct probe_page page = {0};
     for (uint32_t i = 0; i < count; i++) {
         if (probes_lookup(map, &(struct probe_page_key){key, i}, &page) < 0)
@@ -132,14 +172,27 @@ static void decode_pages(struct decoder *decoder, int map, uint64_t key, uint32_
             decode_items(decoder, page.data, length);
         else if (page.chunk.type == PROBE_PAGE_CHUNKS)
             decode_chunks(decoder->crash, page.data, length);
+        else if (page.chunk.type == PROBE_PAGE_UNLOAD)
+            decode_unload(decoder, page.data);
         else if (page.chunk.type == EVENT_CHUNK_ARGUMENTS)
-            strbuf_append(&arguments, page.data, length);
+            strbuf_append(&decoder->arguments, page.data, length);
         else if (page.chunk.type == EVENT_CHUNK_ENVIRONMENT)
-            strbuf_append(&environment, page.data, length);
+            strbuf_append(&decoder->environment, page.data, length);
         else
             crash_add_chunk(decoder->crash, page.chunk.type, page.chunk.address, page.data, length);
     }
     finish_file(decoder);
+}
+
+static void add_launch(struct decoder *decoder)
+{
+    AUTO_STRBUF struct strbuf arguments = decoder->arguments;
+    AUTO_STRBUF struct strbuf environment = decoder->environment;
+#ifdef HAVE_LIBSQUASHFS
+    if (decoder->place.mount_namespace &&
+        *environment_get(&environment, EVENT_IMAGE_VARIABLE) == '/')
+        crash_files_skip_image(decoder->files, decoder->place.mount_namespace);
+#endif
     uint64_t rank = 0;
     if (number_parse(environment_get(&environment, "SLURM_PROCID"), INT32_MAX, &rank))
         decoder->crash->event.rank = (uint32_t)rank;
@@ -164,20 +217,14 @@ static void order_registers(struct thread_state *signal)
 #endif
 }
 
-static int64_t clock_ns(clockid_t clock)
+static struct decoder begin_decoding(struct crash *crash, const struct probe_crash *raw,
+                                     struct crash_files *files)
 {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * 1000000000L + now.tv_nsec;
-}
-
-// Measured once, so that the step's crashes stay in their true order.
-static int64_t epoch_offset_ns(void)
-{
-    static int64_t offset;
-    if (!offset)
-        offset = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
-    return offset;
+    return (struct decoder){
+        .crash = crash,
+        .files = files,
+        .place = {raw->mount_namespace, raw->event.pid, raw->event.parent_pid, raw->root_inode},
+        .previous_file = CRASH_FILE_NONE};
 }
 
 struct crash *pages_decode(int map, uint64_t key, const struct probe_crash *raw,
@@ -197,17 +244,26 @@ struct crash *pages_decode(int map, uint64_t key, const struct probe_crash *raw,
     order_registers(&event->fatal);
     order_registers(&event->fault);
 
-    struct decoder decoder = {
-        .crash = crash,
-        .files = files,
-        .place = {raw->mount_namespace, event->pid, event->parent_pid, raw->root_inode},
-        .previous_file = CRASH_FILE_NONE};
+    struct decoder decoder = begin_decoding(crash, raw, files);
     if (raw->mount_namespace)
         crash->root = crash_files_add(files, (struct crash_file){.path = xstrdup("/"),
                                                                  .inode = raw->root_inode,
                                                                  .place = decoder.place});
     decode_pages(&decoder, map, key, raw->page_count);
+    add_launch(&decoder);
     return crash;
+}
+
+void pages_add_thread(struct crash *crash, const struct probe_crash *raw, int map, uint64_t key,
+                      const struct probe_crash *raw_thread, struct crash_files *files)
+{
+    struct event_thread thread = {.own_tid = raw_thread->event.own_tid,
+                                  .state = raw_thread->event.fault};
+    memcpy(thread.name, raw_thread->event.thread_name, sizeof thread.name);
+    order_registers(&thread.state);
+    crash_add_chunk(crash, EVENT_CHUNK_THREAD, 0, &thread, sizeof thread);
+    struct decoder decoder = begin_decoding(crash, raw, files);
+    decode_pages(&decoder, map, key, raw_thread->page_count);
 }
 
 void pages_note_end(struct crash *crash, const struct probe_crash *raw)

@@ -9,6 +9,10 @@
 struct crash *pages_decode(int map, uint64_t key, const struct probe_crash *raw,
                            struct crash_files *files);
 
+// Adds another thread of the process, whose pages are under `key`.
+void pages_add_thread(struct crash *crash, const struct probe_crash *raw, int map, uint64_t key,
+                      const struct probe_crash *raw_thread, struct crash_files *files);
+
 // Takes what is known only once the process has ended.
 void pages_note_end(struct crash *crash, const struct probe_crash *raw);
 

@@ -18,7 +18,7 @@ enum probe_map {
     PROBE_MAP_COUNT
 };
 
-#define PROBE_MOST_OBJECTS 12
+#define PROBE_MOST_OBJECTS 13
 
 // What crashlog-bpf prints, and the file holds.
 struct probe_registry {

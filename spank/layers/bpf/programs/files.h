@@ -17,35 +17,62 @@ GLOBAL int end_path(uint64_t key, uint32_t is_inner)
     return add_item(key, is_inner ? PROBE_ITEM_INNER_PATH_END : PROBE_ITEM_PATH_END, 0, 0);
 }
 
-// Climbs to the process's root; or, given no mount, to the top of the file system.
-GLOBAL int add_path(uint64_t key, uint64_t dentry_address, uint64_t vfsmount)
+struct path_walk {
+    struct dentry *dentry, *root;
+    struct mount *mount, *root_mount;
+};
+
+// It will climb to the process's root; or, given no mount, to the top of the file system.
+INLINE struct path_walk begin_path_walk(uint64_t dentry, uint64_t vfsmount)
 {
     struct fs_struct *fs = BPF_CORE_READ(current_task(), fs);
     const uint64_t mount_offset = FIELD_OFFSET(struct mount, mnt);
-    const struct dentry *root = BPF_CORE_READ(fs, root.dentry);
-    const uint64_t root_mount = (uint64_t)BPF_CORE_READ(fs, root.mnt) - mount_offset;
-    struct dentry *dentry = (void *)dentry_address;
-    struct mount *mount = (void *)(vfsmount - mount_offset);
+    return (struct path_walk){.dentry = (void *)dentry,
+                              .root = BPF_CORE_READ(fs, root.dentry),
+                              .mount = (void *)(vfsmount - mount_offset),
+                              .root_mount = (void *)BPF_CORE_READ(fs, root.mnt) - mount_offset};
+}
 
+enum path_step {
+    PATH_ENDED,
+    PATH_LEFT_MOUNT,
+    PATH_LEFT_NAME
+};
+
+INLINE enum path_step climb(struct path_walk *walk)
+{
+    struct dentry *dentry = walk->dentry;
+    struct mount *mount = walk->mount;
+    if (dentry == walk->root && mount == walk->root_mount)
+        return PATH_ENDED;
+    if (dentry == BPF_CORE_READ(mount, mnt.mnt_root)) {
+        walk->dentry = BPF_CORE_READ(mount, mnt_mountpoint);
+        walk->mount = BPF_CORE_READ(mount, mnt_parent);
+        return walk->mount == mount ? PATH_ENDED : PATH_LEFT_MOUNT;
+    }
+    walk->dentry = BPF_CORE_READ(dentry, d_parent);
+    return walk->dentry == dentry ? PATH_ENDED : PATH_LEFT_NAME;
+}
+
+GLOBAL int add_path(uint64_t key, uint64_t dentry_address, uint64_t vfsmount)
+{
+    struct path_walk walk = begin_path_walk(dentry_address, vfsmount);
     for (int i = 0; i < MOST_PATH_STEPS; i++) {
-        struct dentry *parent = BPF_CORE_READ(dentry, d_parent);
-        if (dentry == root && (uint64_t)mount == root_mount)
+        const uint64_t dentry = (uint64_t)walk.dentry;
+        const enum path_step step = climb(&walk);
+        if (step == PATH_ENDED)
             return end_path(key, !vfsmount);
-        if (dentry == BPF_CORE_READ(mount, mnt.mnt_root)) {
-            struct mount *outer = BPF_CORE_READ(mount, mnt_parent);
-            if (outer == mount)
-                return end_path(key, !vfsmount);
-            dentry = BPF_CORE_READ(mount, mnt_mountpoint);
-            mount = outer;
-            continue;
-        }
-        if (parent == dentry)
-            return end_path(key, !vfsmount);
-        if (add_name(key, (uint64_t)dentry) != 0)
+        if (step == PATH_LEFT_NAME && add_name(key, dentry) != 0)
             return -1;
-        dentry = parent;
     }
     return -1;
+}
+
+INLINE void describe_inode(struct probe_file *file, const struct inode *inode)
+{
+    file->inode = BPF_CORE_READ(inode, i_ino);
+    file->device = BPF_CORE_READ(inode, i_sb, s_dev);
+    file->is_deleted = inode && BPF_CORE_READ(inode, i_nlink) == 0;
 }
 
 INLINE void describe_area(struct probe_file *file, struct vm_area_struct *area)
@@ -73,9 +100,7 @@ GLOBAL int add_file_item(uint64_t key, uint32_t role, uint64_t path_address, uin
     const struct dentry *dentry = BPF_CORE_READ(path, dentry);
     const struct inode *inode = BPF_CORE_READ(dentry, d_inode);
     struct probe_file file = {.role = role, .reason = reason};
-    file.inode = BPF_CORE_READ(inode, i_ino);
-    file.device = BPF_CORE_READ(inode, i_sb, s_dev);
-    file.is_deleted = inode && BPF_CORE_READ(inode, i_nlink) == 0;
+    describe_inode(&file, inode);
     if (area) {
         describe_area(&file, (void *)area);
         // The watcher may discard a spare mapping, so no other kind may rely on its path.

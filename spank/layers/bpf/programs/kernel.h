@@ -54,6 +54,9 @@ enum {
     SI_KERNEL = 0x80
 };
 enum {
+    SEGV_MAPERR = 1
+};
+enum {
     SEND_SIG_NOINFO,
     SEND_SIG_PRIV
 };
@@ -84,6 +87,9 @@ enum {
     RLIMIT_STACK,
     RLIMIT_CORE,
     RLIMIT_AS = 9
+};
+enum {
+    AT_BASE = 7
 };
 enum {
     MAP_STACK = 0x20000
@@ -214,6 +220,10 @@ struct mm_struct {
     struct maple_tree {
         void *ma_root;
     } mm_mt; // from 6.1
+    struct {
+        int counter;
+    } mm_users;
+    unsigned long saved_auxv[1];
     unsigned long hiwater_rss, hiwater_vm, total_vm;
     unsigned long end_data, start_stack, arg_start, arg_end, env_start, env_end;
     unsigned long flags;
@@ -263,6 +273,7 @@ struct task_struct {
     struct task_exec_state *exec_state;
     int exit_code, pid, tgid;
     uint64_t start_time;
+    unsigned int self_exec_id; // or the low half of it
     struct task_struct *real_parent, *group_leader;
     struct list_head {
         struct list_head *next;

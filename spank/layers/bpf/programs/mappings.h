@@ -6,12 +6,15 @@
 
 #include "spank/layers/bpf/programs/areas.h"
 #include "spank/layers/bpf/programs/files.h"
+#include "spank/layers/bpf/programs/memory.h"
 
 #define ADDRESS_BITS 48 // without a hint, Linux maps nothing higher
 #define MOST_LOOKUPS 8192
 #define MOST_STACK_PAGES 88      // of two stacks and a top, after the pages of the first items
 #define MOST_AREAS_OF_LIBRARY 64 // UCX splits libc's code into many
-#define RELOCATED_PIECES 16      // the largest page
+#define MOST_AREAS_BEFORE_CODE 4
+#define HEADER_BYTES 1024   // linkers put the build id right after the program headers
+#define RELOCATED_PIECES 16 // the largest page
 #define MOST_RELOCATED_WORDS 32768
 #define NEARBY (1ull << 40)
 #define SPARE_ITEM_PAGES (MOST_ITEM_PAGES * 3 / 4)
@@ -208,6 +211,37 @@ INLINE void add_needed_mappings(struct probe_crash *crash, uint64_t key)
         add_needed_area(key, search->needed[i].area);
     if (is_cut)
         crash->event.dropped |= EVENT_DROP_MAPPINGS;
+}
+
+// Copies the start of the file whose code is in this area, for its build id.
+GLOBAL int copy_header(uint64_t key, uint64_t address)
+{
+    struct vm_area_struct *area = (void *)address;
+    const struct file *file = BPF_CORE_READ(area, vm_file);
+    if (!file || !(BPF_CORE_READ(area, vm_flags) & MAPPING_EXECUTE))
+        return 0;
+    struct vm_area_struct *first = 0;
+    for (int i = 0; i < MOST_AREAS_BEFORE_CODE && BPF_CORE_READ(area, vm_file) == file; i++) {
+        if (BPF_CORE_READ(area, vm_pgoff) == 0)
+            first = area;
+        area = (void *)find_area(key, BPF_CORE_READ(area, vm_start) - 1);
+    }
+    if (!first)
+        return 0;
+    if ((uint64_t)first != address)
+        add_area(key, first, PROBE_REASON_NEEDED);
+    const uint64_t start = BPF_CORE_READ(first, vm_start);
+    copy_small_range(key, start, start + HEADER_BYTES);
+    return 0;
+}
+
+// add_needed_mappings() must have been called.
+GLOBAL int copy_headers(uint64_t key)
+{
+    const struct area_search *search = find_search(key);
+    for (uint64_t i = 0; search && i < MOST_NEEDED_AREAS && i < search->needed_count; i++)
+        copy_header(key, search->needed[i].area);
+    return 0;
 }
 
 // Spare mappings must not take the room of a later crash's stack.

@@ -8,6 +8,7 @@
 
 #define LOWEST_MAPPING 65536
 #define MOST_FAULTS 4096
+#define MOST_UNLOADS 8192
 #define MOST_ITEM_PAGES 32
 
 // The last request for memory that a process's RLIMIT_AS refused.
@@ -28,6 +29,11 @@ struct member {
     struct event_sender sender;
     struct refusal refusal;
     uint64_t chosen_thread; // the task whose stack should stand for a kill by the kernel, or 0
+    uint64_t unloads;       // how many libraries it has unloaded
+};
+
+struct unload_key {
+    uint32_t host_pid, place;
 };
 
 // The last fault that a thread's handler was given, or the last signal from another process.
@@ -50,6 +56,7 @@ MAP(crashlog_steps, HASH, struct probe_step_key, struct probe_step, PROBE_MOST_S
 MAP(crashlog_freed, HASH, struct probe_step_key, struct probe_freed, PROBE_MOST_STEPS);
 MAP(crashlog_member, HASH, uint32_t, struct member, PROBE_MOST_MEMBERS);
 MAP(crashlog_faults, LRU_HASH, uint32_t, struct fault, MOST_FAULTS);
+MAP(crashlog_unload, LRU_HASH, struct unload_key, struct probe_unload, MOST_UNLOADS);
 MAP(crashlog_crash, HASH, uint64_t, struct probe_crash, PROBE_MOST_CRASHES);
 MAP(crashlog_pages, HASH, struct probe_page_key, struct probe_page, PROBE_MOST_PAGES);
 // Never written. Values too big for the stack start as a copy of it, and are filled in place.

@@ -24,6 +24,7 @@ enum {
     SAVED_FOURTH_ARGUMENT = 7,
     SAVED_THIRD_ARGUMENT = 12,
     SAVED_SECOND_ARGUMENT = 13,
+    SAVED_FIRST_ARGUMENT = 14,
     SAVED_CALL = 15,
     SAVED_PC = 16,
     SAVED_CS = 17,
@@ -32,6 +33,8 @@ enum {
 };
 
 #define CALL_MMAP 9
+#define CALL_MUNMAP 11
+#define CALL_FUTEX 202
 #define LARGEST_PAGE_SHIFT 12
 
 INLINE int are_user_registers(uint64_t saved)
@@ -47,6 +50,7 @@ INLINE uint64_t thread_pointer_of(struct task_struct *task)
 #elif defined(__TARGET_ARCH_arm64)
 enum {
     SAVED_WORDS = 32,
+    SAVED_FIRST_ARGUMENT = 0,
     SAVED_SECOND_ARGUMENT = 1,
     SAVED_THIRD_ARGUMENT = 2,
     SAVED_FOURTH_ARGUMENT = 3,
@@ -57,6 +61,8 @@ enum {
 };
 
 #define CALL_MMAP 222
+#define CALL_MUNMAP 215
+#define CALL_FUTEX 98
 #define LARGEST_PAGE_SHIFT 16
 
 INLINE int are_user_registers(uint64_t saved)

@@ -2,6 +2,7 @@
 // The hooks, and which ends of a step's processes are crashes.
 #include "spank/layers/bpf/programs/members.h"
 #include "spank/layers/bpf/programs/process.h"
+#include "spank/layers/bpf/programs/threads.h"
 
 #define FAULT_SIGNALS (1u << SIGILL | 1u << SIGABRT | 1u << SIGBUS | 1u << SIGFPE | 1u << SIGSEGV)
 #define KILL_SIGNALS (1u << SIGINT | 1u << SIGQUIT | 1u << SIGKILL | 1u << SIGTERM)
@@ -289,8 +290,13 @@ int crashlog_signal(const uint64_t *arguments)
     // Marked when the signal was sent.
     struct member *member =
         is_among(EVENT_CRASH_SIGNALS | KILL_SIGNALS, number) ? find_mark(current_task()) : 0;
-    if (!member || member->is_judged || is_left_to_another_thread(member))
+    if (!member || is_left_to_another_thread(member))
         return 0;
+    if (member->is_judged) {
+        if (number == SIGKILL)
+            capture_thread(member, find_live_fault(member));
+        return 0;
+    }
     struct signal_info info;
     struct signal_action action;
     bpf_probe_read_kernel(&info, sizeof info, (void *)arguments[1]); // zeros if there is none
@@ -334,6 +340,27 @@ SEC("raw_tracepoint/vm_unmapped_area")
 int crashlog_mmap(const uint64_t *arguments)
 {
     note_request();
+    return 0;
+}
+
+// Only for kernels on which this tracepoint is cheap. Its arguments are the address space, whether
+// the lock is for writing, and whether it was won.
+SEC("raw_tracepoint/mmap_lock_acquire_returned")
+int crashlog_lock(const uint64_t *arguments)
+{
+    if (arguments[1] && arguments[2])
+        note_unloads_of_call(arguments[0]);
+    return 0;
+}
+
+// For the other kernels. They call it for each area of a file that goes.
+SEC("fentry/uprobe_munmap")
+int crashlog_unmap(const uint64_t *arguments)
+{
+    const struct vm_area_struct *area = (void *)arguments[0];
+    // mm_users is 0 when the whole address space goes.
+    if (area->vm_flags & MAPPING_EXECUTE && area->vm_mm->mm_users.counter)
+        note_unload(read_word((uint64_t)&area)); // a mere number, to the verifier
     return 0;
 }
 

@@ -6,6 +6,7 @@
 #include "spank/layers/bpf/programs/mappings.h"
 #include "spank/layers/bpf/programs/memory.h"
 #include "spank/layers/bpf/programs/python.h"
+#include "spank/layers/bpf/programs/unloads.h"
 
 #define DUMPABLE_BY_USER 1
 #define MOST_FORKS 16
@@ -90,6 +91,17 @@ GLOBAL int describe_process(uint64_t key, uint32_t level)
     return 0;
 }
 
+// The address to which the thread may have jumped in vain, or 0. A handler that prints a backtrace
+// reads the code there, and so ends in a second fault.
+INLINE uint64_t missing_code(const struct event *event)
+{
+    const struct thread_state *signal = event->fault.number ? &event->fault : &event->fatal;
+    return signal->number == SIGSEGV &&
+                   (signal->address == signal->pc || signal->code == SEGV_MAPERR)
+               ? signal->address
+               : 0;
+}
+
 // In order of worth, since room may run out.
 INLINE void copy_contents(struct probe_crash *crash, uint64_t key, const struct mm_struct *mm)
 {
@@ -98,6 +110,7 @@ INLINE void copy_contents(struct probe_crash *crash, uint64_t key, const struct 
     event->thread_pointer = thread_pointer_of(current_task());
     copy_stacks(key, event);
     add_needed_mappings(crash, key);
+    add_unloaded_library(key, missing_code(event));
     if (event->fatal.number == SIGABRT || event->fault.number == SIGABRT) {
         const uint64_t static_end = BPF_CORE_READ(mm, end_data);
         copy_abort_message(key, crash->cursor.libc_data_start ?: static_end,
@@ -109,6 +122,7 @@ INLINE void copy_contents(struct probe_crash *crash, uint64_t key, const struct 
     if (copy_range(key, EVENT_CHUNK_ENVIRONMENT, BPF_CORE_READ(mm, env_start), end) < end)
         event->dropped |= EVENT_DROP_ENVIRONMENT;
     copy_python_frames(crash, key);
+    copy_headers(key);
     end_mappings(crash, key, mm);
 }
 

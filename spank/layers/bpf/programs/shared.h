@@ -49,6 +49,12 @@ struct probe_freed {
 // A crash's key is the step's serial and the process's pid in the initial namespace.
 #define PROBE_CRASH_KEY(serial, host_pid) ((uint64_t)(serial) << 32 | (host_pid))
 
+// The process's other threads follow as crashes of their own, under keys above every pid. Each has
+// only pages, and in its event own_tid, thread_name and the registers in `fault`.
+#define PROBE_MOST_THREADS 24
+#define PROBE_THREAD_KEY(crash_key, place) ((crash_key) | ((uint64_t)(place) + 1) << 24)
+#define PROBE_IS_THREAD_KEY(key) ((uint32_t)(key) >> 24 != 0)
+
 #define PROBE_RECENT_CODES 8
 
 // Where a capture has got to. It lives in the crash, since a program may be preempted by another.
@@ -85,9 +91,10 @@ struct probe_page_key {
 
 #define PROBE_PAGE_ITEMS 0x100
 #define PROBE_PAGE_CHUNKS 0x101 // the data is whole chunks, with their padding
+#define PROBE_PAGE_UNLOAD 0x102 // a struct probe_unload
 
 struct probe_page {
-    struct event_chunk chunk; // its type may also be one of the two above
+    struct event_chunk chunk; // its type may also be one of those above
     char data[PROBE_PIECE];
 };
 
@@ -121,4 +128,14 @@ struct probe_file {
     uint8_t access, is_vdso, is_deleted;
     uint8_t is_repeat; // the previous mapping's file: no path follows
     uint32_t reason;   // enum probe_reason
+};
+
+// The code of a library that a process has unloaded.
+struct probe_unload {
+    struct probe_file file;
+    uint64_t time_ns;
+    uint32_t program; // tells the programs that one process has executed apart
+    uint16_t is_path_whole;
+    uint16_t names_length;
+    char names[2 * PROBE_ITEM_BYTES]; // of its path, last first, each with a NUL
 };

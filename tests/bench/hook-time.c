@@ -1,17 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// What the plugin's BPF programs, its only part that a fork meets, add to a fork, exit and wait.
+// What the plugin's BPF programs add to the system calls of a healthy process.
 //
-//   fork-time LOADER PAIRS STATUS
+//   hook-time LOADER PAIRS exit-0|exit-1|munmap
 //
-// Prints a line for each pair: the mean microseconds without the programs, then with them. STATUS
-// is the children's exit status. A shared host's speed drifts within a second by far more than they
-// cost, so one process attaches and detaches them between batches of a few milliseconds.
+// Prints a line for each pair: the mean microseconds without the programs, then with them. A shared
+// host's speed drifts within a second by far more than they cost, so one process attaches and
+// detaches them between batches of a few milliseconds.
 #include <bpf/bpf.h>
 #include <err.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -21,6 +23,7 @@
 enum {
     WARM_UP_FORKS = 150, // until tasks are released, a grace period late, as fast as they are made
     TIMED_FORKS = 100,
+    TIMED_UNMAPS = 500,
     NOBODY = 65534,
 };
 
@@ -89,6 +92,44 @@ static double time_forks(int count, int status)
     return (now_us() - start) / count;
 }
 
+static double time_exits(int status)
+{
+    time_forks(WARM_UP_FORKS, status);
+    return time_forks(TIMED_FORKS, status);
+}
+
+static double time_exit_0(void)
+{
+    return time_exits(0);
+}
+
+static double time_exit_1(void)
+{
+    return time_exits(1);
+}
+
+static double time_munmap(void)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    char *pages = mmap(NULL, TIMED_UNMAPS * page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        err(EXIT_FAILURE, "mmap");
+    const double start = now_us();
+    for (size_t i = 0; i < TIMED_UNMAPS; i++)
+        munmap(pages + i * page, page);
+    return (now_us() - start) / TIMED_UNMAPS;
+}
+
+typedef double timed_work(void);
+
+static timed_work *find_work(const char *name)
+{
+    return !strcmp(name, "exit-0")   ? time_exit_0
+           : !strcmp(name, "exit-1") ? time_exit_1
+           : !strcmp(name, "munmap") ? time_munmap
+                                     : NULL;
+}
+
 static void attach(void)
 {
     for (struct hook *hook = hooks; hook < hooks + hook_count; hook++) {
@@ -108,13 +149,12 @@ static void detach(void)
 }
 
 // Attaching sleeps, and forks are faster after a sleep, so both kinds of batch begin with it.
-static double time_batch(bool is_hooked, int status)
+static double time_batch(bool is_hooked, timed_work *work)
 {
     attach();
     if (!is_hooked)
         detach();
-    time_forks(WARM_UP_FORKS, status);
-    const double time = time_forks(TIMED_FORKS, status);
+    const double time = work();
     if (is_hooked)
         detach();
     return time;
@@ -122,10 +162,10 @@ static double time_batch(bool is_hooked, int status)
 
 int main(int argc, char **argv)
 {
-    if (argc != 4)
-        errx(EXIT_FAILURE, "usage: fork-time LOADER PAIRS STATUS");
+    timed_work *const work = argc == 4 ? find_work(argv[3]) : NULL;
+    if (!work)
+        errx(EXIT_FAILURE, "usage: hook-time LOADER PAIRS exit-0|exit-1|munmap");
     const long pairs = strtol(argv[2], NULL, 10);
-    const int status = (int)strtol(argv[3], NULL, 10);
     take_programs(argv[1]);
 
     // Waking another CPU would take longer, and vary more, than what is being measured.
@@ -139,8 +179,8 @@ int main(int argc, char **argv)
     for (long pair = 0; pair < pairs; pair++) {
         const bool is_first_hooked = pair % 2;
         double times[2];
-        times[is_first_hooked] = time_batch(is_first_hooked, status);
-        times[!is_first_hooked] = time_batch(!is_first_hooked, status);
+        times[is_first_hooked] = time_batch(is_first_hooked, work);
+        times[!is_first_hooked] = time_batch(!is_first_hooked, work);
         printf("%.3f %.3f\n", times[false], times[true]);
     }
     return EXIT_SUCCESS;
