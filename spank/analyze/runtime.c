@@ -29,10 +29,17 @@ static bool is_named(const char *function, const char *const *all)
     return text_starts_with(function, "__") && is_named(function + 2, all);
 }
 
+// Each distribution builds Rust's library in a directory of its own.
+static bool is_rust_library_source(const char *file)
+{
+    return text_starts_with(file, "/rustc/") || strstr(file, "/library/core/src/") ||
+           strstr(file, "/library/std/src/") || strstr(file, "/library/alloc/src/");
+}
+
 static bool is_system_source(const char *file)
 {
     return text_starts_with(file, "/usr/include/") || strstr(file, "/include/c++/") ||
-           strstr(file, "/sysroot/usr/include/") || text_starts_with(file, "/rustc/");
+           strstr(file, "/sysroot/usr/include/") || is_rust_library_source(file);
 }
 
 // These are compiled into the program, so only their names tell them from its own functions.
