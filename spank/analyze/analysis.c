@@ -104,7 +104,8 @@ bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash
         core_load(&loaded, core, analysis->machine)) {
         merged = add_core(crash, &loaded);
         merged.event.start_ns = (int64_t)((uint64_t)analysis->step->start_time * 1000000000);
-        merged.threads = core_threads = copy_threads(&loaded);
+        core_threads = copy_threads(&loaded);
+        merged.threads = core_threads;
         merged.thread_count = loaded.other_threads.count;
     }
     crash = &merged;

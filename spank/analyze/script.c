@@ -113,7 +113,7 @@ static char *find_source(struct record *record, const struct batch_crash *crash)
     if (fd < 0 || fstat(fd, &status) || status.st_ctim.tv_sec > start.tv_sec ||
         (status.st_ctim.tv_sec == start.tv_sec && status.st_ctim.tv_nsec > start.tv_nsec))
         return NULL;
-    source_text_remember(&record->script_source, TAKE(path, NULL), &status);
+    source_text_remember(&record->script_source, path, &status);
     AUTO_FREE char *link = xasprintf("/proc/self/fd/%d", fd);
     return source_text_read(record, link);
 }

@@ -18,9 +18,9 @@ static int64_t mtime_us(const struct stat *status)
                      (uint64_t)status->st_mtim.tv_nsec / 1000);
 }
 
-void source_text_remember(struct record_source *source, char *path, const struct stat *status)
+void source_text_remember(struct record_source *source, const char *path, const struct stat *status)
 {
-    *source = (struct record_source){path, status->st_size, mtime_us(status)};
+    *source = (struct record_source){xstrdup(path), status->st_size, mtime_us(status)};
 }
 
 // Python ends a line at \n, \r\n or \r.

@@ -7,8 +7,9 @@
 
 #include "spank/record/record.h"
 
-// Notes what the file is like now. Takes over `path`.
-void source_text_remember(struct record_source *source, char *path, const struct stat *status);
+// Notes what the file is like now.
+void source_text_remember(struct record_source *source, const char *path,
+                          const struct stat *status);
 
 // The line without its indentation, for the caller to free. Null if the file cannot be read or has
 // changed, and for root if the record is another user's. `path` replaces the record's if not null.

@@ -22,7 +22,7 @@ teardown_file() {
 # run_case TARGET EDIT: prints the check's report.
 run_case() (
     trap - DEBUG # bats' tracing of each command would double the time
-    local release=${1%.*} folder options=()
+    local release=${1%.*} options=()
     cd "$(mktemp -d -p "$WORK")" && chmod 755 . || exit
     [[ $2 =~ ^(from|asking)\  ]] || from "$release"
     eval "$2" >&2 || exit

@@ -10,7 +10,7 @@ setup() {
 }
 
 check() {
-    run slurm-statecheck --json "${HISTORY[@]}" "$@" "$STATE"
+    run slurm-statecheck --json "${HISTORY[@]}" "$STATE"
 }
 
 watch() {
@@ -100,6 +100,7 @@ set_header() {
     assert_silent
 }
 
+# shellcheck disable=SC2030 # no other test reads this $output
 @test "a directory that plainly holds something else cannot be checked or repaired" {
     local path spool=$BATS_TEST_TMPDIR/slurmd
     mkdir -p "$spool"/{job00017,conf-cache}
@@ -115,7 +116,7 @@ set_header() {
 
 # run_remedy: runs the repair command of the last report, which must stand on one line.
 run_remedy() {
-    # shellcheck disable=SC2016 # the backticks are text
+    # shellcheck disable=SC2016,SC2031 # the backticks are text, and the caller has set $output
     run eval "$(grep -oP '`\Kslurm-statecheck repair[^`]*(?=`)' <<<"$output" | head -n 1)"
 }
 

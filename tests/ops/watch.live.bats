@@ -149,7 +149,7 @@ has_saved_since() {
     use_state 22.05
     run slurm-statecheck watch --memory "$disk/memory" --snapshots 1 --snapshot-dir "$disk" "$STATE"
     assert_output_has "no snapshots are being taken"
-    assert_equal "$(ls -A "$disk" | xargs)" "memory memory.last-save"
+    assert_equal "$(ls -A "$disk")" $'memory\nmemory.last-save'
     run cp /dev/zero "$disk/filler"
     use_damage invalid-job-state
     run slurm-statecheck watch --memory "$disk/memory" "$STATE"

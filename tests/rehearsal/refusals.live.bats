@@ -36,9 +36,9 @@ has_settled() {
 @test "each row of this release is critical, and each of another is judged as this slurmctld does" {
     local release name controller outcome edit expected faults=()
     release=$(slurm_version | cut -d. -f1,2)
-    cd "$BATS_TEST_TMPDIR"
     while IFS=$'\t' read -r name controller outcome edit; do
         [[ $controller == "$release".* || -n ${ALL_ROWS:-} ]] || continue
+        cd "$BATS_TEST_TMPDIR"
         corpus_case "$release" healthy case
         cd case
         eval "$edit"
@@ -50,7 +50,6 @@ has_settled() {
         echo "# $name: slurmctld $expected; rehearsal $outcome" >&3
         [[ $outcome == "$expected critical" || $outcome == "starts "* && $expected == starts ]] ||
             faults+=("$name")
-        cd ..
     done < <(tail -n +2 "$BATS_TEST_DIRNAME/refused-configurations.tsv")
     assert_equal "${faults[*]}" ""
 }

@@ -87,7 +87,7 @@ unit() {
 @test "the unit's user, options and environment are those of the start" {
     lua 'error(os.getenv("SITE") .. " " .. tostring(os.getenv("CALLER")) .. " " .. io.popen("id -run"):read())'
     unit User=slurm Environment=SITE=set "ExecStart=$SLURM_PREFIX/sbin/slurmctld -D"
-    CALLER=set rehearse
+    CALLER=present rehearse
     assert_refusal "set nil slurm"
 
     site_restore

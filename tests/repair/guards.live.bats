@@ -80,7 +80,7 @@ assert_refused() {
 
 # A damaged state of SlurmUser's, in a directory that only root may write to.
 use_state_of_slurm_user() {
-    rm -rf "$CLUSTER/var"
+    rm -rf "${CLUSTER:?}/var"
     corpus_case 22.05 job-state-hole "$CLUSTER/var"
     STATE=$CLUSTER/var/state
     remove_old_copies

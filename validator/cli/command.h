@@ -38,6 +38,7 @@ option_setter command_set_ignored;
 option_setter command_set_jobs;
 
 // Rows that several commands have. `request` is the member of `type` that is a subject_request.
+// NOLINTBEGIN(bugprone-macro-parentheses): offsetof takes no parentheses
 // clang-format off
 #define CONF_OPTION(type, request, help) \
     {"conf", 'f', "FILE", help, OPTION_TEXT(type, request.conf_path)}
@@ -64,6 +65,7 @@ option_setter command_set_jobs;
     {"controllers-stopped", 0, NULL, "promise that no slurmctld uses the state, where that "       \
      "cannot be checked", OPTION_FLAG(type, member)}
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Sets the members of *options that the command's rows name. Returns the operands, of which there
 // may be `most`, ended by null. Exits on --help, --version and bad usage.

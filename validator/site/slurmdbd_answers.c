@@ -82,7 +82,7 @@ int slurmdbd_read_cluster(struct slurmdbd *slurmdbd, char *text, struct error *e
 {
     VECTOR_PUSH(&slurmdbd->texts, text);
     for (char *line; (line = next_line(&text));) {
-        uint32_t protocol;
+        uint32_t protocol = 0;
         if (split_row(line, &protocol, NULL, 0, error) < 0)
             return -1;
         slurmdbd->has_cluster = true;

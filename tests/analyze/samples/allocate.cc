@@ -7,7 +7,9 @@
 
 struct Row {
     std::vector<double> cells;
-    Row() : cells(1ull << 44) {}
+    Row() : cells(1ull << 44)
+    {
+    }
 };
 
 int main(int, char **argv)

@@ -4,14 +4,15 @@
 #include <string>
 #include <vector>
 
-namespace core {
+namespace core
+{
 
 using Table = std::map<std::string, std::vector<std::pair<std::string, double>>>;
 
 __attribute__((noinline)) int count(Table *table, const std::vector<int> &cells)
 {
     if (cells.empty())
-        return cells.at(3);           // AT
+        return cells.at(3);          // AT
     return (*table)["cells"].size(); // MAP
 }
 

@@ -10,7 +10,7 @@
 struct partition_change;
 
 struct pending_pass {
-    bool knows_features; // false under a plugin by which nodes report features of their own
+    bool knows_features;  // false under a plugin by which nodes report features of their own
     bool enforces_limits; // EnforcePartLimits
     VECTOR(struct partition_change) partitions; // in the order of the saved ones
     qos_ids qos_above_max_time;

@@ -69,21 +69,22 @@ static void check_plugin(const struct plugin_pass *pass, const char *name)
     const bool is_slurms = conf_name_find(NAMES_PLUGINS, name, NULL);
     const bool is_here = pass->directories && plugin_dir_has(pass->directories, name);
     const bool files_decide = pass->directories && pass->is_installed;
+    // Its file exists, but slurmctld may not use it.
+    const bool is_forbidden =
+        verdict == NAME_RETIRED && conf_name_find(NAMES_PLUGINS, name, target);
     if (verdict == NAME_ACCEPTED) {
         if (files_decide && !is_here && pass->check->subject->is_live) {
             strbuf_printf(&why, "%s is not installed in %s. Install its package, or build it.",
                           name, pass->directories);
             report(pass, why.data);
         }
-    } else if (verdict == NAME_RETIRED && conf_name_find(NAMES_PLUGINS, name, target)) {
-        report(pass, why.data); // the file exists, but slurmctld may not use it
-    } else if (files_decide) {
+    } else if (files_decide && !is_forbidden) {
         if (verdict == NAME_UNHEARD_OF)
             strbuf_printf(&why, " There is no such plugin in %s.", pass->directories);
         if (!is_here)
             report(pass, why.data);
-    } else if (verdict == NAME_UNHEARD_OF || (is_here && !is_slurms) ||
-               names_may_be_added(target, verdict)) {
+    } else if (!is_forbidden && (verdict == NAME_UNHEARD_OF || (is_here && !is_slurms) ||
+                                 names_may_be_added(target, verdict))) {
         check_skip(pass->check, "the plugin %s, which must be built for Slurm %s", name,
                    target_name(target).text);
     } else {

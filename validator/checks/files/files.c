@@ -165,7 +165,8 @@ static bool is_taken_for_missing(const struct state_file *file, enum open_result
 {
     return open_result_is_absent(result) ||
            (result != OPEN_FAILED && file->kind == &kind_burst_buffers &&
-            target <= SKIPS_SHORT_BURST_BUFFERS_THROUGH && file->window.file_size < sizeof(uint32_t));
+            target <= SKIPS_SHORT_BURST_BUFFERS_THROUGH &&
+            file->window.file_size < sizeof(uint32_t));
 }
 
 static void check_file(const struct files_pass *pass, const struct state_kind *kind,

@@ -149,7 +149,8 @@ static char *undefined_part(const struct files_pass *pass, const struct reservat
                : NULL;
 }
 
-// Whether the target deletes the reservation. Then `held` is given what the reservation cannot keep.
+// Whether the target deletes the reservation. Then `held` is given what the reservation cannot
+// keep.
 static bool is_dropped(const struct files_pass *pass, const struct reservation *reservation,
                        struct strbuf *held)
 {
@@ -242,8 +243,7 @@ void check_job_reservations(struct job_pass *pass)
         if (!dropped.count || entry->base_state != JOB_PENDING)
             continue;
         const struct job *job = job_pass_reread(pass, entry->offset);
-        if (job && job->reservation &&
-            VECTOR_SEARCH(&dropped, &job->reservation, compare_names))
+        if (job && job->reservation && VECTOR_SEARCH(&dropped, &job->reservation, compare_names))
             check_report_job(pass->check, FINDING_JOB_RESERVATION_DROPPED, 0, job,
                              "The job waits for reservation %s, which the start deletes.",
                              job->reservation);
