@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The commands of installing.md and runbook.md, as written, with the Debian packages, systemd, a
-# journal and slurmdbd. The tests tell one story, in order. See `make check-packages`.
+# journal and slurmdbd. The tests build on each other, in order. See `make check-packages`.
 
 load machine
 load ../data/profiles/database
