@@ -88,14 +88,19 @@ PLACES = [("slurm.conf", "^NodeName=cn2 ", NODE_SETTINGS), ("slurm.conf", "^Part
           ("partitions.conf", "^PartitionName=", PARTITION_SETTINGS)]
 
 
+def quote(text):
+    """One word for the shell, in which @HERE@ stands for the site's directory."""
+    return '"$PWD"'.join(map(shlex.quote, text.split("@HERE@")))
+
+
 def append(file, *lines):
-    return f"printf '%s\\n' {' '.join(map(shlex.quote, lines))} >>{file}"
+    return f"printf '%s\\n' {' '.join(map(quote, lines))} >>{file}"
 
 
 def put(*settings):
     """Sets keys of slurm.conf, in place of the lines that had them."""
     return f"sed -i '{'; '.join('/^' + s.split('=')[0] + '=/d' for s in settings)}' slurm.conf; " \
-        + append("slurm.conf", *settings).replace("@HERE@", "'\"$PWD\"'")
+        + append("slurm.conf", *settings)
 
 
 def extend(file, line, words):
