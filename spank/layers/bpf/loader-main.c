@@ -161,16 +161,19 @@ static const char *load_best(struct probe_registry *registry, struct error *erro
     unsigned wanted = 0;
     if (choose_hooks(&wanted, error) < 0)
         return NULL;
-    unsigned hooks = fentry_may_deadlock() ? wanted & HOOK_LOCK : wanted;
+    const unsigned allowed = fentry_may_deadlock() ? wanted & HOOK_LOCK : wanted;
+    unsigned hooks = allowed;
     while (load(registry, hooks, error) < 0) {
-        if (!(hooks & (HOOK_UNMAP | HOOK_EARLY_EXIT)))
+        if (!hooks)
             return NULL;
-        hooks ^= hooks & HOOK_UNMAP ? HOOK_UNMAP : HOOK_EARLY_EXIT;
+        hooks = (hooks - 1) & allowed; // the next smaller set of them
     }
     static const char *const lacking[] = {
         [0] = "BPF works",
+        [HOOK_LOCK] = "BPF works, but " MISSES_UNLOADS,
         [HOOK_UNMAP] = WITHOUT_FENTRY MISSES_UNLOADS,
         [HOOK_EARLY_EXIT] = WITHOUT_FENTRY MISSES_EXITS,
+        [HOOK_LOCK | HOOK_EARLY_EXIT] = WITHOUT_FENTRY MISSES_EXITS ", and " MISSES_UNLOADS,
         [HOOK_UNMAP | HOOK_EARLY_EXIT] = WITHOUT_FENTRY MISSES_EXITS ", and " MISSES_UNLOADS,
     };
     return lacking[wanted & ~hooks];

@@ -79,14 +79,16 @@ INLINE uint64_t thread_pointer_of(struct task_struct *task)
 #error "no registers are defined for this architecture"
 #endif
 
+// bpf_get_current_task_btf and bpf_task_pt_regs, by number for libbpf's older headers. What they
+// point to can be read with no further call.
+static struct task_struct *(*const typed_current_task)(void) = (void *)158;
+static const uint64_t *(*const typed_registers_of)(struct task_struct *) = (void *)175;
+
 // The address of the registers saved on entry to the kernel, or 0 for a 32-bit process.
 GLOBAL uint64_t find_registers(void)
 {
     if (bpf_core_enum_value_exists(enum bpf_func_id, BPF_FUNC_task_pt_regs)) {
-        // By number, for libbpf's older headers: bpf_get_current_task_btf and bpf_task_pt_regs.
-        void *(*const task)(void) = (void *)158;
-        uint64_t (*const registers_of)(void *) = (void *)175;
-        const uint64_t pointer = registers_of(task());
+        const uint64_t *pointer = typed_registers_of(typed_current_task());
         const uint64_t saved = read_word((uint64_t)&pointer); // a mere number, to the verifier
         return are_user_registers(saved) ? saved : 0;
     }

@@ -89,11 +89,14 @@ GLOBAL int note_unload(uint64_t address)
     return 0;
 }
 
-GLOBAL int is_in_loader(uint64_t memory_map, uint64_t pc)
+// This runs for every change of any process's mappings, so it reads through typed pointers.
+INLINE int was_called_by_loader(void)
 {
-    uint64_t entries[AUXILIARY_ENTRIES][2];
-    bpf_probe_read_kernel(entries, sizeof entries,
-                          (void *)memory_map + FIELD_OFFSET(struct mm_struct, saved_auxv));
+    struct task_struct *task = typed_current_task();
+    const uint64_t pc = typed_registers_of(task)[SAVED_PC];
+    uint64_t offset = FIELD_OFFSET(struct mm_struct, saved_auxv);
+    OPAQUE(offset); // libbpf cannot relocate a load of a part of the array
+    const uint64_t(*entries)[2] = (void *)task->mm + offset;
 #pragma unroll
     for (int i = 0; i < AUXILIARY_ENTRIES; i++)
         if (entries[i][0] == AT_BASE)
@@ -117,9 +120,8 @@ GLOBAL uint64_t find_file_area(uint64_t memory_map, uint64_t address)
 // one only if the dynamic loader made the call.
 INLINE void note_unloads_of_call(uint64_t memory_map)
 {
-    const uint64_t saved = find_registers();
-    if (!saved || read_word(saved + SAVED_CALL * 8) != CALL_MUNMAP ||
-        !is_in_loader(memory_map, read_word(saved + SAVED_PC * 8)))
+    const uint64_t saved = was_called_by_loader() ? find_registers() : 0;
+    if (!saved || read_word(saved + SAVED_CALL * 8) != CALL_MUNMAP)
         return;
     uint64_t address = read_word(saved + SAVED_FIRST_ARGUMENT * 8);
     for (int i = 0; i < MOST_UNLOADED_AREAS && is_unmapping(address); i++) {
