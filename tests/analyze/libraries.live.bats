@@ -24,10 +24,12 @@ copy_libraries() {
 @test "a call into an unloaded library names the last one at that address, and its function" {
     needs_unloads
     copy_libraries
+    local plugin
+    plugin=$(realpath "$WORK/plugin.so")
     step unload true ./earlier.so ./plugin.so
-    assert_crash '[.cause, (.modules[0] | .path, .unloaded)]' "[\"call-into-unmapped\",\"$WORK/plugin.so\",true]"
+    assert_crash '[.cause, (.modules[0] | .path, .unloaded)]' "[\"call-into-unmapped\",\"$plugin\",true]"
     assert_stack 'work main *'
-    assert_reported "It called code of $WORK/plugin.so"
+    assert_reported "It called code of $plugin"
 }
 
 @test "an unloaded library that was then deleted or rewritten is named, but not its function" {

@@ -5,6 +5,7 @@ tests_rehearsal_parsers_test_LDADD = validator/libstatecheck.a $(UNIT_LIBS)
 endif
 
 REHEARSAL_BATS = tests/rehearsal/accounting.live.bats tests/rehearsal/outcomes.live.bats \
+	tests/rehearsal/refusals.bats \
 	tests/rehearsal/refusals.live.bats tests/rehearsal/seal.live.bats tests/rehearsal/sites.live.bats
 TESTS += $(REHEARSAL_BATS)
 EXTRA_DIST += $(REHEARSAL_BATS) tests/bench/rehearsal tests/rehearsal/agreement \
