@@ -1,6 +1,7 @@
 """Compares the rehearsal and the plain check with a real start, for each edit of edits.py.
 
-Run it through `agreement`, which builds the site. It prints each disagreement, and fails if there is one.
+Run it through `agreement`, which builds the site.
+It prints each disagreement, and fails if there is one.
 """
 
 import argparse
@@ -29,8 +30,13 @@ def shell(command):
 def jobs_that_stopped():
     """Returns None if the controller cannot be asked."""
     try:
-        answer = subprocess.run(["squeue", "--all", "--noheader", "--states=running", "--format=%A"],
-                                capture_output=True, text=True, timeout=20, check=True)
+        answer = subprocess.run(
+            ["squeue", "--all", "--noheader", "--states=running", "--format=%A"],
+            capture_output=True,
+            text=True,
+            timeout=20,
+            check=True,
+        )
     except subprocess.SubprocessError:
         return None
     return sorted(RUNNING_JOBS - set(map(int, answer.stdout.split())))
@@ -40,8 +46,14 @@ def start_really():
     """Starts slurmctld unsealed, beside the site's slurmdbd."""
     log = SITE / "log/real.out"
     with log.open("w") as output:
-        controller = subprocess.Popen(["slurmctld", "-D", "-v"], cwd="/", stdin=subprocess.DEVNULL, stdout=output,
-                                      stderr=output, start_new_session=True)
+        controller = subprocess.Popen(
+            ["slurmctld", "-D", "-v"],
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
     deadline = time.monotonic() + SECONDS_TO_START
     is_ready = False
     while controller.poll() is None and time.monotonic() < deadline:
@@ -57,18 +69,33 @@ def start_really():
     controller.wait()
     if status is None:
         return {"outcome": "starts" if is_ready else "hangs", "stopped": stopped}
-    errors = [line for line in log.read_text(errors="replace").splitlines() if "fatal" in line or "error" in line]
+    errors = [
+        line
+        for line in log.read_text(errors="replace").splitlines()
+        if "fatal" in line or "error" in line
+    ]
     return {"outcome": "crashes" if status < 0 else "refuses", "said": errors[-1:]}
 
 
 def statecheck(user, *words):
-    command = ["setpriv", f"--reuid={user}", f"--regid={user}", "--init-groups", "slurm-statecheck", *words, "--json"]
+    command = [
+        "setpriv",
+        f"--reuid={user}",
+        f"--regid={user}",
+        "--init-groups",
+        "slurm-statecheck",
+        *words,
+        "--json",
+    ]
     return json.loads(subprocess.run(command, cwd="/", stdout=subprocess.PIPE, check=False).stdout)
 
 
 def alarms(report):
-    return [f"{finding['code']}: {finding['message']}" for finding in report["findings"]
-            if finding["effect"] in ("refuses-to-start", "crashes", "unknown")]
+    return [
+        f"{finding['code']}: {finding['message']}"
+        for finding in report["findings"]
+        if finding["effect"] in ("refuses-to-start", "crashes", "unknown")
+    ]
 
 
 def faults(real, plain, rehearsed):
@@ -78,9 +105,16 @@ def faults(real, plain, rehearsed):
         return
     rehearsal = rehearsed.get("rehearsal", {})
     if rehearsal.get("outcome") != real["outcome"]:
-        yield f"the rehearsal says {rehearsal.get('outcome')}: {rehearsal.get('message') or alarms(rehearsed)}"
+        yield (
+            f"the rehearsal says {rehearsal.get('outcome')}:"
+            f" {rehearsal.get('message') or alarms(rehearsed)}"
+        )
     elif real.get("stopped") is not None:
-        changed = {job["job_id"] for job in rehearsal["jobs_changed"] if not (job["to"] or "").startswith("RUNNING")}
+        changed = {
+            job["job_id"]
+            for job in rehearsal["jobs_changed"]
+            if not (job["to"] or "").startswith("RUNNING")
+        }
         if sorted(changed & RUNNING_JOBS) != real["stopped"]:
             yield f"the rehearsal changes {rehearsal['jobs_changed']}"
 
@@ -95,7 +129,9 @@ def parse_arguments():
     parser.add_argument("--count", type=int, default=300)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", type=int, nargs="+", metavar="NUMBER", help="just these edits")
-    parser.add_argument("--cache", type=pathlib.Path, help="a file in which to keep what slurmctld did")
+    parser.add_argument(
+        "--cache", type=pathlib.Path, help="a file in which to keep what slurmctld did"
+    )
     parser.add_argument("--plain", action="store_true", help="judge only the plain check")
     return parser.parse_args()
 
@@ -112,7 +148,11 @@ def main():
         plain = statecheck("root")
         # SlurmUser cannot stand in for root where only root may read a file.
         user = "slurm" if number % 4 >= 2 and "chmod" not in edit else "root"
-        rehearsed = None if arguments.plain else statecheck(user, "rehearse", "--hang-after", str(SECONDS_TO_START))
+        rehearsed = (
+            None
+            if arguments.plain
+            else statecheck(user, "rehearse", "--hang-after", str(SECONDS_TO_START))
+        )
         key = f"{version} {edit}"
         real = cache.get(key) or start_really()
         if arguments.cache and key not in cache:
@@ -120,11 +160,17 @@ def main():
                 print(json.dumps([key, real]), file=file)
 
         counts["edits"] += 1
-        counts[f"{'harmless' if is_harmless else 'other'} edits where slurmctld {real['outcome']}"] += 1
-        counts["failed starts that the plain check foresees"] += real["outcome"] != "starts" and bool(alarms(plain))
+        counts[
+            f"{'harmless' if is_harmless else 'other'} edits where slurmctld {real['outcome']}"
+        ] += 1
+        counts["failed starts that the plain check foresees"] += real[
+            "outcome"
+        ] != "starts" and bool(alarms(plain))
         for fault in faults(real, plain, rehearsed):
             counts["disagreements"] += 1
-            print(f"edit {number}, as {user}: {edit}\n  slurmctld: {real}\n  but {fault}", flush=True)
+            print(
+                f"edit {number}, as {user}: {edit}\n  slurmctld: {real}\n  but {fault}", flush=True
+            )
     print(f"Slurm {version}, seed {arguments.seed}")
     for name in sorted({*counts, "disagreements"}):
         print(f"{counts[name]:5} {name}")
