@@ -96,6 +96,7 @@ fi
 %{helperdir}/crashlog-analyze
 %{helperdir}/crashlog-bpf
 %{helperdir}/crashlog-record
+%{helperdir}/crashlog-relay
 %{helperdir}/crashlog-watch
 %{_mandir}/man8/crashlog.8*
 %{sampledir}/crashlog-plugstack.conf

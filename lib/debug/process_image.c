@@ -25,7 +25,8 @@ bool process_image_read(const struct process_image *image, uint64_t address, voi
                         size_t length)
 {
     for (size_t done = 0, count; done < length; done += count)
-        if (!(count = read_some(image, address + done, (char *)bytes + done, length - done)))
+        if (!(count = read_some(image, address + done, (char *)bytes + done, length - done)) &&
+            !(image->fetch && image->fetch(image->context, address + done)))
             return false;
     return true;
 }

@@ -45,6 +45,9 @@ struct process_image {
     size_t mapping_count;
     struct memory_piece *memory; // in any order
     size_t memory_count;
+    // If set, it is asked to add a piece that holds an address, and returns whether it did.
+    bool (*fetch)(void *context, uint64_t address);
+    void *context;
 };
 
 // Copies bytes of the process's memory. Returns false unless the image has all of them.

@@ -17,7 +17,7 @@ enum {
     RED_ZONE = 128
 };
 
-static int read_state(struct thread_state *state, pid_t thread, struct error *error)
+int stopped_thread_read_state(struct thread_state *state, pid_t thread, struct error *error)
 {
     uint64_t registers[MACHINE_CORE_REGISTERS] = {0};
     struct iovec room = {registers, sizeof registers};
@@ -56,7 +56,7 @@ static void add_mapping(struct stopped_thread *stopped, const char *line)
     VECTOR_PUSH(&stopped->mappings, mapping);
 }
 
-static int read_mappings(struct stopped_thread *stopped, pid_t thread, struct error *error)
+int stopped_thread_read_mappings(struct stopped_thread *stopped, pid_t thread, struct error *error)
 {
     AUTO_FREE char *maps = xasprintf("/proc/%d/maps", thread);
     AUTO_FREE char *root = xasprintf("/proc/%d/root", thread);
@@ -95,7 +95,8 @@ static void read_stack(struct stopped_thread *stopped, pid_t thread)
 
 int stopped_thread_read(struct stopped_thread *stopped, pid_t thread, struct error *error)
 {
-    if (read_state(&stopped->state, thread, error) || read_mappings(stopped, thread, error))
+    if (stopped_thread_read_state(&stopped->state, thread, error) ||
+        stopped_thread_read_mappings(stopped, thread, error))
         return -1;
     read_stack(stopped, thread);
     return 0;

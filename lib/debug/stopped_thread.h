@@ -23,4 +23,8 @@ struct stopped_thread {
 // Free *stopped whether or not this fails.
 int stopped_thread_read(struct stopped_thread *stopped, pid_t thread, struct error *error);
 
+// The parts of that. For the mappings, the thread need not be stopped.
+int stopped_thread_read_state(struct thread_state *state, pid_t thread, struct error *error);
+int stopped_thread_read_mappings(struct stopped_thread *stopped, pid_t thread, struct error *error);
+
 void stopped_thread_free(struct stopped_thread *stopped);

@@ -12,6 +12,7 @@ enum thread_state_flag {
     THREAD_HAS_CODE = 1 << 0,
     THREAD_HAS_ADDRESS = 1 << 1,
     THREAD_HAS_REGISTERS = 1 << 2,
+    THREAD_WAS_RUNNING = 1 << 3, // and not waiting in a system call
 };
 
 // In DWARF's order. x86-64: rax rdx rcx rbx rsi rdi rbp rsp r8-r15 rip. aarch64: x0-x30 sp.

@@ -8,6 +8,11 @@
 #include "lib/debug/cfi.h"
 #include "lib/debug/paths.h"
 #include "lib/debug/process_image.h"
+#include "lib/text.h"
+
+enum {
+    LARGEST_FRAME = 64 * 1024 // of those in Go's runtime
+};
 
 struct walk {
     const struct machine *machine;
@@ -106,6 +111,22 @@ static bool is_trampoline(const struct walk *walk, Dwarf_Frame *frame)
     return marked || (walk->after_call && mapping && mapping->is_vdso);
 }
 
+// Go's runtime calls a function on a stack of its own, of which the unwind tables say nothing. The
+// frame pointer still points into the caller's stack.
+static bool leave_go_system_stack(struct walk *walk, const struct code_place *place)
+{
+    const uint64_t fp = walk->state.registers[walk->machine->fp];
+    if (fp - walk->state.sp < LARGEST_FRAME ||
+        !process_image_read(walk->image, fp, &(uint64_t){0}, sizeof(uint64_t)))
+        return false;
+    const struct symbol_chain *chain = code_place_symbols(place);
+    const char *name = chain ? chain->links.items[0].function : NULL;
+    if (!name || !text_starts_with(name, "runtime.systemstack"))
+        return false;
+    walk->state.sp = fp;
+    return true;
+}
+
 // Notes the current frame and moves to its caller. Returns false at the end of what can be known.
 static bool step(struct walk *walk)
 {
@@ -127,6 +148,8 @@ static bool step(struct walk *walk)
     memcpy(noted->registers, before.registers, sizeof noted->registers);
     walk->after_call = true;
     const bool has_run = is_code(walk, before.pc) && !(place.mapping && place.mapping->unloaded_ns);
+    if (leave_go_system_stack(walk, &place))
+        return step_by_frame_pointer(walk);
     if (!frame)
         return !after_call && !has_run ? step_from_entry(walk) : step_by_frame_pointer(walk);
     const enum cfi_result result = cfi_step(walk->machine, walk->image, frame, &walk->state);

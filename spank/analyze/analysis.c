@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/analyze/analysis.h"
 
+#include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "lib/debug/core_load.h"
@@ -9,11 +11,15 @@
 #include "spank/analyze/cause.h"
 #include "spank/analyze/core-locate.h"
 #include "spank/analyze/cpu.h"
+#include "spank/analyze/failure.h"
+#include "spank/analyze/libraries/mpi.h"
 #include "spank/analyze/overwritten.h"
 #include "spank/analyze/process.h"
 #include "spank/analyze/script.h"
 #include "spank/analyze/signature.h"
 #include "spank/analyze/threads.h"
+#include "spank/analyze/waiting.h"
+#include "spank/protocol/rank.h"
 #include "spank/record/facts.h"
 
 enum {
@@ -86,9 +92,60 @@ static struct thread_end end_of(const struct event *event)
         .is_self_sent = event->sender.origin == EVENT_FROM_SELF,
         .fault = event->fault,
         .fault_role = event->kind == EVENT_HANDLED_FAULT ? FAULT_IS_CAUSE
-                      : event->kind == EVENT_OOM_KILLED  ? FAULT_IS_UNRELATED
-                                                         : FAULT_MAY_BE_CAUSE,
+                      : event->kind == EVENT_OOM_KILLED || event->kind == EVENT_HUNG_HANDLER
+                          ? FAULT_IS_UNRELATED
+                          : FAULT_MAY_BE_CAUSE,
     };
+}
+
+static int open_root_if_alive(const struct event *event)
+{
+    AUTO_FREE char *path = xasprintf("/proc/%u/root", event->pid);
+    return event->flags & EVENT_IS_ALIVE ? open(path, O_PATH | O_CLOEXEC) : -1;
+}
+
+// A script's processes are no ranks, unless a launcher has made them so.
+static void settle_rank(struct record *record, const struct event_step *step,
+                        const struct batch_crash *crash)
+{
+    const uint32_t step_id =
+        step->occasion == EVENT_AT_REQUEST ? crash->event.step_id : step->step_id;
+    const bool has_launcher =
+        rank_from_launcher(crash->environment.bytes, crash->environment.length) != EVENT_NONE;
+    if (!has_launcher && (step_id >= EVENT_STEP_INTERACTIVE || record->activity.supervising))
+        record->rank = RECORD_UNKNOWN;
+    if (record->rank >= 0 &&
+        (record->kind == KIND_STACK || crash->event.flags & EVENT_HAS_LAUNCHER))
+        record->ranks = xasprintf("%" PRId64, record->rank);
+}
+
+// For a process that failed, or whose stack was taken. MPI_Abort has its own rank killed too.
+static void explain_other(struct analysis *analysis, const struct batch_crash *crash,
+                          const struct unwound *stack, struct record *record)
+{
+    const bool has_failed = crash->event.kind == EVENT_FAILED ||
+                            (analysis->step->occasion == EVENT_AT_KILL && mpi_is_aborting(record));
+    record->kind = has_failed ? KIND_FAILURE : KIND_STACK;
+    if (!has_failed) {
+        mpi_drop_inner_frames(record);
+        record->exit_code = RECORD_UNKNOWN;
+    }
+    AUTO_FREE char *script_line = script_describe(record, crash, stack, &analysis->objects);
+    if (has_failed) {
+        failure_explain(record, crash, stack, &analysis->objects);
+        signature_assign(record, script_line);
+    } else {
+        waiting_describe(record, analysis->step, crash, analysis->machine, &analysis->objects);
+    }
+    settle_rank(record, analysis->step, crash);
+}
+
+static void add_hung_handler(struct record *record)
+{
+    free(TAKE(record->evidence,
+              xasprintf("%s Its signal handler had not ended after %d s, so the process still ran.",
+                        record->evidence, EVENT_HUNG_SECONDS)));
+    record->core.reason = xstrdup("the process had not ended");
 }
 
 bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash,
@@ -96,7 +153,10 @@ bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash
 {
     if (crash->event.kind == EVENT_ADDRESS_LIMIT && !cause_is_at_address_limit(&crash->event))
         return false;
-    AUTO_CLOSE int core = core_locate(&record->core, analysis->step, crash, &analysis->pattern);
+    const bool has_crashed_and_ended = crash->event.kind < EVENT_HUNG_HANDLER;
+    AUTO_CLOSE int core = has_crashed_and_ended ? core_locate(&record->core, analysis->step, crash,
+                                                              &analysis->pattern)
+                                                : -1;
     AUTO(core_load_free) struct loaded_core loaded = {0};
     AUTO_FREE struct event_thread *core_threads = NULL;
     struct batch_crash merged = *crash;
@@ -108,6 +168,9 @@ bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash
         merged.threads = core_threads;
         merged.thread_count = loaded.other_threads.count;
     }
+    AUTO_CLOSE int root = open_root_if_alive(&crash->event);
+    if (root >= 0)
+        merged.image.root.fd = root;
     crash = &merged;
 
     facts_from_event(record, crash);
@@ -123,8 +186,16 @@ bool analysis_explain(struct analysis *analysis, const struct batch_crash *crash
     unwind(&stack, analysis->machine, &analysis->objects, &crash->image, &end);
     facts_set_signal(record, &crash->event, &stack.origin);
     backtrace_describe(record, &stack, &analysis->objects, crash);
+    if (crash->event.kind > EVENT_HUNG_HANDLER) {
+        explain_other(analysis, crash, &stack, record);
+        return true;
+    }
+    if (crash->event.kind == EVENT_HUNG_HANDLER && !stack.origin.number) // it has returned
+        return false;
     AUTO_FREE char *script_line = script_describe(record, crash, &stack, &analysis->objects);
     cause_explain(record, crash, &stack, &analysis->objects);
+    if (crash->event.kind == EVENT_HUNG_HANDLER)
+        add_hung_handler(record);
     threads_describe(record, crash, &stack, analysis->machine, &analysis->objects);
     signature_assign(record, script_line);
     advice_fit_language(record, crash);

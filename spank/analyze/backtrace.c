@@ -6,9 +6,9 @@
 #include "lib/cleanup.h"
 #include "lib/debug/loaded_header.h"
 #include "lib/debug/paths.h"
+#include "spank/analyze/libraries/runtime.h"
 #include "spank/analyze/overwritten.h"
 #include "spank/analyze/process.h"
-#include "spank/analyze/runtime.h"
 
 struct record_module *backtrace_module(struct record *record, const char *path,
                                        const struct object_file *object)

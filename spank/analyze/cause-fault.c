@@ -8,7 +8,7 @@
 #include "lib/number.h"
 #include "lib/text.h"
 #include "spank/analyze/cause-rules.h"
-#include "spank/analyze/runtime.h"
+#include "spank/analyze/libraries/runtime.h"
 
 #define CHECK_BOUNDS                                                                              \
     "Check the indexes and pointers in your own function nearest the top of the stack, or build " \

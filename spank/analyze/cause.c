@@ -9,9 +9,9 @@
 #include "lib/text.h"
 #include "spank/analyze/backtrace.h"
 #include "spank/analyze/cause-rules.h"
-#include "spank/analyze/exception.h"
+#include "spank/analyze/libraries/exception.h"
+#include "spank/analyze/libraries/runtime.h"
 #include "spank/analyze/overwritten.h"
-#include "spank/analyze/runtime.h"
 
 #define SIZE(bytes) (number_format_size(bytes).text)
 #define CHECK_SIZE "Check the size that it asked for, and the job's memory limits."

@@ -11,6 +11,7 @@
 #include "lib/text.h"
 #include "spank/analyze/analysis.h"
 #include "spank/analyze/report.h"
+#include "spank/analyze/waiting.h"
 #include "spank/record/assemble.h"
 
 enum {
@@ -25,8 +26,10 @@ static void drop_outer_frames(struct record *record)
                                        ? &record->script_frames
                                        : &record->frames;
     record_frames_truncate(frames, frames->count / 2);
-    VECTOR_FOREACH(thread, &record->threads)
+    VECTOR_FOREACH(thread, &record->threads) {
         record_frames_truncate(&thread->frames, thread->frames.count / 2);
+        record_frames_truncate(&thread->script_frames, thread->script_frames.count / 2);
+    }
 }
 
 static void write_record(uint32_t serial, struct record *record)
@@ -81,6 +84,34 @@ static void analyze(const struct batch *batch)
     VECTOR_FREE(&to_copy);
 }
 
+// One process of each sort stands for the rest. The steps of a request stay apart.
+static void analyze_stacks(const struct batch *batch)
+{
+    AUTO(analysis_end) struct analysis analysis = analysis_begin(&batch->step);
+    AUTO(assembly_free) struct assembly distinct = {0};
+    VECTOR(const struct event *) events = {0};
+    for (size_t i = 0; i < batch->step.count; i++) {
+        const struct event *event = &batch->crashes[i].event;
+        AUTO_RECORD struct record record = record_init();
+        analysis_explain(&analysis, &batch->crashes[i], &record);
+        size_t like = 0;
+        while (like < events.count &&
+               (events.items[like]->step_id != event->step_id ||
+                strcmp(distinct.records.items[like].signature, record.signature) != 0))
+            like++;
+        if (like < events.count) {
+            waiting_merge(&distinct.records.items[like], &record);
+            printf("{\"serial\":%u,\"ignore\":true}\n", event->serial);
+        } else {
+            VECTOR_PUSH(&events, event);
+            VECTOR_PUSH(&distinct.records, TAKE(record, record_init()));
+        }
+    }
+    for (size_t i = 0; i < events.count; i++)
+        write_record(events.items[i]->serial, &distinct.records.items[i]);
+    VECTOR_FREE(&events);
+}
+
 static void report(const struct batch *batch, const char *store)
 {
     AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", BATCH_ANALYSES_FD);
@@ -111,6 +142,8 @@ int main(int argc, char **argv)
     }
     if (reporting)
         report(&batch, store);
+    else if (batch.step.occasion)
+        analyze_stacks(&batch);
     else
         analyze(&batch);
     batch_free(&batch);

@@ -4,98 +4,30 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "lib/function_name.h"
 #include "lib/number.h"
 #include "lib/text.h"
-#include "spank/analyze/runtime.h"
+#include "spank/analyze/libraries/runtime.h"
 #include "spank/record/describe.h"
 #include "spank/record/group.h"
+#include "spank/record/lines.h"
 #include "spank/record/source-text.h"
 #include "spank/record/stack.h"
 
-#define PREFIX "crashlog: "
-
 enum {
-    // No node knows whether the others crashed too, so each goes by its place in the step.
-    DETAILED_NODES = 4,
-    SPEAKING_NODES = 32,
-
     BRIEF_GROUPS = 3,
     BRIEF_PROCESSES = 3,
     BRIEF_FRAMES = 8,
     BRIEF_THREADS = 3,
     MOST_MESSAGES = 2,
-    LONGEST_NAME = 80,
-    DEEPEST_INDENT = 4,
-    WIDTH = 160 - (sizeof PREFIX - 1),
-    LONGEST_TEXT = 1000, // which is then broken into lines
-    ROOM = 8 * 1024      // for frames; with the longest other lines, within the plugin's 16 KiB
+    ROOM = 8 * 1024 // for frames; with the longest other lines, within the plugin's 16 KiB
 };
-
-// The most bytes, up to `longest`, that end between two characters.
-static size_t whole_characters(const char *text, size_t longest)
-{
-    while (longest > 0 && (text[longest] & 0xc0) == 0x80)
-        longest--;
-    return longest;
-}
-
-static void shorten(struct strbuf *text, size_t longest)
-{
-    if (text->length <= longest)
-        return;
-    strbuf_truncate(text, whole_characters(text->data, longest));
-    strbuf_puts(text, "...");
-}
-
-// Breaks a long text at spaces where it can, and indents the further lines.
-static void add_lines(struct strbuf *out, const char *text)
-{
-    const size_t own_indent = MIN(strspn(text, " "), DEEPEST_INDENT);
-    for (size_t indent = own_indent; *(text += strspn(text, " ")); indent = own_indent + 2) {
-        size_t length = strlen(text);
-        if (indent + length > WIDTH) {
-            const char *space = memrchr(text, ' ', WIDTH - indent + 1);
-            length = space ? (size_t)(space - text) : whole_characters(text, WIDTH - indent);
-        }
-        strbuf_printf(out, PREFIX "%*s%.*s\n", (int)indent, "", (int)length, text);
-        text += length;
-    }
-}
-
-static void say(struct strbuf *out, const char *format, ...) PRINTF_LIKE(2);
-
-static void say(struct strbuf *out, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    AUTO_FREE char *raw = xvasprintf(format, arguments);
-    va_end(arguments);
-    AUTO_STRBUF struct strbuf line = {0};
-    text_escape(&line, raw, strlen(raw));
-    shorten(&line, LONGEST_TEXT);
-    add_lines(out, strbuf_text(&line));
-}
-
-static void add_frame(struct strbuf *out, const struct record_frame *frame)
-{
-    AUTO_STRBUF struct strbuf name = {0};
-    struct record_frame shown = *frame;
-    if (frame->function) {
-        AUTO_FREE char *brief = function_name_shorten(frame->function);
-        strbuf_puts(&name, brief);
-        shorten(&name, LONGEST_NAME);
-        shown.function = name.data;
-    }
-    describe_frame(out, &shown);
-}
 
 static void add_headline(struct strbuf *line, const struct crash_group *group)
 {
     const struct record *first = group->members.items[0];
     AUTO_STRBUF struct strbuf program = {0};
     strbuf_puts(&program, describe_program(first));
-    shorten(&program, 64);
+    lines_shorten(&program, 64);
     strbuf_printf(line, "%s crashed, ", program.data);
     group_describe(line, group);
     strbuf_printf(line, ": %s, ", record_cause_names[first->cause]);
@@ -103,7 +35,7 @@ static void add_headline(struct strbuf *line, const struct crash_group *group)
     const struct record_frame *culprit = describe_culprit(first);
     if (culprit && (culprit->language || first->culprit_frame >= 0)) {
         strbuf_puts(line, " in ");
-        add_frame(line, culprit);
+        lines_add_frame(line, culprit);
     }
 }
 
@@ -112,7 +44,7 @@ static void say_script_line(struct strbuf *out, const struct record *record)
     const struct record_frame *frame = describe_script_culprit(record);
     AUTO_FREE char *text = source_text_read(record, NULL);
     if (text)
-        say(out, "  %s:%" PRId64 ": %s", basename(frame->file), frame->line, text);
+        lines_say(out, "  %s:%" PRId64 ": %s", basename(frame->file), frame->line, text);
 }
 
 static void say_entries(struct strbuf *out, const struct merged_stack *stack, size_t first,
@@ -121,10 +53,10 @@ static void say_entries(struct strbuf *out, const struct merged_stack *stack, si
     for (size_t i = first; i < end && out->length < ROOM; i++) {
         const struct stack_entry *entry = &stack->items[i];
         AUTO_STRBUF struct strbuf line = {0};
-        add_frame(&line, entry->frame);
+        lines_add_frame(&line, entry->frame);
         if (entry->times > 1)
             strbuf_printf(&line, ", %zu times", entry->times);
-        say(out, "    #%zu %s%s", i, line.data, entry->frame->inlined ? ", inlined" : "");
+        lines_say(out, "    #%zu %s%s", i, line.data, entry->frame->inlined ? ", inlined" : "");
     }
 }
 
@@ -143,12 +75,12 @@ static void say_brief_frames(struct strbuf *out, const struct merged_stack *stac
     if (own >= first + BRIEF_FRAMES) {
         room /= 2;
         say_entries(out, stack, first, first + room);
-        say(out, "    ...");
+        lines_say(out, "    ...");
         first = own - 1;
     }
     say_entries(out, stack, first, MIN(end, first + room));
     if (first + room < end)
-        say(out, "    ... and %zu more", end - first - room);
+        lines_say(out, "    ... and %zu more", end - first - room);
 }
 
 static void say_frames(struct strbuf *out, const struct record *record, bool full)
@@ -159,13 +91,13 @@ static void say_frames(struct strbuf *out, const struct record *record, bool ful
     else
         say_brief_frames(out, &stack, stack_index(&stack, describe_culprit(record)));
     if (full && out->length >= ROOM)
-        say(out, "    ... and any further frames");
+        lines_say(out, "    ... and any further frames");
     if (record->script_note)
-        say(out, "  %s", record->script_note);
+        lines_say(out, "  %s", record->script_note);
     AUTO_STRBUF struct strbuf names = {0};
     describe_missing_names(&names, record);
     if (names.length)
-        say(out, "  %s", names.data);
+        lines_say(out, "  %s", names.data);
 }
 
 static void say_threads(struct strbuf *out, const struct record *record, bool full)
@@ -173,14 +105,14 @@ static void say_threads(struct strbuf *out, const struct record *record, bool fu
     AUTO_STRBUF struct strbuf use = {0};
     describe_concurrent_use(&use, record);
     if (use.length)
-        say(out, "  %s", use.data);
+        lines_say(out, "  %s", use.data);
     for (size_t i = 0; i < record->threads.count && record->threads.items[i].in_library &&
                        (full || i < BRIEF_THREADS) && out->length < ROOM;
          i++) {
         AUTO_STRBUF struct strbuf line = {0};
         describe_thread(&line, record, &record->threads.items[i]);
-        shorten(&line, WIDTH - DEEPEST_INDENT - strlen("..."));
-        say(out, "    %s", line.data);
+        lines_shorten(&line, LINES_WIDTH - LINES_DEEPEST_INDENT - strlen("..."));
+        lines_say(out, "    %s", line.data);
     }
 }
 
@@ -192,13 +124,13 @@ static void say_core(struct strbuf *out, const struct crash_group *group)
     // A job's private /tmp is closed to its user from the outside, yet the core is there.
     describe_core(&line, record, record->core.temporary ? record->core.status : status);
     if (record->core.path && group->members.count > 1 && record->rank >= 0)
-        say(out, "  core of rank %" PRId64 ": %s", record->rank, line.data);
+        lines_say(out, "  core of rank %" PRId64 ": %s", record->rank, line.data);
     else
-        say(out, "  core: %s", line.data);
+        lines_say(out, "  core: %s", line.data);
     if (record->core.command)
-        say(out, "    On %s, run: %s", record->node, record->core.command);
+        lines_say(out, "    On %s, run: %s", record->node, record->core.command);
     if (record->core.advice)
-        say(out, "    %s", record->core.advice);
+        lines_say(out, "    %s", record->core.advice);
 }
 
 static void say_sizes(struct strbuf *out, const struct record *record)
@@ -222,7 +154,7 @@ static void say_sizes(struct strbuf *out, const struct record *record)
                       number_format_size((uint64_t)sizes[i].bytes).text);
     }
     if (line.length)
-        say(out, "  memory: %s", line.data);
+        lines_say(out, "  memory: %s", line.data);
 }
 
 // One corrupt heap can be noticed in several ways.
@@ -236,7 +168,7 @@ static void say_messages(struct strbuf *out, const struct crash_group *group)
             if (!strcmp(said[i], message))
                 message = NULL;
         if (message && count < MOST_MESSAGES)
-            say(out, "  \"%s\"", said[count++] = message);
+            lines_say(out, "  \"%s\"", said[count++] = message);
     }
 }
 
@@ -245,7 +177,7 @@ static void say_first_rank(struct strbuf *out, const struct crash_group *group)
     const struct record *first = group->members.items[0];
     AUTO_STRBUF struct strbuf ranks = {0};
     if (first->rank >= 0 && group_fold(&ranks, group, GROUP_RANKS) > 1)
-        say(out, "  first here: rank %" PRId64 ", pid %" PRId64, first->rank, first->pid);
+        lines_say(out, "  first here: rank %" PRId64 ", pid %" PRId64, first->rank, first->pid);
 }
 
 static void say_memory_use(struct strbuf *out, const struct record *record, bool full)
@@ -253,19 +185,19 @@ static void say_memory_use(struct strbuf *out, const struct record *record, bool
     AUTO_STRBUF struct strbuf others = {0};
     describe_other_processes(&others, record, full ? SIZE_MAX : BRIEF_PROCESSES);
     if (others.length)
-        say(out, "  %s", others.data);
+        lines_say(out, "  %s", others.data);
     AUTO_STRBUF struct strbuf shared = {0};
     describe_shared_memory(&shared, record);
     if (shared.length)
-        say(out, "  %s", shared.data);
+        lines_say(out, "  %s", shared.data);
 }
 
 static void say_changed_files(struct strbuf *out, const struct record *record)
 {
     VECTOR_FOREACH(module, &record->modules) {
         if (module->changed && record->cause != CAUSE_FILE_CHANGED) {
-            say(out, "  The file %s changed while the program ran, which can cause a crash.",
-                module->path);
+            lines_say(out, "  The file %s changed while the program ran, which can cause a crash.",
+                      module->path);
             return;
         }
     }
@@ -276,32 +208,22 @@ static void say_group(struct strbuf *out, const struct crash_group *group, bool 
     const struct record *first = group->members.items[0];
     AUTO_STRBUF struct strbuf headline = {0};
     add_headline(&headline, group);
-    say(out, "%s", headline.data);
+    lines_say(out, "%s", headline.data);
     say_script_line(out, first);
     say_first_rank(out, group);
     say_messages(out, group);
     if (first->evidence)
-        say(out, "  %s", first->evidence);
+        lines_say(out, "  %s", first->evidence);
     say_memory_use(out, first, full);
     say_changed_files(out, first);
     say_frames(out, first, full);
     say_threads(out, first, full);
     if (first->advice)
-        say(out, "  %s", first->advice);
+        lines_say(out, "  %s", first->advice);
     if (full)
         say_sizes(out, first);
     if (first->cause != CAUSE_OUT_OF_MEMORY && (full || first->cause != CAUSE_KILLED))
         say_core(out, group);
-}
-
-static void add_command(struct strbuf *line, const struct record *record, const char *store)
-{
-    strbuf_puts(line, "slurm-crashlog info ");
-    describe_job(line, record);
-    if (store) {
-        strbuf_puts(line, " --dir ");
-        text_shell_quote(line, store);
-    }
 }
 
 static void write_details(struct strbuf *out, const struct event_step *step,
@@ -315,10 +237,11 @@ static void write_details(struct strbuf *out, const struct event_step *step,
         untold -= groups->items[i].crashes;
     }
     if (untold > 0)
-        say(out, "and %" PRId64 " more crash%s on %s", untold, untold == 1 ? "" : "es", step->node);
-    if (!full && step->node_count > SPEAKING_NODES)
-        say(out, "In a step this large, only some nodes print a report.");
-    say(out, "Details: %s", command);
+        lines_say(out, "and %" PRId64 " more crash%s on %s", untold, untold == 1 ? "" : "es",
+                  step->node);
+    if (!full && step->node_count > LINES_SPEAKING_NODES)
+        lines_say(out, "In a step this large, only some nodes print a report.");
+    lines_say(out, "Details: %s", command);
 }
 
 void report_write(struct strbuf *out, const struct event_step *step, const struct record *records,
@@ -328,18 +251,19 @@ void report_write(struct strbuf *out, const struct event_step *step, const struc
         return;
     AUTO(groups_free) struct groups groups = groups_by_signature(records, count);
     AUTO_STRBUF struct strbuf command = {0};
-    add_command(&command, &records[0], store);
+    lines_add_command(&command, &records[0], store);
     // A bug that hits every node tends to hit most of its tasks. A lone failure must be told.
     const bool lone = (uint64_t)step->crashes * 4 <= step->local_tasks;
 
-    if (step->report == EVENT_REPORT_FULL || step->node_index < DETAILED_NODES ||
-        (lone && step->node_count <= SPEAKING_NODES)) {
+    if (step->report == EVENT_REPORT_FULL || step->node_index < LINES_DETAILED_NODES ||
+        (lone && step->node_count <= LINES_SPEAKING_NODES)) {
         write_details(out, step, &groups, command.data);
-    } else if (lone || step->node_index < SPEAKING_NODES) {
+    } else if (lone || step->node_index < LINES_SPEAKING_NODES) {
         AUTO_STRBUF struct strbuf headline = {0};
         add_headline(&headline, &groups.items[0]);
         // It stays one line, and the command stays whole.
-        shorten(&headline, WIDTH - MIN(command.length + strlen(".... Details: "), WIDTH / 2));
-        say(out, "%s. Details: %s", headline.data, command.data);
+        lines_shorten(&headline, LINES_WIDTH - MIN(command.length + strlen(".... Details: "),
+                                                   LINES_WIDTH / 2));
+        lines_say(out, "%s. Details: %s", headline.data, command.data);
     }
 }

@@ -157,3 +157,16 @@ char *script_describe(struct record *record, const struct batch_crash *crash,
     record->culprit_script_frame = find_culprit(record);
     return find_source(record, crash);
 }
+
+void script_add_frames(struct record *record, const struct process_image *image,
+                       uint64_t thread_pointer, struct object_cache *objects)
+{
+    const struct python_version *version =
+        python_version_row(find_minor_version(record, image, objects));
+    AUTO(python_stack_free) struct python_stack python = {0};
+    if (version)
+        python_stack_read(&python, image, version, thread_pointer);
+    add_frames(record, &python, RECORD_UNKNOWN);
+    if (record->script_frames.count)
+        record->culprit_script_frame = find_culprit(record);
+}

@@ -10,3 +10,7 @@
 // for the caller to free, or null.
 char *script_describe(struct record *record, const struct batch_crash *crash,
                       const struct unwound *stack, struct object_cache *objects);
+
+// Only adds the frames of a thread, and chooses the one to blame.
+void script_add_frames(struct record *record, const struct process_image *image,
+                       uint64_t thread_pointer, struct object_cache *objects);

@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "lib/hash.h"
-#include "spank/analyze/runtime.h"
+#include "spank/analyze/libraries/mpi.h"
+#include "spank/analyze/libraries/runtime.h"
 #include "spank/record/describe.h"
 
 enum {
@@ -17,12 +18,14 @@ static bool is_own(const struct record_frame *frame)
     return frame->module && !runtime_has_frame(frame);
 }
 
-// The first frame of the program's own. Under an interpreter, that is the first of an extension.
-static int64_t find_culprit(const struct record *record)
+int64_t signature_find_culprit(const struct record *record)
 {
+    const size_t in_mpi = record->kind == KIND_CRASH ? 0 : mpi_count_frames(record);
     int64_t fallback = RECORD_UNKNOWN;
     bool in_compiled_script = false; // which has no name, but is not the interpreter's fault
     VECTOR_FOREACH(frame, &record->frames) {
+        if ((size_t)(frame - record->frames.items) < in_mpi)
+            continue;
         in_compiled_script |= !frame->module && record->cause != CAUSE_CALL_INTO_UNMAPPED;
         if (is_own(frame) && !frame->interpreter)
             return frame - record->frames.items;
@@ -98,7 +101,7 @@ static void add_script_line(struct strbuf *key, const struct record_frame *frame
 void signature_assign(struct record *record, const char *script_line)
 {
     AUTO_STRBUF struct strbuf key = {0};
-    record->culprit_frame = find_culprit(record);
+    record->culprit_frame = signature_find_culprit(record);
     // A race ends in many ways and places.
     const char *raced = record->concurrent_use.library;
     strbuf_printf(&key, "%s\n%s", describe_program(record),

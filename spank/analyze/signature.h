@@ -7,3 +7,7 @@
 // Sets the record's culprit_frame and signature from its program, cause, frames and modules.
 // `script_line` is the text of the script's line to blame, or null.
 void signature_assign(struct record *record, const char *script_line);
+
+// The index of the first frame of the program's own, or RECORD_UNKNOWN. Under an interpreter, that
+// is the first of an extension.
+int64_t signature_find_culprit(const struct record *record);

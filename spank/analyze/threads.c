@@ -5,8 +5,8 @@
 
 #include "lib/cleanup.h"
 #include "spank/analyze/backtrace.h"
+#include "spank/analyze/libraries/runtime.h"
 #include "spank/analyze/process.h"
-#include "spank/analyze/runtime.h"
 
 enum {
     MOST_UNWOUND_THREADS = 64 // a core has them all
@@ -102,7 +102,9 @@ void threads_describe(struct record *record, const struct batch_crash *crash,
     for (size_t i = 0; i < MIN(crash->thread_count, MOST_UNWOUND_THREADS); i++) {
         const struct event_thread *raw = &crash->threads[i];
         struct record_thread thread = {.thread_id = raw->own_tid,
-                                       .name = *raw->name ? xstrdup(raw->name) : NULL};
+                                       .name = *raw->name ? xstrdup(raw->name) : NULL,
+                                       .culprit_frame = RECORD_UNKNOWN,
+                                       .culprit_script_frame = RECORD_UNKNOWN};
         unwind(other, machine, objects, &crash->image, &(struct thread_end){.fatal = raw->state});
         backtrace_innermost(&thread.frames, RECORD_MAX_THREAD_FRAMES, other, objects,
                             &crash->image);

@@ -51,6 +51,11 @@ WRITER(write_cause)
     strbuf_puts(out, record_cause_names[record->cause]);
 }
 
+WRITER(write_kind)
+{
+    strbuf_puts(out, record_kind_names[record->kind]);
+}
+
 WRITER(write_layer)
 {
     strbuf_puts(out, record_layer_names[record->layer]);
@@ -127,6 +132,8 @@ const struct column columns[] = {
     {"CorePath", TEXT(core.path)},
     {"CoreBytes", NUMBER(core.bytes)},
     {"Layer", write_layer, 0},
+    {"Kind", write_kind, 0},
+    {"Ranks", TEXT(ranks)},
 };
 
 const size_t column_count = ARRAY_SIZE(columns);

@@ -19,6 +19,7 @@ enum {
 
 int list_main(struct options *options);
 int info_main(struct options *options);
+int stacks_main(struct options *options);
 int summary_main(struct options *options);
 int debug_main(struct options *options);
 int init_store_main(struct options *options);

@@ -63,7 +63,8 @@ static void print_signal(const struct record *record)
 {
     AUTO_STRBUF struct strbuf line = {0};
     describe_signal(&line, record);
-    print_line("Signal:", line.data);
+    if (record->signal || record->exit_code >= 0 || record->kind == KIND_CRASH)
+        print_line(record->signal || record->kind == KIND_CRASH ? "Signal:" : "Ended:", line.data);
 
     const struct record_sender *sender = &record->sender;
     AUTO_FREE char *who =
@@ -137,6 +138,12 @@ static void print_thread_stack(const char *label, const struct record_thread *th
     VECTOR_FOREACH(frame, &thread->frames) {
         strbuf_truncate(&line, 0);
         strbuf_printf(&line, "  #%-2td ", frame - thread->frames.items);
+        describe_frame(&line, frame);
+        print_line("", line.data);
+    }
+    VECTOR_FOREACH(frame, &thread->script_frames) {
+        strbuf_truncate(&line, 0);
+        strbuf_printf(&line, "  %s: ", frame->language ? frame->language : "script");
         describe_frame(&line, frame);
         print_line("", line.data);
     }
@@ -255,15 +262,18 @@ void entry_print(const char *heading, const struct crash_group *group, bool verb
     print_line("Container:", first->container);
     print_line("Script:", first->script);
     print_script_line(first);
-    print_signal(first);
+    if (first->kind != KIND_STACK)
+        print_signal(first);
     print_sentence("Message:", first->message);
     print_sentence("Evidence:", first->evidence);
     print_memory_use(first);
     print_sentence("Advice:", first->advice);
     print_stack(first, verbose);
     print_threads(first, verbose);
-    print_memory(first);
-    print_core(group);
+    if (first->kind == KIND_CRASH || verbose)
+        print_memory(first);
+    if (first->kind == KIND_CRASH)
+        print_core(group);
     print_provenance(first);
     if (verbose)
         print_surroundings(first);

@@ -1,167 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// slurm-crashlog info: each run of a job, with its first failure first.
-#include <inttypes.h>
-
-#include "lib/term.h"
-#include "lib/text.h"
-#include "lib/user.h"
+// slurm-crashlog info: each run of a job.
 #include "spank/cli/commands.h"
-#include "spank/cli/entry.h"
-#include "spank/cli/late-names.h"
 #include "spank/cli/no-record.h"
-#include "spank/cli/output.h"
-#include "spank/cli/tree.h"
-#include "spank/record/describe.h"
-
-enum {
-    USUAL_GROUPS = 10
-};
-
-static int64_t count_crashes(const struct run *run)
-{
-    int64_t crashes = 0;
-    for (size_t i = 0; i < run->count; i++)
-        crashes += run->records[i].count;
-    return crashes;
-}
-
-static void add_job_name(struct strbuf *out, const struct run *run)
-{
-    bool one_job = true;
-    for (size_t i = 1; i < run->count; i++)
-        one_job = one_job && run->records[i].job_id == run->records->job_id;
-    if (one_job)
-        describe_job(out, run->records);
-    else
-        strbuf_printf(out, "%" PRId64, record_family_id(run->records));
-}
-
-static void print_title(const struct run *run)
-{
-    const struct record *first = run->records;
-    AUTO_STRBUF struct strbuf line = {0};
-    strbuf_puts(&line, run->superseded ? "An earlier job " : "Job ");
-    add_job_name(&line, run);
-    if (first->job_name)
-        strbuf_printf(&line, " (%s)", first->job_name);
-    strbuf_printf(&line, " of %s", user_name((uid_t)first->user_id));
-    if (first->cluster)
-        strbuf_printf(&line, " on %s", first->cluster);
-    if (first->restart_count > 0)
-        strbuf_printf(&line, ", after %" PRId64 " requeue%s", first->restart_count,
-                      text_plural((size_t)first->restart_count));
-    const int64_t crashes = count_crashes(run);
-    strbuf_printf(&line, ": %" PRId64 " crash%s", crashes, crashes == 1 ? "" : "es");
-    fputs(term_style(stdout, TERM_RED), stdout);
-    text_print(stdout, line.data);
-    printf("%s\n", term_style(stdout, TERM_RESET));
-}
-
-// Uncut, as sbatch --array takes them.
-static void fold_array_tasks(struct strbuf *out, const struct run *run)
-{
-    struct crash_group all = {0};
-    for (size_t i = 0; i < run->count; i++)
-        VECTOR_PUSH(&all.members, &run->records[i]);
-    group_fold(out, &all, GROUP_ARRAY_TASKS);
-    VECTOR_FREE(&all.members);
-}
-
-static void print_run(const struct run *run, bool verbose)
-{
-    AUTO(groups_free) struct groups groups = groups_by_stack(run->records, run->count);
-    const size_t shown = verbose ? groups.count : MIN(groups.count, USUAL_GROUPS);
-    print_title(run);
-    for (size_t i = 0; i < shown; i++) {
-        const char *later = group_is_secondary(&groups.items[i]) ? "Also" : "Then";
-        entry_print(i ? later : "First failure", &groups.items[i], verbose);
-    }
-    if (shown < groups.count)
-        printf("\nGive --verbose to see the other %zu stacks.\n", groups.count - shown);
-    tree_print(stdout, groups.items, shown);
-    AUTO_STRBUF struct strbuf tasks = {0};
-    fold_array_tasks(&tasks, run);
-    if (tasks.length)
-        printf(
-            "\nTo run again the array tasks that had these crashes, give sbatch:\n  --array=%s\n",
-            tasks.data);
-}
-
-// `start` is the index in "crashes" of the run's first record.
-static json_object *group_to_json(const struct crash_group *group, const struct run *run,
-                                  size_t start)
-{
-    json_object *object = json_new_object();
-    const struct record *first = group->members.items[0];
-    AUTO_STRBUF struct strbuf ranks = {0};
-    AUTO_STRBUF struct strbuf tasks = {0};
-    AUTO_STRBUF struct strbuf nodes = {0};
-    group_fold(&ranks, group, GROUP_RANKS);
-    group_fold(&tasks, group, GROUP_ARRAY_TASKS);
-    group_fold_nodes(&nodes, group);
-    json_set_text(object, "cause", record_cause_names[first->cause]);
-    json_set_text(object, "signature", first->signature);
-    json_set_int(object, "count", group->crashes);
-    json_set_text(object, "ranks", ranks.data);
-    json_set_text(object, "array_tasks", tasks.data);
-    json_set_text(object, "nodes", nodes.data);
-    json_object *indexes = json_set(object, "crash_indexes", json_new_array());
-    VECTOR_FOREACH(member, &group->members)
-        json_append(indexes, json_new_uint(start + (size_t)(*member - run->records)));
-    return object;
-}
-
-static json_object *run_to_json(const struct run *run, size_t start)
-{
-    json_object *object = json_new_object();
-    AUTO_STRBUF struct strbuf job = {0};
-    add_job_name(&job, run);
-    json_set_text(object, "job", job.data);
-    json_set_int(object, "restart_count", MAX(run->records->restart_count, 0));
-    json_set_bool(object, "superseded", run->superseded);
-    json_set_int(object, "count", count_crashes(run));
-    AUTO_STRBUF struct strbuf tasks = {0};
-    fold_array_tasks(&tasks, run);
-    json_set_text(object, "array_tasks", tasks.data);
-    json_object *list = json_set(object, "groups", json_new_array());
-    AUTO(groups_free) struct groups groups = groups_by_stack(run->records, run->count);
-    VECTOR_FOREACH(group, &groups)
-        json_append(list, group_to_json(group, run, start));
-    return object;
-}
-
-static void print_json(const struct runs *runs)
-{
-    AUTO_JSON json_object *head = json_new_document(OUTPUT_SCHEMA_VERSION);
-    json_object *list = json_set(head, "runs", json_new_array());
-    size_t start = 0;
-    VECTOR_FOREACH(run, &runs->list) {
-        json_append(list, run_to_json(run, start));
-        start += run->count;
-    }
-    struct json_stream stream;
-    json_stream_begin(&stream, stdout, head, "crashes");
-    VECTOR_FOREACH(run, &runs->list)
-        for (size_t i = 0; i < run->count; i++)
-            json_stream_add(&stream, output_crash(&run->records[i]));
-    json_stream_end(&stream, NULL);
-}
+#include "spank/cli/query/late-names.h"
+#include "spank/cli/story.h"
 
 int info_main(struct options *options)
 {
+    if (!options->filter.kinds)
+        options->filter.kinds = FILTER_ALL_KINDS;
     AUTO_RUNS struct runs runs = {0};
     const int status = no_record_load_runs(&runs, options);
     if (status != STATUS_OK)
         return status;
     late_names_add(runs.records.items, runs.records.count);
     if (options->json) {
-        print_json(&runs);
+        AUTO_JSON json_object *head = json_new_document(OUTPUT_SCHEMA_VERSION);
+        story_print_json(&runs, head);
         return STATUS_OK;
     }
     VECTOR_FOREACH(run, &runs.list) {
         if (run != runs.list.items)
             putchar('\n');
-        print_run(run, options->verbose);
+        story_print(run, options->verbose);
     }
     return STATUS_OK;
 }

@@ -26,11 +26,14 @@ struct command {
 
 static const struct command commands[] = {
     {"list", " [JOB...]", "Show one line for each crash. This is the default.", list_main,
-     TAKES_QUERY | TAKES_JSON | TAKES_TABLE | TAKES_FORMAT | TAKES_DUPLICATES},
+     TAKES_QUERY | TAKES_KIND | TAKES_JSON | TAKES_TABLE | TAKES_FORMAT | TAKES_DUPLICATES},
     {"info", " JOB", "Show what happened to a job, and what to do about it.", info_main,
-     TAKES_QUERY | TAKES_JSON | TAKES_DUPLICATES},
+     TAKES_QUERY | TAKES_KIND | TAKES_JSON | TAKES_DUPLICATES},
+    {"stacks", " JOB[.STEP]", "Show where the processes of a running job are now.", stacks_main,
+     TAKES_JOB | TAKES_JSON},
     {"summary", " [JOB...]", "Group the crashes by bug, and name nodes that may be faulty.",
-     summary_main, TAKES_QUERY | TAKES_JSON | TAKES_TABLE | TAKES_MONITORING | TAKES_TIMEOUT},
+     summary_main,
+     TAKES_QUERY | TAKES_KIND | TAKES_JSON | TAKES_TABLE | TAKES_MONITORING | TAKES_TIMEOUT},
     {"debug", " JOB [-- GDB-ARGUMENT...]", "Open gdb on a job's program and core.", debug_main,
      TAKES_QUERY | TAKES_DEBUGGER | TAKES_DRY_RUN},
     {"doctor", "", "Check that this node can record crashes.", doctor_main,

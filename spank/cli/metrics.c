@@ -21,8 +21,10 @@ int metrics_write_prometheus(const struct tally *tally, const struct options *op
     AUTO_PROMETHEUS struct prometheus metrics = {.prefix = "slurm_crashlog"};
     prometheus_single(&metrics, "window_seconds", "The period that these metrics cover.",
                       window_seconds(&options->filter));
+    const size_t causes =
+        options->filter.kinds >> KIND_FAILURE ? CAUSE_COUNT : CAUSE_COUNT_OF_CRASHES;
     prometheus_gauge(&metrics, "crashes", "Processes that crashed in the period.");
-    for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
+    for (size_t cause = 0; cause < causes; cause++)
         prometheus_sample(&metrics, tally->crashes_by_cause[cause], "cause",
                           record_cause_names[cause], NULL);
     prometheus_single(&metrics, "crashed_jobs", "Jobs with a crash in the period.", tally->jobs);

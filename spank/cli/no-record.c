@@ -4,72 +4,13 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "lib/child.h"
 #include "lib/term.h"
 #include "lib/text.h"
 #include "spank/cli/commands.h"
 #include "spank/cli/output.h"
+#include "spank/cli/site/job-end.h"
 
-enum {
-    SLURM_TIMEOUT_MS = 5000
-};
-
-// Null where Slurm does not say.
-struct job_end {
-    char *state;
-    char *exit_code; // "status:signal"
-    char *time;
-    char *nodes;
-};
-
-static void job_end_free(struct job_end *end)
-{
-    free(end->state);
-    free(end->exit_code);
-    free(end->time);
-    free(end->nodes);
-}
-
-static char *value_after(const char *text, const char *key)
-{
-    const char *found = strstr(text, key);
-    return found ? xstrndup(found + strlen(key), strcspn(found + strlen(key), " \n")) : NULL;
-}
-
-static bool ask_controller(const char *job, struct job_end *end)
-{
-    AUTO_STRBUF struct strbuf out = {0};
-    if (child_run_program((const char *[]){"scontrol", "show", "job", job, NULL}, SLURM_TIMEOUT_MS,
-                          &out) < 0 ||
-        !strstr(strbuf_text(&out), "\n   JobState="))
-        return false;
-    const char *text = strstr(out.data, "\n   JobState="); // past the job's name
-    *end = (struct job_end){value_after(text, " JobState="), value_after(text, " ExitCode="),
-                            value_after(text, " EndTime="), value_after(text, " NodeList=")};
-    return true;
-}
-
-static void ask_database(const char *job, struct job_end *end)
-{
-    AUTO_STRBUF struct strbuf out = {0};
-    const char *argv[] = {"sacct",
-                          "--allocations",
-                          "--noheader",
-                          "--parsable2",
-                          "--format=State,ExitCode,End,NodeList",
-                          "--jobs",
-                          job,
-                          NULL};
-    if (child_run_program(argv, SLURM_TIMEOUT_MS, &out) < 0 || !out.length)
-        return;
-    char *rest = out.data;
-    end->state = xstrdup(strsep(&rest, "|\n"));
-    end->exit_code = xstrdup(strsep(&rest, "|\n"));
-    end->time = xstrdup(strsep(&rest, "|\n"));
-    end->nodes = xstrdup(strsep(&rest, "|\n"));
-}
-
-static char *job_text(const struct job_choice *job)
+char *no_record_job_name(const struct job_choice *job)
 {
     if (job->first_task >= 0 && job->first_task == job->last_task)
         return xasprintf("%" PRIu32 "_%" PRId64, job->id, job->first_task);
@@ -81,9 +22,10 @@ static char *job_text(const struct job_choice *job)
 static struct record_strings list_reasons(const char *dir, bool store_exists, bool own_only)
 {
     struct record_strings reasons = {0};
-    VECTOR_PUSH(&reasons,
-                xstrdup("No crash was seen. An ordinary non-zero exit, scancel and a time limit "
-                        "are not crashes. Nothing is recorded on a node where the plugin is off."));
+    VECTOR_PUSH(
+        &reasons,
+        xstrdup("Nothing went wrong that the plugin could see. Nothing is recorded on a node "
+                "where the plugin is off, and a site can turn off failures and stacks."));
     VECTOR_PUSH(
         &reasons,
         xasprintf("The record is in a store on another node. %s %s. Run this command on the "
@@ -103,36 +45,8 @@ static struct record_strings list_reasons(const char *dir, bool store_exists, bo
     return reasons;
 }
 
-static const char *state_hint(const char *state)
+static void print_slurm(const struct job_status *end, const char *explanation)
 {
-    static const struct {
-        const char *state;
-        const char *hint;
-    } hints[] = {
-        {"TIMEOUT", "It reached its time limit."},
-        {"CANCELLED", "Someone cancelled it."},
-        {"NODE_FAIL", "One of its nodes failed. A failed node makes no record."},
-        {"OUT_OF_MEMORY", "It ran out of memory."},
-        {"PREEMPTED", "It was preempted."},
-        {"PENDING", "It has not started."},
-        {"RUNNING", "It has not ended."},
-    };
-    for (size_t i = 0; i < ARRAY_SIZE(hints); i++)
-        if (text_starts_with(state, hints[i].state))
-            return hints[i].hint;
-    return NULL;
-}
-
-static void print_text(const char *job, const struct record_strings *reasons,
-                       const struct job_end *end)
-{
-    printf("No crash is recorded for job %s. These are the possible reasons:\n", job);
-    VECTOR_FOREACH(reason, reasons)
-        term_paragraph(stdout, "  - ", *reason);
-    if (!end->state) {
-        puts("Slurm does not know this job, or could not be asked.");
-        return;
-    }
     AUTO_STRBUF struct strbuf line = {0};
     strbuf_puts(&line, end->state);
     const char *const details[][2] = {
@@ -140,12 +54,30 @@ static void print_text(const char *job, const struct record_strings *reasons,
     for (size_t i = 0; i < ARRAY_SIZE(details); i++)
         if (details[i][1] && *details[i][1])
             strbuf_printf(&line, "%s%s", details[i][0], details[i][1]);
-    const char *hint = state_hint(end->state);
-    strbuf_printf(&line, ".%s%s", hint ? " " : "", hint ? hint : "");
+    strbuf_printf(&line, ".%s%s", explanation ? " " : "", explanation ? explanation : "");
     term_paragraph(stdout, "Slurm says: ", line.data);
 }
 
-static void print_json(const struct record_strings *reasons, const struct job_end *end)
+// Where Slurm's word explains the end, guesses about the record would only distract.
+static void print_text(const char *job, const struct record_strings *reasons,
+                       const struct job_status *end, bool verbose)
+{
+    AUTO_FREE char *explanation = job_end_explain(end);
+    if (end->state)
+        print_slurm(end, explanation);
+    if (explanation && !verbose && !job_end_suggests_crash(end)) {
+        printf("No crash is recorded for job %s. Give --verbose to see the possible reasons.\n",
+               job);
+        return;
+    }
+    printf("No crash is recorded for job %s. These are the possible reasons:\n", job);
+    VECTOR_FOREACH(reason, reasons)
+        term_paragraph(stdout, "  - ", *reason);
+    if (!end->state)
+        puts("Slurm does not know this job, or could not be asked.");
+}
+
+static void print_json(const struct record_strings *reasons, const struct job_status *end)
 {
     AUTO_JSON json_object *document = json_new_document(OUTPUT_SCHEMA_VERSION);
     json_set(document, "runs", json_new_array());
@@ -159,22 +91,24 @@ static void print_json(const struct record_strings *reasons, const struct job_en
         json_set_text(slurm, "exit_code", end->exit_code);
         json_set_text(slurm, "end_time", end->time);
         json_set_text(slurm, "nodes", end->nodes);
+        AUTO_FREE char *explanation = job_end_explain(end);
+        json_set_text(slurm, "explanation", explanation);
     }
     json_print(stdout, document);
 }
 
 static void explain(const struct options *options, bool store_exists, bool own_only)
 {
-    AUTO_FREE char *job = job_text(&options->filter.jobs.items[0]);
+    AUTO_FREE char *job = no_record_job_name(&options->filter.jobs.items[0]);
     AUTO(record_strings_free)
     struct record_strings reasons = list_reasons(options->settings.dir, store_exists, own_only);
-    AUTO(job_end_free) struct job_end end = {0};
-    if (!ask_controller(job, &end))
-        ask_database(job, &end);
+    AUTO(job_status_free) struct job_status end = {0};
+    if (!job_status_ask_controller(&end, job))
+        job_status_ask_database(&end, job);
     if (options->json)
         print_json(&reasons, &end);
     else
-        print_text(job, &reasons, &end);
+        print_text(job, &reasons, &end, options->verbose);
 }
 
 int no_record_load_runs(struct runs *runs, const struct options *options)

@@ -8,3 +8,6 @@
 // otherwise says why not, with what Slurm knows of the job's end, and returns the status to exit
 // with.
 int no_record_load_runs(struct runs *runs, const struct options *options);
+
+// The job as Slurm's commands take it, without its step, for the caller to free.
+char *no_record_job_name(const struct job_choice *job);

@@ -41,6 +41,7 @@ DEFINE_FILTER_SETTER(clusters)
 DEFINE_FILTER_SETTER(ranks)
 DEFINE_FILTER_SETTER(signals)
 DEFINE_FILTER_SETTER(causes)
+DEFINE_FILTER_SETTER(kinds)
 DEFINE_FILTER_SETTER(signatures)
 
 #define CALLS(member, setter) OPTION_CALLS(struct options, member, setter)
@@ -74,6 +75,8 @@ const struct option_row options_table[] = {
      .family = TAKES_FILTERS},
     {"signature", 0, "LIST", "only these signatures, as summary shows them", FILTER(set_signatures),
      .family = TAKES_FILTERS},
+    {"kind", 0, "LIST", "these kinds of record: crash, failure, stack or all", FILTER(set_kinds),
+     .family = TAKES_KIND},
     {"duplicates", 'D', NULL, "also show earlier jobs that had the same id", FLAG(duplicates),
      .family = TAKES_DUPLICATES},
     {"format", 'o', "FIELDS", "the columns to show", TEXT(format), .family = TAKES_FORMAT},

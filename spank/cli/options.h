@@ -26,6 +26,7 @@ enum option_family {
     TAKES_GROUP = 1 << 13,
     TAKES_TIMEOUT = 1 << 14,
     TAKES_NODE_ONLY = 1 << 15,
+    TAKES_KIND = 1 << 16,
 };
 
 // A number that was not given is RECORD_UNKNOWN, and a text null.

@@ -11,7 +11,7 @@
 #include "lib/text.h"
 #include "spank/cli/commands.h"
 #include "spank/cli/output.h"
-#include "spank/cli/query/source.h"
+#include "spank/store/walk.h"
 
 struct pruning {
     const struct options *options;
@@ -132,7 +132,7 @@ int prune_main(struct options *options)
     struct pruning pruning = {.options = options,
                               .cleared_us = MAX(options->before, 0) * MICROSECONDS};
     struct walk walk = {.root = -1, .context = &pruning};
-    if (source_open_root(options->settings.dir, &walk, &error) < 0)
+    if (walk_open(&walk, options->settings.dir, &error) < 0)
         return output_failure(options, &error);
     if (walk.root >= 0)
         prune(&walk, &pruning);

@@ -35,6 +35,19 @@ static const struct record_frame *frame_at(const struct crash_group *group, size
     return depth < stack.count ? stack.items[stack.count - 1 - depth].frame : NULL;
 }
 
+static const char *name_leaf(const struct record *record)
+{
+    static const char *const states[ACTIVITY_COUNT] = {
+        [ACTIVITY_UNKNOWN] = "here",
+        [ACTIVITY_BUSY] = "computing",
+        [ACTIVITY_IDLE] = "idle",
+        [ACTIVITY_BLOCKED] = "in uninterruptible sleep",
+    };
+    if (record->kind != KIND_STACK)
+        return record_cause_names[record->cause];
+    return record->activity.waiting_in ? "waiting for other ranks" : states[record->activity.state];
+}
+
 // Where a stack has ended, its cause takes the place of a frame, as a leaf.
 static struct branches divide(const struct branch *trunk, size_t depth)
 {
@@ -45,7 +58,7 @@ static struct branches divide(const struct branch *trunk, size_t depth)
         if (frame)
             group_frame_key(&key, frame);
         else
-            strbuf_printf(&key, "\n%s", record_cause_names[(*group)->members.items[0]->cause]);
+            strbuf_printf(&key, "\n%s", name_leaf((*group)->members.items[0]));
         size_t i = 0;
         while (i < branches.count && strcmp(branches.items[i].key, key.data) != 0)
             i++;
@@ -100,7 +113,7 @@ void tree_print(FILE *out, const struct crash_group *groups, size_t count)
     for (size_t i = 0; i < count; i++)
         if (frame_at(&groups[i], 0))
             VECTOR_PUSH(&all.groups, &groups[i]);
-    if (all.groups.count > 1) {
+    if (all.groups.count > 1 || (all.groups.count && group_is_stack(all.groups.items[0]))) {
         fputs("\nMerged stacks, outermost frame first:\n", out);
         print_below(out, &all, 0, "  ");
     }

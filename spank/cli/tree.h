@@ -6,5 +6,5 @@
 
 #include "spank/record/group.h"
 
-// Prints nothing unless at least two of the groups have frames.
+// Prints nothing unless at least two of the groups have frames, or one of stacks has.
 void tree_print(FILE *out, const struct crash_group *groups, size_t count);

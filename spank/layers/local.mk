@@ -10,6 +10,7 @@ BPF_FILES = \
 	spank/layers/bpf/programs/maps.h \
 	spank/layers/bpf/programs/members.h \
 	spank/layers/bpf/programs/memory.h \
+	spank/layers/bpf/programs/notes.h \
 	spank/layers/bpf/programs/probes.bpf.c \
 	spank/layers/bpf/programs/process.h \
 	spank/layers/bpf/programs/python.h \

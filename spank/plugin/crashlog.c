@@ -15,6 +15,7 @@ SPANK_PLUGIN(crashlog, 1)
 
 #include "lib/cleanup.h"
 #include "spank/plugin/identity.h"
+#include "spank/plugin/relay.h"
 #include "spank/plugin/session.h"
 #include "spank/protocol/options.h"
 
@@ -124,6 +125,8 @@ static void apply_user_choices(spank_t spank, struct event_step *step)
         step->report = chosen_report;
     memcpy(step->keep_directory, chosen_directory, sizeof step->keep_directory);
     step->keep_cores = chosen_directory[0] ? CORES_TO_KEEP : 0;
+    if (identity_getenv(spank, EVENT_REQUEST_VARIABLE))
+        step->occasion = EVENT_AT_REQUEST;
 }
 
 static void begin_step(spank_t spank, int count, char **words)
@@ -136,7 +139,7 @@ static void begin_step(spank_t spank, int count, char **words)
     description.step.report = options.report;
     apply_user_choices(spank, &description.step);
     tasks_running = description.step.local_tasks;
-    settle_seconds = capture_wait_seconds(&options, description.step.keep_cores);
+    settle_seconds = capture_wait_seconds(&options, &description.step);
 
     gid_t *groups = NULL;
     int group_count = 0;
@@ -169,6 +172,19 @@ int slurm_spank_init_post_opt(spank_t spank, int count, char **words)
         begin_step(spank, count, words);
     else if (choice && *choice && !capture_parse_report(choice, &report))
         slurm_error("ignoring SLURM_CRASHLOG, which takes off, brief or full");
+    return ESPANK_SUCCESS;
+}
+
+// Runs in srun, just before the launch.
+int slurm_spank_local_user_init(spank_t spank, int count, char **words)
+{
+    const struct capture_options options = capture_options_parse(count, words);
+    int argument_count = 0;
+    char **arguments = NULL;
+    char found[PATH_MAX];
+    spank_get_item(spank, S_JOB_ARGV, &argument_count, &arguments);
+    if (argument_count > 0 && !capture_is_switched_off(&options))
+        relay_start(arguments[0], options.helper_dir ? options.helper_dir : find_helpers(found));
     return ESPANK_SUCCESS;
 }
 

@@ -6,9 +6,14 @@ spank_plugin_libsession_a_CFLAGS = $(PLUGIN_CFLAGS)
 if HAVE_SLURM
 pluginexecdir = $(libdir)/slurm
 pluginexec_PROGRAMS = crashlog.so
-crashlog_so_SOURCES = spank/plugin/crashlog.c spank/plugin/identity.c spank/plugin/identity.h
+crashlog_so_SOURCES = spank/plugin/crashlog.c spank/plugin/identity.c spank/plugin/identity.h \
+	spank/plugin/relay.c spank/plugin/relay.h
 crashlog_so_CPPFLAGS = $(AM_CPPFLAGS) $(SLURM_CPPFLAGS)
 crashlog_so_CFLAGS = $(PLUGIN_CFLAGS)
 crashlog_so_LDFLAGS = -shared -Wl,--as-needed
 crashlog_so_LDADD = spank/plugin/libsession.a spank/protocol/libplugin.a lib/libplugin.a -ldl
+
+pkglibexec_PROGRAMS += crashlog-relay
+crashlog_relay_SOURCES = spank/plugin/relay-main.c
+crashlog_relay_LDADD = $(WATCHER_LIBS)
 endif

@@ -83,6 +83,15 @@ static bool parse_thread(struct event_thread *thread, struct byte_span body)
     return true;
 }
 
+static bool parse_activity(struct event_activity *activity, struct byte_span body)
+{
+    if (!take_copy(&body, activity, sizeof *activity))
+        return false;
+    TERMINATE(activity->kernel_function);
+    TERMINATE(activity->file);
+    return activity->state <= EVENT_BLOCKED;
+}
+
 static bool add_chunk(struct batch_crash *crash, const struct event_chunk *chunk,
                       struct byte_span body)
 {
@@ -113,6 +122,10 @@ static bool add_chunk(struct batch_crash *crash, const struct event_chunk *chunk
         return true;
     case EVENT_CHUNK_THREAD:
         return parse_thread(&crash->threads[crash->thread_count++], body);
+    case EVENT_CHUNK_ACTIVITY:
+        return parse_activity(&crash->activity, body);
+    case EVENT_CHUNK_OUTPUT:
+        return parse_file(&crash->output, body);
     default:
         return false;
     }
@@ -145,13 +158,13 @@ static int parse_chunks(struct batch_crash *crash, struct byte_span chunks, stru
 
 static int parse_crash(struct batch_crash *crash, struct byte_span *rest, struct error *error)
 {
-    crash->executable = crash->directory = crash->image.root = PROCESS_NO_FILE;
+    crash->executable = crash->directory = crash->output = crash->image.root = PROCESS_NO_FILE;
     crash->arguments = crash->environment = crash->abort_message = (struct byte_span){"", 0};
 
     struct event *event = &crash->event;
     if (!take_copy(rest, event, sizeof *event) || event->size < sizeof *event)
         return error_set(error, "its header is cut short");
-    if (event->layer > EVENT_LAYER_BPF || event->kind > EVENT_ADDRESS_LIMIT ||
+    if (event->layer > EVENT_LAYER_BPF || event->kind > EVENT_STACK ||
         event->sender.origin > EVENT_FROM_OUTSIDE)
         return error_set(error, "its layer, kind or sender is unknown");
     TERMINATE(event->name);
@@ -168,7 +181,8 @@ static int parse_crash(struct batch_crash *crash, struct byte_span *rest, struct
 
 static int parse_step(struct event_step *step, struct byte_span *rest, struct error *error)
 {
-    if (!take_copy(rest, step, sizeof *step) || step->magic != EVENT_MAGIC)
+    if (!take_copy(rest, step, sizeof *step) || step->magic != EVENT_MAGIC ||
+        step->occasion > EVENT_AT_REQUEST)
         return error_set(error, "not a batch of events from this version of crashlog");
     if (step->count > rest->length / sizeof(struct event))
         return error_set(error, "the batch is too short for %u events", step->count);

@@ -14,11 +14,12 @@
 // One event with its chunks sorted out. The texts in `event` end with a NUL.
 struct batch_crash {
     struct event event;
-    struct process_file executable, directory;
+    struct process_file executable, directory, output;
     struct byte_span arguments, environment, abort_message;
     struct process_image image;
     struct event_memory_use memory_use; // zeros unless has_memory_use
     bool has_memory_use;
+    struct event_activity activity;
     struct event_thread *threads; // the others
     size_t thread_count;
 };

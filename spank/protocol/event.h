@@ -32,11 +32,30 @@
     (1u << SIGILL | 1u << SIGTRAP | 1u << SIGABRT | 1u << SIGBUS | 1u << SIGFPE | 1u << SIGSEGV | \
      1u << SIGXCPU | 1u << SIGXFSZ | 1u << SIGSYS)
 
+// Begins each line for a job's stderr.
+#define EVENT_REPORT_PREFIX "crashlog: "
+
 enum event_report {
     EVENT_REPORT_OFF,
     EVENT_REPORT_BRIEF,
     EVENT_REPORT_FULL
 };
+
+// Why stacks were taken.
+enum event_occasion {
+    EVENT_NO_OCCASION,
+    EVENT_AT_TIME_LIMIT,      // of the job
+    EVENT_AT_STEP_TIME_LIMIT, // the job goes on
+    EVENT_AT_CANCEL,
+    EVENT_AT_KILL,    // worth keeping only if another process crashed or failed
+    EVENT_AT_REQUEST, // of `slurm-crashlog stacks`; nothing is stored
+};
+
+// In a step that `slurm-crashlog stacks` starts, this is set, and each line of the answer on stderr
+// is the prefix, the node's name, a space, and one of: "=" and the start of a record's JSON, "+"
+// and more of it, or "." for the end.
+#define EVENT_REQUEST_VARIABLE "SLURM_CRASHLOG_STACKS"
+#define EVENT_ANSWER_PREFIX "crashlog-stacks "
 
 // The step on this node. Every text ends with a NUL.
 struct event_step {
@@ -51,9 +70,9 @@ struct event_step {
     uint32_t uid, gid;
     uint32_t node_index, node_count; // within the step
     uint32_t local_tasks, total_tasks;
-    uint32_t report;     // enum event_report
-    uint32_t keep_cores; // how many more cores the user wants copied to keep_directory
-    uint32_t reserved;
+    uint32_t report;        // enum event_report
+    uint32_t keep_cores;    // how many more cores the user wants copied to keep_directory
+    uint32_t occasion;      // enum event_occasion
     int64_t start_time;     // of the step on this node, in seconds since the epoch
     int64_t job_start_time; // 0 before Slurm 23.02
     char cluster[64];
@@ -61,6 +80,9 @@ struct event_step {
     char job_name[256];        // the user's text
     char keep_directory[1024]; // the user's text
 };
+
+// How long the handler of a fault may run before it counts as hung.
+#define EVENT_HUNG_SECONDS 5
 
 enum event_layer {
     EVENT_LAYER_EXIT,
@@ -73,6 +95,10 @@ enum event_kind {
     EVENT_HANDLED_FAULT, // exited from inside the handler of `fault`
     EVENT_OOM_KILLED,    // chosen by the kernel's out-of-memory killer
     EVENT_ADDRESS_LIMIT, // exited with a non-zero status when RLIMIT_AS may have stopped it
+    EVENT_HUNG_HANDLER,  // alive, and perhaps still in the handler of `fault`
+    // The rest are no crashes.
+    EVENT_FAILED, // exited with a non-zero status, or was ended by a signal such as SIGPIPE
+    EVENT_STACK,  // did not fail: it was running, or being told to end
 };
 
 enum event_flag {
@@ -81,6 +107,8 @@ enum event_flag {
     EVENT_IS_TASK = 1 << 2,       // started by slurmstepd itself
     EVENT_CONTAINED = 1 << 3,     // its mount namespace or root is not slurmstepd's
     EVENT_NO_SYSLOG = 1 << 4,     // past the cap on syslog lines
+    EVENT_IS_ALIVE = 1 << 5,      // so that /proc has its root directory
+    EVENT_HAS_LAUNCHER = 1 << 6,  // it is a rank of mpirun or the like
     EVENT_SEES_REFUSALS = 1 << 8, // refused_bytes is known
 };
 
@@ -128,6 +156,8 @@ struct event {
     uint32_t pid, parent_pid; // as slurmstepd sees them; parent_pid may be 0
     uint32_t rank;            // of the Slurm task that it is or descends from, or EVENT_NONE
     int32_t wait_status;      // with EVENT_HAS_STATUS
+    uint32_t step_id;         // only with EVENT_AT_REQUEST, whose batch is of several steps
+    uint32_t reserved;
     // If not 0, this stands for so many crashes that were only counted. They repeat the one that
     // has the same serial, and share its analysis.
     uint64_t repeats;
@@ -171,6 +201,8 @@ enum event_chunk_type {
     EVENT_CHUNK_ENVIRONMENT,   // as /proc/PID/environ, unfiltered, perhaps cut short
     EVENT_CHUNK_ABORT_MESSAGE, // glibc's last words
     EVENT_CHUNK_THREAD,        // a struct event_thread; many
+    EVENT_CHUNK_ACTIVITY,      // a struct event_activity
+    EVENT_CHUNK_OUTPUT,        // a struct event_file: the step's stderr, if that is a file
 };
 
 #define EVENT_PADDING(length) ((8 - (length) % 8) % 8)
@@ -207,7 +239,23 @@ struct event_thread {
     uint32_t own_tid;
     uint32_t reserved;
     char name[16];
+    uint64_t thread_pointer;   // or 0
     struct thread_state state; // if it was in the handler of a fault, that fault's
+};
+
+enum event_activity_state {
+    EVENT_ACTIVITY_UNKNOWN,
+    EVENT_BUSY,
+    EVENT_IDLE,
+    EVENT_BLOCKED, // idle, and in uninterruptible sleep
+};
+
+// What a process has been doing lately.
+struct event_activity {
+    uint32_t state; // enum event_activity_state
+    uint32_t seconds;
+    char kernel_function[64]; // these two only if it is blocked, and may be empty even then
+    char file[256];
 };
 
 #define EVENT_LARGEST_PROCESSES 5

@@ -11,6 +11,8 @@
 const struct capture_options capture_options_default = {
     .layer = EVENT_LAYER_BPF,
     .report = EVENT_REPORT_BRIEF,
+    .failures = true,
+    .stacks = true,
     .off_file = "/etc/slurm-crashlog.off",
     .run_dir = "/run/crashlog",
     .wait_seconds = 5,
@@ -22,6 +24,7 @@ const struct capture_options capture_options_default = {
 
 static const char *const layer_names[] = {"exit", "connector", "bpf", NULL};
 static const char *const report_names[] = {"off", "brief", "full", NULL};
+static const char *const switch_names[] = {"no", "yes", NULL};
 
 #define PATH(member) OPTION_ABSOLUTE_PATH(struct capture_options, member)
 #define SECONDS(member) OPTION_NUMBER(struct capture_options, member, 0, MOST_SECONDS)
@@ -31,6 +34,8 @@ static const char *const report_names[] = {"off", "brief", "full", NULL};
 static const struct option_row rows[] = {
     {"capture", OPTION_CHOICE(struct capture_options, layer, layer_names)},
     {"report", OPTION_CHOICE(struct capture_options, report, report_names)},
+    {"failures", OPTION_CHOICE(struct capture_options, failures, switch_names)},
+    {"stacks", OPTION_CHOICE(struct capture_options, stacks, switch_names)},
     {"off_file", PATH(off_file)},
     {"run_dir", PATH(run_dir)},
     {"helper_dir", PATH(helper_dir)},
@@ -68,9 +73,10 @@ bool capture_is_switched_off(const struct capture_options *options)
     return access(options->off_file, F_OK) == 0;
 }
 
-uint64_t capture_wait_seconds(const struct capture_options *options, bool keeps_cores)
+uint64_t capture_wait_seconds(const struct capture_options *options, const struct event_step *step)
 {
-    return options->wait_seconds + (keeps_cores ? options->timeout_seconds : 0);
+    const bool is_slow = step->keep_cores || step->occasion == EVENT_AT_REQUEST;
+    return options->wait_seconds + (is_slow ? options->timeout_seconds : 0);
 }
 
 bool capture_parse_report(const char *text, uint32_t *report)

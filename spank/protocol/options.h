@@ -14,8 +14,9 @@ struct allowance {
 };
 
 struct capture_options {
-    uint32_t layer;  // enum event_layer: the best one to try
-    uint32_t report; // enum event_report, unless the user chooses
+    uint32_t layer;            // enum event_layer: the best one to try
+    uint32_t report;           // enum event_report, unless the user chooses
+    uint32_t failures, stacks; // whether to record these kinds: 1 or 0
     const char *off_file;
     const char *run_dir;
     const char *helper_dir; // null: found from the plugin's own place
@@ -35,8 +36,9 @@ struct capture_options capture_options_parse(int count, char *const *words);
 
 bool capture_is_switched_off(const struct capture_options *options);
 
-// The longest that a step waits at its end. Copying cores may take a helper's whole time.
-uint64_t capture_wait_seconds(const struct capture_options *options, bool keeps_cores);
+// The longest that a step waits at its end. Copying cores, or answering a request for stacks,
+// may take a helper's whole time.
+uint64_t capture_wait_seconds(const struct capture_options *options, const struct event_step *step);
 
 // Reads "off", "brief" or "full" as an enum event_report.
 bool capture_parse_report(const char *text, uint32_t *report);

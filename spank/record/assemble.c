@@ -30,7 +30,7 @@ static char *name_step(uint32_t id)
     }
 }
 
-static struct record record_of_step(const struct event_step *step)
+struct record assemble_identity(const struct event_step *step)
 {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
@@ -98,6 +98,15 @@ static void count_repeats(struct record *record, uint64_t repeats)
                 xstrdup("details of each repeat (those shown are from the first such crash)"));
 }
 
+// The analysis gives one line for all the processes that have one stack, and their number.
+static void take_stack_count(struct record *record, const struct record *analysis,
+                             const struct event_step *step)
+{
+    record->count = MIN(MAX(analysis->count, 1), step->count);
+    if (record->cause == CAUSE_MPI_ABORT)
+        record->kind = KIND_FAILURE;
+}
+
 static void add_crash(struct assembly *assembly, const struct event_step *step,
                       const struct batch_crash *crash, const line_list *lines)
 {
@@ -109,20 +118,33 @@ static void add_crash(struct assembly *assembly, const struct event_step *step,
     const struct event *event = &crash->event;
     const struct line *line = find_line(lines, event->serial);
     // The user's helper may judge a process that exited, but cannot hide one that a signal ended.
-    if (line && text_starts_with(line->members, "\"ignore\":true") && !event->fatal.number)
+    if (line && text_starts_with(line->members, "\"ignore\":true") &&
+        (!event->fatal.number || event->kind == EVENT_STACK))
+        return;
+    if (!line && event->kind == EVENT_HUNG_HANDLER) // only the analysis can tell
         return;
 
-    struct record record = record_of_step(step);
+    struct record record = assemble_identity(step);
     record.time_us = event->time_ns / 1000;
     record.pid = event->pid;
+    record.kind = event->kind == EVENT_STACK    ? KIND_STACK
+                  : event->kind == EVENT_FAILED ? KIND_FAILURE
+                                                : KIND_CRASH;
+    if (step->occasion == EVENT_AT_REQUEST) { // the step is the one that asks
+        free(TAKE(record.step_id, name_step(event->step_id)));
+        free(TAKE(record.job_name, NULL));
+        record.step_start_time = record.node_index = RECORD_UNKNOWN;
+    }
     record.layer = event->layer < ARRAY_SIZE(layers) ? layers[event->layer] : LAYER_EXIT;
     AUTO_RECORD struct record analysis = record_init();
     if (line && record_parse(&analysis, line->text, strcspn(line->text, "\n"), NULL) == 0 &&
         !record_is_stand_in(&analysis)) {
         record_take_analysis(&record, &analysis);
+        if (record.kind == KIND_STACK)
+            take_stack_count(&record, &analysis, step);
     } else {
         facts_from_event(&record, crash);
-        record.cause = event->kind == EVENT_OOM_KILLED ? CAUSE_OUT_OF_MEMORY : CAUSE_UNKNOWN;
+        record.cause = facts_cause(step, event);
         record.core.reason =
             xstrdup("the plugin did not look for one, because the analysis did not finish");
         VECTOR_PUSH(&record.dropped, xstrdup("analysis"));
@@ -130,14 +152,15 @@ static void add_crash(struct assembly *assembly, const struct event_step *step,
     if (event->repeats)
         count_repeats(&record, event->repeats);
     VECTOR_PUSH(&assembly->records, record);
-    VECTOR_PUSH(&assembly->for_syslog, !(event->flags & EVENT_NO_SYSLOG));
+    VECTOR_PUSH(&assembly->for_syslog,
+                record.kind == KIND_CRASH && !(event->flags & EVENT_NO_SYSLOG));
 }
 
 static void add_stand_in(struct assembly *assembly, const struct event_step *step)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    struct record record = record_of_step(step);
+    struct record record = assemble_identity(step);
     record.time_us = now.tv_sec * MICROSECONDS + now.tv_nsec / 1000;
     record.count = step->omitted;
     record.signature = xstrdup(RECORD_STAND_IN_SIGNATURE);

@@ -16,3 +16,6 @@ struct assembly {
 // stand-in record between them.
 struct assembly assemble(const struct batch *batch, const char *analyses);
 void assembly_free(struct assembly *assembly);
+
+// A record that says only which step it is of.
+struct record assemble_identity(const struct event_step *step);

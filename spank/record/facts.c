@@ -112,6 +112,20 @@ static void take_drops(struct record *record, uint32_t dropped)
             VECTOR_PUSH(&record->dropped, xstrdup(drops[i].words));
 }
 
+static void take_activity(struct record_activity *to, const struct event_activity *from)
+{
+    static const enum activity_state states[] = {
+        [EVENT_ACTIVITY_UNKNOWN] = ACTIVITY_UNKNOWN,
+        [EVENT_BUSY] = ACTIVITY_BUSY,
+        [EVENT_IDLE] = ACTIVITY_IDLE,
+        [EVENT_BLOCKED] = ACTIVITY_BLOCKED,
+    };
+    to->state = states[from->state];
+    to->seconds = from->state ? from->seconds : RECORD_UNKNOWN;
+    to->kernel_function = text_if_any(from->kernel_function);
+    to->file = text_if_any(from->file);
+}
+
 void facts_from_event(struct record *record, const struct batch_crash *crash)
 {
     const struct event *event = &crash->event;
@@ -130,5 +144,21 @@ void facts_from_event(struct record *record, const struct batch_crash *crash)
     take_memory(record, event);
     if (event->kind == EVENT_OOM_KILLED && crash->has_memory_use)
         take_memory_use(&record->memory_use, &crash->memory_use);
+    take_activity(&record->activity, &crash->activity);
     take_drops(record, event->dropped);
+}
+
+enum crash_cause facts_cause(const struct event_step *step, const struct event *event)
+{
+    static const enum crash_cause occasions[] = {
+        [EVENT_NO_OCCASION] = CAUSE_UNKNOWN,
+        [EVENT_AT_TIME_LIMIT] = CAUSE_TIME_LIMIT,
+        [EVENT_AT_STEP_TIME_LIMIT] = CAUSE_TIME_LIMIT,
+        [EVENT_AT_CANCEL] = CAUSE_CANCELLED,
+        [EVENT_AT_KILL] = CAUSE_SURVIVOR,
+        [EVENT_AT_REQUEST] = CAUSE_REQUESTED,
+    };
+    if (event->kind == EVENT_STACK)
+        return occasions[step->occasion];
+    return event->kind == EVENT_OOM_KILLED ? CAUSE_OUT_OF_MEMORY : CAUSE_UNKNOWN;
 }

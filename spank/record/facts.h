@@ -12,3 +12,6 @@ void facts_from_event(struct record *record, const struct batch_crash *crash);
 // address and final signal.
 void facts_set_signal(struct record *record, const struct event *event,
                       const struct thread_state *signal);
+
+// The cause, as far as it is known without an analysis.
+enum crash_cause facts_cause(const struct event_step *step, const struct event *event);

@@ -29,6 +29,31 @@ const char *const record_cause_names[CAUSE_COUNT] = {
     [CAUSE_OUT_OF_MEMORY] = "out-of-memory",
     [CAUSE_KILLED] = "killed",
     [CAUSE_FILE_CHANGED] = "file-changed",
+    [CAUSE_ERROR_EXIT] = "error-exit",
+    [CAUSE_MPI_ABORT] = "mpi-abort",
+    [CAUSE_FORTRAN_ERROR] = "fortran-error",
+    [CAUSE_SANITIZER] = "sanitizer",
+    [CAUSE_PANIC] = "panic",
+    [CAUSE_BROKEN_PIPE] = "broken-pipe",
+    [CAUSE_MISSING_LIBRARY] = "missing-library",
+    [CAUSE_OUTPUT_FULL] = "output-full",
+    [CAUSE_TIME_LIMIT] = "time-limit",
+    [CAUSE_CANCELLED] = "cancelled",
+    [CAUSE_SURVIVOR] = "survivor",
+    [CAUSE_REQUESTED] = "requested",
+};
+
+const char *const record_kind_names[KIND_COUNT] = {
+    [KIND_CRASH] = "crash",
+    [KIND_FAILURE] = "failure",
+    [KIND_STACK] = "stack",
+};
+
+const char *const record_activity_names[ACTIVITY_COUNT] = {
+    [ACTIVITY_UNKNOWN] = "unknown",
+    [ACTIVITY_BUSY] = "busy",
+    [ACTIVITY_IDLE] = "idle",
+    [ACTIVITY_BLOCKED] = "blocked",
 };
 
 const char *const record_layer_names[LAYER_COUNT] = {
@@ -139,6 +164,11 @@ static const struct field thread_fields[] = {
     MEMBER(record_thread, in_library, FIELD_BOOL),
     MEMBER(record_thread, frames, FIELD_LIST, .inner = &frame_element,
            .most = RECORD_MAX_THREAD_FRAMES),
+    MEMBER(record_thread, script_frames, FIELD_LIST, .inner = &script_frame_element,
+           .most = RECORD_MAX_THREAD_FRAMES),
+    MEMBER(record_thread, running, FIELD_BOOL),
+    MEMBER(record_thread, culprit_frame, FIELD_INT),
+    MEMBER(record_thread, culprit_script_frame, FIELD_INT),
     {0},
 };
 
@@ -148,6 +178,16 @@ static const struct field thread_element = {
 static const struct field concurrent_use_fields[] = {
     MEMBER(record_concurrent_use, library, FIELD_PATH),
     MEMBER(record_concurrent_use, other_threads, FIELD_INT),
+    {0},
+};
+
+static const struct field activity_fields[] = {
+    MEMBER(record_activity, state, FIELD_ENUM, ENUM_OF(record_activity_names)),
+    MEMBER(record_activity, seconds, FIELD_INT),
+    MEMBER(record_activity, waiting_in, FIELD_TEXT),
+    MEMBER(record_activity, kernel_function, FIELD_TEXT),
+    MEMBER(record_activity, file, FIELD_TEXT),
+    MEMBER(record_activity, supervising, FIELD_BOOL),
     {0},
 };
 
@@ -171,7 +211,10 @@ static const struct field record_fields[] = {
     MEMBER(record, pid, FIELD_INT, FIELD_IDENTITY),
     MEMBER(record, layer, FIELD_ENUM, FIELD_IDENTITY, ENUM_OF(record_layer_names)),
     MEMBER(record, count, FIELD_INT, FIELD_IDENTITY | FIELD_HEAD),
+    MEMBER(record, kind, FIELD_ENUM, FIELD_IDENTITY | FIELD_HEAD | FIELD_ADDED,
+           ENUM_OF(record_kind_names)),
     MEMBER(record, rank, FIELD_INT, FIELD_HEAD),
+    MEMBER(record, ranks, FIELD_TEXT, FIELD_HEAD | FIELD_ADDED),
     MEMBER(record, thread_id, FIELD_INT),
     MEMBER(record, process_name, FIELD_TEXT, FIELD_HEAD),
     MEMBER(record, executable, FIELD_PATH, FIELD_HEAD),
@@ -205,6 +248,7 @@ static const struct field record_fields[] = {
     MEMBER(record, script_frames, FIELD_LIST, .inner = &script_frame_element,
            .most = RECORD_MAX_SCRIPT_FRAMES),
     MEMBER(record, concurrent_use, FIELD_OBJECT, .inner = concurrent_use_fields),
+    MEMBER(record, activity, FIELD_OBJECT, .inner = activity_fields),
     MEMBER(record, threads, FIELD_LIST, .inner = &thread_element, .most = RECORD_MAX_THREADS),
     MEMBER(record, modules, FIELD_LIST, .inner = &module_element, .most = RECORD_MAX_MODULES),
     {0},

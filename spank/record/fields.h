@@ -19,6 +19,7 @@ enum field_type {
 enum field_flag {
     FIELD_HEAD = 1,     // on the first line of the file, where record_parse_head() finds it
     FIELD_IDENTITY = 2, // never taken from the user's helper
+    FIELD_ADDED = 4,    // the first line of an older file lacks it
 };
 
 struct field {

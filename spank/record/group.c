@@ -8,6 +8,7 @@
 #include "lib/text.h"
 #include "spank/record/core.h"
 #include "spank/record/describe.h"
+#include "spank/record/ranges.h"
 #include "spank/record/stack.h"
 
 enum {
@@ -22,13 +23,14 @@ struct keyed {
 static char *group_key(const struct record *record, bool by_signature)
 {
     struct strbuf key = {0};
-    strbuf_printf(&key, "%s\n%d\n%s", describe_program(record), record->cause,
-                  record->signal ? record->signal : "");
+    strbuf_printf(&key, "%s\n%d\n%d\n%s", describe_program(record), record->kind, record->cause,
+                  record->signal && record->kind != KIND_STACK ? record->signal : "");
     // Where a process happened to be when it was killed, ran out of room or met another thread, is
     // chance.
     if (record->signature &&
-        (by_signature || record->concurrent_use.library || record->cause == CAUSE_STACK_OVERFLOW ||
-         record->cause == CAUSE_OUT_OF_MEMORY || record->cause == CAUSE_KILLED)) {
+        (by_signature || record->kind == KIND_STACK || record->concurrent_use.library ||
+         record->cause == CAUSE_STACK_OVERFLOW || record->cause == CAUSE_OUT_OF_MEMORY ||
+         record->cause == CAUSE_KILLED)) {
         strbuf_printf(&key, "\n%s", record->signature);
         return strbuf_take(&key);
     }
@@ -59,6 +61,11 @@ static int compare_keyed(const void *left, const void *right)
     return order ? order : record_compare_times(a->record, b->record);
 }
 
+bool group_is_stack(const struct crash_group *group)
+{
+    return group->members.items[0]->kind == KIND_STACK;
+}
+
 bool group_is_secondary(const struct crash_group *group)
 {
     const struct record *first = group->members.items[0];
@@ -66,11 +73,30 @@ bool group_is_secondary(const struct crash_group *group)
            (first->cause == CAUSE_KILLED && first->sender.user_id == first->user_id);
 }
 
+// The few processes that differ from the rest are those to look at, unless they wait for others.
+static int compare_stacks(const struct crash_group *a, const struct crash_group *b)
+{
+    const struct record_activity *ours = &a->members.items[0]->activity;
+    const struct record_activity *theirs = &b->members.items[0]->activity;
+    if (a->members.items[0]->cause != b->members.items[0]->cause)
+        return COMPARE(b->members.items[0]->cause, a->members.items[0]->cause);
+    if (ours->supervising != theirs->supervising)
+        return COMPARE(ours->supervising, theirs->supervising);
+    if (a->crashes != b->crashes)
+        return COMPARE(a->crashes, b->crashes);
+    if (!ours->waiting_in != !theirs->waiting_in)
+        return COMPARE(!theirs->waiting_in, !ours->waiting_in);
+    return COMPARE(theirs->state, ours->state);
+}
+
 static int compare_groups(const void *left, const void *right)
 {
     const struct crash_group *a = left;
     const struct crash_group *b = right;
-    const int order = COMPARE(group_is_secondary(a), group_is_secondary(b));
+    int order = COMPARE(group_is_stack(a), group_is_stack(b));
+    if (!order)
+        order = group_is_stack(a) ? compare_stacks(a, b)
+                                  : COMPARE(group_is_secondary(a), group_is_secondary(b));
     return order ? order : record_compare_times(a->members.items[0], b->members.items[0]);
 }
 
@@ -112,32 +138,16 @@ void groups_free(struct groups *groups)
     VECTOR_FREE(groups);
 }
 
-static int compare_numbers(const void *left, const void *right)
-{
-    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 size_t group_fold(struct strbuf *out, const struct crash_group *group, enum group_number which)
 {
-    VECTOR(int64_t) numbers = {0};
+    AUTO(ranges_free) struct ranges numbers = {0};
     VECTOR_FOREACH(member, &group->members) {
-        const int64_t number = which == GROUP_RANKS ? (*member)->rank : (*member)->array_task_id;
-        if (number >= 0)
-            VECTOR_PUSH(&numbers, number);
+        if (which == GROUP_ARRAY_TASKS)
+            ranges_add(&numbers, (*member)->array_task_id);
+        else
+            ranges_add_ranks(&numbers, *member);
     }
-    VECTOR_SORT(&numbers, compare_numbers);
-    size_t distinct = 0;
-    for (size_t first = 0, last; first < numbers.count; first = last + 1) {
-        for (last = first;
-             last + 1 < numbers.count && numbers.items[last + 1] - numbers.items[last] <= 1;)
-            last++;
-        strbuf_printf(out, "%s%" PRId64, first ? "," : "", numbers.items[first]);
-        if (numbers.items[last] != numbers.items[first])
-            strbuf_printf(out, "-%" PRId64, numbers.items[last]);
-        distinct += (size_t)(numbers.items[last] - numbers.items[first]) + 1;
-    }
-    VECTOR_FREE(&numbers);
-    return distinct;
+    return ranges_fold(out, &numbers);
 }
 
 void group_fold_nodes(struct strbuf *out, const struct crash_group *group)

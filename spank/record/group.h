@@ -17,7 +17,8 @@ struct groups {
 };
 
 // Gathers records that have the same program, cause, signal and stack. The group with the first
-// failure comes first, and secondary groups last. The records must outlive the result.
+// failure comes first, then secondary groups, and last those of stacks, the smallest first. The
+// records must outlive the result.
 struct groups groups_by_stack(const struct record *records, size_t count);
 
 // The same, but coarser: one fault in an OpenMP loop has one stack in the main thread and another
@@ -25,6 +26,8 @@ struct groups groups_by_stack(const struct record *records, size_t count);
 struct groups groups_by_signature(const struct record *records, size_t count);
 
 void groups_free(struct groups *groups);
+
+bool group_is_stack(const struct crash_group *group);
 
 // Whether it says nothing of a fault in the program: the job's own user killed these processes, or
 // they were only counted.

@@ -70,8 +70,14 @@ static bool scan_members(const char **cursor, const struct field *fields, unsign
     for (const struct field *field = fields; field->name; field++) {
         if ((field->flags & flags) != flags)
             continue;
-        if (!skip(cursor, opening) || !skip(cursor, field->name) || !skip(cursor, "\":") ||
-            !scan_value(cursor, field, structure + field->offset))
+        const char *start = *cursor;
+        if (!skip(cursor, opening) || !skip(cursor, field->name) || !skip(cursor, "\":")) {
+            *cursor = start;
+            if (field->flags & FIELD_ADDED)
+                continue;
+            return false;
+        }
+        if (!scan_value(cursor, field, structure + field->offset))
             return false;
         opening = ",\"";
     }

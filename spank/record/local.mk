@@ -9,6 +9,10 @@ spank_record_librecord_a_SOURCES = \
 	spank/record/fields.c spank/record/fields.h \
 	spank/record/group.c spank/record/group.h \
 	spank/record/head.c \
+	spank/record/lines.c spank/record/lines.h \
+	spank/record/notice.c spank/record/notice.h \
+	spank/record/ranges.c spank/record/ranges.h \
+	spank/record/whereabouts.c spank/record/whereabouts.h \
 	spank/record/record.c spank/record/record.h \
 	spank/record/signals.c spank/record/signals.h \
 	spank/record/source-text.c spank/record/source-text.h \

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The record of one crashed process. docs/crash-record-format.md describes its JSON.
+// The record of one crashed process, or of others that explain a job's end.
+// docs/crash-record-format.md describes its JSON.
 //
 // Start from record_init(). Every pointer is null when unknown, and otherwise is owned by the
 // record and came from malloc. Nothing in spank/record/ may run inside slurmstepd: it
@@ -32,6 +33,13 @@ enum {
 
 #define RECORD_STAND_IN_SIGNATURE "past-the-cap"
 
+enum record_kind {
+    KIND_CRASH,
+    KIND_FAILURE, // the first process to fail in a step that failed
+    KIND_STACK,   // of processes that did not themselves fail
+    KIND_COUNT
+};
+
 enum crash_cause {
     CAUSE_UNKNOWN,
     CAUSE_NULL_POINTER,
@@ -49,7 +57,31 @@ enum crash_cause {
     CAUSE_OUT_OF_MEMORY,
     CAUSE_KILLED,
     CAUSE_FILE_CHANGED,
+    // Only failures have these.
+    CAUSE_ERROR_EXIT,
+    CAUSE_MPI_ABORT,
+    CAUSE_FORTRAN_ERROR,
+    CAUSE_SANITIZER,
+    CAUSE_PANIC,
+    CAUSE_BROKEN_PIPE,
+    CAUSE_MISSING_LIBRARY,
+    CAUSE_OUTPUT_FULL,
+    // Why a stack was taken.
+    CAUSE_TIME_LIMIT,
+    CAUSE_CANCELLED,
+    CAUSE_SURVIVOR,
+    CAUSE_REQUESTED,
     CAUSE_COUNT
+};
+
+#define CAUSE_COUNT_OF_CRASHES CAUSE_ERROR_EXIT
+
+enum activity_state {
+    ACTIVITY_UNKNOWN,
+    ACTIVITY_BUSY,
+    ACTIVITY_IDLE,
+    ACTIVITY_BLOCKED, // idle, and in uninterruptible sleep
+    ACTIVITY_COUNT
 };
 
 enum record_layer {
@@ -104,7 +136,19 @@ struct record_thread {
     int64_t thread_id;
     char *name;
     bool in_library; // that of the record's concurrent_use
-    struct record_frames frames;
+    bool running;    // and not waiting in a system call; known only in a stack's record
+    struct record_frames frames, script_frames;
+    int64_t culprit_frame, culprit_script_frame; // as the record's; only in a stack's record
+};
+
+// What the processes of a stack's record were doing.
+struct record_activity {
+    enum activity_state state;
+    int64_t seconds;       // for at least this long
+    char *waiting_in;      // a call that waits for other ranks, such as "MPI_Allreduce"
+    char *kernel_function; // where a blocked process sleeps
+    char *file;            // and on what
+    bool supervising;      // a shell or a launcher that only waits for its children
 };
 
 // The library that crashed, if the program was calling it from other threads too.
@@ -199,10 +243,12 @@ struct record {
     int64_t node_index; // among the step's nodes
     int64_t pid;        // as the job's node sees it
     enum record_layer layer;
-    int64_t count; // 1, except in a record that counts repeats, or crashes past a cap
+    int64_t count; // 1, unless it counts repeats, crashes past a cap, or processes with one stack
+    enum record_kind kind;
 
     // What happened. Either side may set these.
     int64_t rank;
+    char *ranks; // all that have this stack, "0-3,7"; `rank` is one of them
     int64_t thread_id;
     char *process_name; // the kernel's short name
     char *executable;
@@ -234,6 +280,7 @@ struct record {
     struct record_strings environment; // "NAME=value"
     struct record_frames frames, script_frames;
     struct record_concurrent_use concurrent_use;
+    struct record_activity activity;
     VECTOR(struct record_thread) threads; // some of the others, those in that library first
     VECTOR(struct record_module) modules; // those that the frames are in
 };
@@ -251,6 +298,8 @@ void record_free(struct record *record);
 
 // The names used in JSON, indexed by their enums.
 extern const char *const record_cause_names[CAUSE_COUNT];
+extern const char *const record_kind_names[KIND_COUNT];
+extern const char *const record_activity_names[ACTIVITY_COUNT];
 extern const char *const record_layer_names[LAYER_COUNT];
 extern const char *const record_core_status_names[CORE_STATUS_COUNT];
 

@@ -26,7 +26,7 @@ enum {
 bool comment_claim(const struct store_settings *settings, int queue, const struct store *store,
                    const struct record *record)
 {
-    if (settings->admin_comment == COMMENT_NO ||
+    if (settings->admin_comment == COMMENT_NO || record->kind != KIND_CRASH ||
         (settings->admin_comment == COMMENT_FIRST_NODE && record->node_index > 0))
         return false;
     struct stat last;

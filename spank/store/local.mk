@@ -2,7 +2,10 @@ noinst_LIBRARIES += spank/store/libstore.a
 spank_store_libstore_a_SOURCES = \
 	spank/store/comment.c spank/store/comment.h \
 	spank/store/filename.c spank/store/filename.h \
+	spank/store/job-status.c spank/store/job-status.h \
 	spank/store/logline.c spank/store/logline.h \
+	spank/store/notes.c spank/store/notes.h \
+	spank/store/recent.c spank/store/recent.h \
 	spank/store/settings.c spank/store/settings.h \
 	spank/store/spool.c spank/store/spool.h \
 	spank/store/store.c spank/store/store.h \

@@ -17,6 +17,7 @@
 enum {
     MOST_FOR_USER = 1024,
     MOST_FOR_NODE = 16 * MOST_FOR_USER,
+    PART_FOR_OTHER_KINDS = 4, // so that most of the room is kept for crashes
     // A younger record has not reached the spool's disk either, and its step may be waiting.
     FRESH_SECONDS = 30,
     LOCK_POLL_MS = 5,
@@ -97,12 +98,13 @@ static int take_turn(int directory, int wait_ms, struct error *error)
     return 0;
 }
 
-static bool queue_has_room(const struct queue *queue, uint32_t user_id)
+static bool queue_has_room(const struct queue *queue, uint32_t user_id, enum record_kind kind)
 {
+    const size_t part = kind == KIND_CRASH ? 1 : PART_FOR_OTHER_KINDS;
     size_t users_share = 0;
     VECTOR_FOREACH(waiting, &queue->records)
         users_share += waiting->key.user_id == user_id;
-    return users_share < MOST_FOR_USER && queue->records.count < MOST_FOR_NODE;
+    return users_share < MOST_FOR_USER / part && queue->records.count < MOST_FOR_NODE / part;
 }
 
 static int queue_add(struct queue *queue, const struct record *record, struct error *error)
@@ -110,7 +112,7 @@ static int queue_add(struct queue *queue, const struct record *record, struct er
     if (record_check_identity(record, error) < 0)
         return -1;
     struct waiting waiting = {.key = store_key(record)};
-    if (!queue_has_room(queue, waiting.key.user_id))
+    if (!queue_has_room(queue, waiting.key.user_id, record->kind))
         return error_set(error, "the spool has no room for more records of uid %" PRIu32,
                          waiting.key.user_id);
     AUTO_FREE char *text = record_to_text(record);

@@ -2,6 +2,7 @@
 #include "spank/store/walk.h"
 
 #include <string.h>
+#include <sys/fsuid.h>
 
 #include "lib/cleanup.h"
 #include "lib/file.h"
@@ -167,6 +168,22 @@ static void handle_in_root(struct search *search, const char *root, const char *
     else if ((start + DAY_SECONDS) * MICROSECONDS > search->query->since_us &&
              start * MICROSECONDS <= search->query->until_us)
         VECTOR_PUSH(&search->entries, (struct entry){.path = xstrdup(name)});
+}
+
+int walk_open(struct walk *walk, const char *dir, struct error *error)
+{
+    AUTO_CLOSE int store = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (store < 0)
+        return error_sys(error, "cannot open the store %s", dir);
+    walk->root = trust_open_root(store, &walk->owner, error);
+    if (geteuid() == 0 && (walk->root >= 0 || error->errnum == EACCES)) {
+        setfsuid(walk->owner);
+        cleanup_close(&walk->root);
+        walk->root = trust_open_root(store, &walk->owner, error);
+    }
+    if (walk->root < 0 && error->errnum != ENOENT)
+        return error_prefix(error, "%s/" STORE_ROOT, dir);
+    return 0;
 }
 
 void walk_store(const struct walk *walk, const struct walk_query *query)

@@ -29,6 +29,10 @@ struct walk {
     void *context;
 };
 
+// Sets the root and owner of *walk, or leaves its root at -1 if nothing was ever delivered. Root
+// stays the owner to file systems, which may squash it, until it calls setfsuid(0).
+int walk_open(struct walk *walk, const char *dir, struct error *error);
+
 // Reports each record that matches, oldest first, and whatever it passes that does not belong.
 // Holds the names of one day in memory.
 void walk_store(const struct walk *walk, const struct walk_query *query);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/watcher/admission.h"
 
+#include <sys/wait.h>
 #include <time.h>
 
 #include "lib/timestamp.h"
@@ -59,7 +60,7 @@ static bool admit(struct admission *admission, struct step_state *state, struct 
     if (set)
         set->described++;
     else
-        VECTOR_PUSH(&admission->sets, (struct like_crashes){fingerprint, 1, *event, 0});
+        VECTOR_PUSH(&admission->sets, (struct like_crashes){fingerprint, 1, *event, 0, 0});
     return true;
 }
 
@@ -67,6 +68,12 @@ static int compare_times(const void *a, const void *b)
 {
     return COMPARE((*(struct crash *const *)a)->event.time_ns,
                    (*(struct crash *const *)b)->event.time_ns);
+}
+
+// Its end adds nothing to the record that it has, unless it leaves a core.
+static bool was_recorded_alive(const struct step_state *state, const struct event *event)
+{
+    return pid_list_has(&state->hung_pids, event->pid) && !WCOREDUMP(event->wait_status);
 }
 
 void admission_judge(struct admission *admission, struct step_state *state, bool takes_all)
@@ -81,6 +88,7 @@ void admission_judge(struct admission *admission, struct step_state *state, bool
         is_any_waiting |= waits;
         if (!waits && !crash->is_admitted)
             crash->is_admitted = verdict_is_crash(&admission->verdicts, crash, now) &&
+                                 !was_recorded_alive(state, &crash->event) &&
                                  admit(admission, state, crash);
         if (waits || crash->is_admitted)
             state->pending.items[kept++] = crash;

@@ -16,6 +16,7 @@ struct like_crashes {
     uint32_t described;
     struct event counted; // stands for the rest, if its `repeats` is not 0
     uint64_t recorded;    // how many of those a record counts already
+    uint64_t told;        // and a report
 };
 
 struct admission {

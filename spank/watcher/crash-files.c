@@ -198,7 +198,7 @@ static void request(struct crash_files *files)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0) {
-        helper_call("the process that opens a crash's files", open_requested,
+        helper_call(NULL, "the process that opens a crash's files", open_requested,
                     &(struct request){files, ends[1]}, OPEN_SECONDS);
         close(ends[1]);
         files->replies = ends[0];

@@ -6,6 +6,9 @@
 #include <string.h>
 #include <time.h>
 
+#include "spank/protocol/chunk.h"
+#include "spank/protocol/rank.h"
+
 struct crash *crash_new(uint32_t layer, uint32_t pid)
 {
     struct timespec now;
@@ -26,19 +29,10 @@ void crash_free(struct crash *crash)
     free(crash);
 }
 
-static void append_chunk(struct strbuf *to, uint32_t type, uint64_t address, const void *bytes,
-                         size_t length)
-{
-    const struct event_chunk chunk = {type, (uint32_t)length, address};
-    strbuf_append(to, &chunk, sizeof chunk);
-    strbuf_append(to, bytes, length);
-    strbuf_append(to, &(uint64_t){0}, EVENT_PADDING(length));
-}
-
 void crash_add_chunk(struct crash *crash, uint32_t type, uint64_t address, const void *bytes,
                      size_t length)
 {
-    append_chunk(&crash->chunks, type, address, bytes, length);
+    chunk_append(&crash->chunks, type, address, bytes, length);
 }
 
 const struct event_chunk *crash_next_chunk(const struct crash *crash,
@@ -58,6 +52,13 @@ const struct event_chunk *crash_find_chunk(const struct crash *crash, uint32_t t
     return chunk;
 }
 
+uint32_t crash_launcher_rank(const struct crash *crash)
+{
+    const struct event_chunk *environment = crash_find_chunk(crash, EVENT_CHUNK_ENVIRONMENT);
+    return environment ? rank_from_launcher((const char *)(environment + 1), environment->length)
+                       : EVENT_NONE;
+}
+
 void crash_set_status(struct crash *crash, int wait_status)
 {
     crash->event.wait_status = wait_status;
@@ -69,19 +70,42 @@ bool crash_is_signal(int number)
     return number > 0 && number < 32 && (EVENT_CRASH_SIGNALS >> number & 1);
 }
 
-// `prefix` is what comes before the struct event_file in the chunk.
-static void append_file(struct strbuf *to, uint32_t type, const void *prefix, size_t prefix_length,
-                        const struct crash_files *files, size_t index)
+static struct process_file file_at(const struct crash_files *files, size_t index)
 {
-    const struct crash_file *file = index == CRASH_FILE_NONE ? NULL : &files->table.items[index];
-    const struct event_file header =
-        file ? (struct event_file){file->inode, file->fd, file->is_deleted}
-             : (struct event_file){.fd = -1};
-    AUTO_STRBUF struct strbuf body = {0};
-    strbuf_append(&body, prefix, prefix_length);
-    strbuf_append(&body, &header, sizeof header);
-    strbuf_puts(&body, file ? file->path : "");
-    append_chunk(to, type, 0, body.data, body.length + 1);
+    if (index == CRASH_FILE_NONE)
+        return PROCESS_NO_FILE;
+    const struct crash_file *file = &files->table.items[index];
+    return (struct process_file){file->path, file->inode, file->fd, file->is_deleted};
+}
+
+static void append_file(struct strbuf *to, uint32_t type, const struct crash_files *files,
+                        size_t index)
+{
+    const struct process_file file = file_at(files, index);
+    if (index != CRASH_FILE_NONE)
+        chunk_append_file(to, type, &file);
+}
+
+static void move_file(size_t *index, const struct crash_files *from, struct crash_files *to)
+{
+    if (*index == CRASH_FILE_NONE)
+        return;
+    struct crash_file copy = from->table.items[*index];
+    copy.path = xstrdup(copy.path);
+    copy.inner_path = xstrdup(copy.inner_path);
+    *index = crash_files_add(to, copy);
+}
+
+void crash_move_files(struct crash *crash, struct crash_files *from, struct crash_files *to)
+{
+    move_file(&crash->executable, from, to);
+    move_file(&crash->directory, from, to);
+    move_file(&crash->root, from, to);
+    VECTOR_FOREACH(mapping, &crash->mappings)
+        move_file(&mapping->file, from, to);
+    VECTOR_FOREACH(image, &from->image_namespaces)
+        crash_files_skip_image(to, *image);
+    crash_files_clear(from);
 }
 
 void crash_serialize(const struct crash *crash, const struct crash_files *files,
@@ -90,17 +114,18 @@ void crash_serialize(const struct crash *crash, const struct crash_files *files,
     const size_t start = batch->length;
     strbuf_append(batch, &crash->event, sizeof crash->event);
     strbuf_append(batch, strbuf_text(&crash->chunks), crash->chunks.length);
-    append_file(batch, EVENT_CHUNK_EXECUTABLE, "", 0, files, crash->executable);
-    append_file(batch, EVENT_CHUNK_DIRECTORY, "", 0, files, crash->directory);
-    append_file(batch, EVENT_CHUNK_ROOT, "", 0, files, crash->root);
-    VECTOR_FOREACH(mapping, &crash->mappings)
-        append_file(batch, EVENT_CHUNK_MAPPING, &mapping->range,
-                    offsetof(struct event_mapping, file), files, mapping->file);
+    append_file(batch, EVENT_CHUNK_EXECUTABLE, files, crash->executable);
+    append_file(batch, EVENT_CHUNK_DIRECTORY, files, crash->directory);
+    append_file(batch, EVENT_CHUNK_ROOT, files, crash->root);
+    VECTOR_FOREACH(mapping, &crash->mappings) {
+        const struct process_file file = file_at(files, mapping->file);
+        chunk_append_mapping(batch, &mapping->range, &file);
+    }
     if (crash->has_launch_chunks) {
         const struct launch *launch = files->launch;
-        append_chunk(batch, EVENT_CHUNK_ARGUMENTS, 0, strbuf_text(&launch->arguments),
+        chunk_append(batch, EVENT_CHUNK_ARGUMENTS, 0, strbuf_text(&launch->arguments),
                      launch->arguments.length);
-        append_chunk(batch, EVENT_CHUNK_ENVIRONMENT, 0, strbuf_text(&launch->environment),
+        chunk_append(batch, EVENT_CHUNK_ENVIRONMENT, 0, strbuf_text(&launch->environment),
                      launch->environment.length);
     }
     const uint32_t size = (uint32_t)(batch->length - start);

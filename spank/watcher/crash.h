@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// A crash as crashlog-watch holds it between capture and batch, whichever layer saw it.
+// A crash, a failure or a stack as crashlog-watch holds it between capture and batch, whichever
+// layer saw it.
 #pragma once
 
 #include "spank/protocol/event.h"
@@ -20,6 +21,13 @@ struct crash {
     bool is_admitted;       // it has ended, is a crash, and is to have a record of its own
 };
 
+// A fault that was given to a handler.
+struct handled_fault {
+    int64_t time_ns; // since the epoch; 0 for none
+    uint32_t pid, tid;
+    struct thread_state signal;
+};
+
 // A crash that happened just now, of which nothing is known yet.
 struct crash *crash_new(uint32_t layer, uint32_t pid);
 void crash_free(struct crash *crash);
@@ -34,11 +42,17 @@ const struct event_chunk *crash_next_chunk(const struct crash *crash,
 // The first chunk of this type, or null.
 const struct event_chunk *crash_find_chunk(const struct crash *crash, uint32_t type);
 
+// The rank that its environment shows, or EVENT_NONE.
+uint32_t crash_launcher_rank(const struct crash *crash);
+
 // Marks the process as ended.
 void crash_set_status(struct crash *crash, int wait_status);
 
 // Whether a process that this signal ends has crashed, whoever sent it.
 bool crash_is_signal(int number);
+
+// Makes the crash refer to its files in another table, and clears the first.
+void crash_move_files(struct crash *crash, struct crash_files *from, struct crash_files *to);
 
 // Appends the event and its chunks to a batch.
 void crash_serialize(const struct crash *crash, const struct crash_files *files,

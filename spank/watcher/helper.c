@@ -16,10 +16,12 @@
 #include "lib/timestamp.h"
 #include "lib/vector.h"
 #include "spank/protocol/batch.h"
+#include "spank/protocol/channel.h"
 #include "spank/watcher/log.h"
 
 #define MOST_LOGGED_LINES 5
 #define MOST_USER_MEMORY ((rlim_t)4 << 30)
+#define MOST_CALL_OUTPUT ((size_t)512 << 20)
 #define EXIT_CANNOT_RUN 127
 
 // A child that has not really gone yet, whether or not anyone still waits for its output.
@@ -71,14 +73,33 @@ static struct child *start_tracked(const struct child_plan *plan, int slot)
     return &children.items[children.count - 1].child;
 }
 
-void helper_call(const char *name, int (*function)(void *context, struct error *error),
-                 void *context, uint64_t seconds)
+static void take_output(struct helper *helper, struct child *child, size_t most)
 {
-    start_tracked(&(struct child_plan){.name = name,
-                                       .function = function,
-                                       .context = context,
-                                       .timeout_ms = MAX((int64_t)seconds * 1000, 1)},
-                  -1);
+    strbuf_free(&helper->output.text);
+    *helper = child
+                  ? (struct helper){{.fd = TAKE(child->out.fd, -1), .most = most}, child->deadline}
+                  : HELPER_IDLE;
+}
+
+void helper_call(struct helper *helper, const char *name,
+                 int (*function)(void *context, struct error *error), void *context,
+                 uint64_t seconds)
+{
+    struct child *child =
+        start_tracked(&(struct child_plan){.name = name,
+                                           .function = function,
+                                           .context = context,
+                                           .out = helper ? CHILD_CAPTURE : CHILD_DISCARD,
+                                           .timeout_ms = MAX((int64_t)seconds * 1000, 1)},
+                      -1);
+    if (helper)
+        take_output(helper, child, MOST_CALL_OUTPUT);
+}
+
+void helper_leave_watcher(void)
+{
+    helper_close_from(CHANNEL_FD);
+    sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){0});
 }
 
 void helper_become(const struct account *account)
@@ -150,9 +171,7 @@ void helper_start(struct helper *helper, const struct helper_plan *plan)
                                            .err = CHILD_CAPTURE,
                                            .timeout_ms = MAX((int64_t)plan->seconds * 1000, 1)},
                       plan->slot);
-    if (child)
-        *helper = (struct helper){{.fd = TAKE(child->out.fd, -1), .most = plan->most_output},
-                                  child->deadline};
+    take_output(helper, child, plan->most_output);
 }
 
 bool helper_collect(struct helper *helper)

@@ -50,9 +50,14 @@ void helper_start(struct helper *helper, const struct helper_plan *plan);
 // Reads what there is. Returns true once the helper has closed stdout or run out of time or room.
 bool helper_collect(struct helper *helper);
 
-// Calls a function in a child that is killed after `seconds`. On failure, logs why.
-void helper_call(const char *name, int (*function)(void *context, struct error *error),
-                 void *context, uint64_t seconds);
+// Calls a function in a child that is killed after `seconds`. On failure, logs why. Its stdout goes
+// to `helper`, which may be null.
+void helper_call(struct helper *helper, const char *name,
+                 int (*function)(void *context, struct error *error), void *context,
+                 uint64_t seconds);
+
+// In a child that may get stuck: gives up the watcher's descriptors and its priority.
+void helper_leave_watcher(void);
 
 // In a child: becomes the user for good, or exits.
 void helper_become(const struct account *account);

@@ -3,10 +3,8 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 
-#include "lib/file.h"
 #include "lib/number.h"
 #include "lib/timestamp.h"
 #include "spank/watcher/log.h"
@@ -16,33 +14,14 @@
 #define BARE_REPORT_NODES 8
 #define MOST_RECORDER_BYTES 32
 
-void pipeline_init(struct pipeline *pipeline, struct step_state *state, int count, char **words)
+void pipeline_init(struct pipeline *pipeline, struct step_state *state, struct stages *stages)
 {
     *pipeline = (struct pipeline){.state = state,
+                                  .stages = stages,
                                   .admission.quota = {.options = &state->options},
-                                  .analyzer = helper_find("crashlog-analyze"),
-                                  .recorder = helper_find("crashlog-record"),
                                   .helper = HELPER_IDLE,
                                   .reporter = HELPER_IDLE,
                                   .batch = -1};
-    struct capture_options ignored;
-    VECTOR_PUSH(&pipeline->store_words, NULL);
-    for (int i = 0; i < count; i++)
-        if (capture_options_apply(&ignored, words[i], NULL) == 0)
-            VECTOR_PUSH(&pipeline->store_words, words[i]);
-    VECTOR_PUSH(&pipeline->store_words, NULL);
-}
-
-// Sealed, since the user's helper is given the same file that root's reads afterwards.
-static int sealed_file(const struct strbuf *content)
-{
-    AUTO_CLOSE int fd = memfd_create("crashlog", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    if (fd >= 0 && file_write_all(fd, strbuf_text(content), content->length) == 0 &&
-        fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK | F_SEAL_SEAL) == 0 &&
-        lseek(fd, 0, SEEK_SET) == 0)
-        return TAKE(fd, -1);
-    log_info("cannot hold a batch of crashes: %s", strerror(errno));
-    return -1;
 }
 
 static struct usage take_quota(struct pipeline *pipeline, struct usage wanted)
@@ -110,13 +89,6 @@ static void add_counts(struct pipeline *pipeline, struct strbuf *events)
     }
 }
 
-// A helper that was killed may have left half a line.
-static void keep_whole_lines(struct strbuf *text)
-{
-    const char *last = memrchr(strbuf_text(text), '\n', text->length);
-    strbuf_truncate(text, last ? (size_t)(last + 1 - text->data) : 0);
-}
-
 static void start_recorder(struct pipeline *pipeline)
 {
     struct strbuf *output = &pipeline->helper.output.text;
@@ -125,21 +97,19 @@ static void start_recorder(struct pipeline *pipeline)
         pipeline->cores_offered = pipeline->state->description.step.keep_cores;
     if (pipeline->stage != STAGE_ANALYZING)
         strbuf_free(output);
-    keep_whole_lines(output);
+    stages_keep_whole_lines(output);
     strbuf_append(&pipeline->analyses, strbuf_text(output), output->length);
     take_quota(pipeline,
                (struct usage){.bytes = output->length + pipeline->batch_count * BARE_RECORD_BYTES});
 
-    AUTO_CLOSE int analyses = sealed_file(pipeline->has_repeats ? &pipeline->analyses : output);
+    AUTO_CLOSE int analyses = stages_seal(pipeline->has_repeats ? &pipeline->analyses : output);
     AUTO_CLOSE int batch = TAKE(pipeline->batch, -1);
-    helper_start(&pipeline->helper,
-                 &(struct helper_plan){.program = &pipeline->recorder,
-                                       .arguments = pipeline->store_words.items + 1,
-                                       .input = batch,
-                                       .analyses = analyses,
-                                       .slot = -1,
-                                       .seconds = pipeline->state->options.timeout_seconds,
-                                       .most_output = MOST_RECORDER_BYTES});
+    stages_start_recorder(pipeline->stages, &pipeline->helper, NULL,
+                          (struct helper_plan){.input = batch,
+                                               .analyses = analyses,
+                                               .slot = -1,
+                                               .seconds = pipeline->state->options.timeout_seconds,
+                                               .most_output = MOST_RECORDER_BYTES});
     pipeline->stage = STAGE_RECORDING;
 }
 
@@ -175,10 +145,7 @@ static void make_batch(struct pipeline *pipeline)
     const struct event_step step = describe_batch(pipeline, pipeline->batch_count);
     pipeline->omitted += TAKE(state->omitted, 0);
     pipeline->cores_offered += cores;
-    AUTO_STRBUF struct strbuf batch = {0};
-    strbuf_append(&batch, &step, sizeof step);
-    strbuf_append(&batch, strbuf_text(&events), events.length);
-    pipeline->batch = sealed_file(&batch);
+    pipeline->batch = stages_seal_batch(&step, &events);
     pipeline->queued_until =
         timestamp_monotonic_ms() + (int64_t)state->options.timeout_seconds * 1000;
     pipeline->stage = STAGE_QUEUED;
@@ -195,22 +162,13 @@ static void start_analyzer(struct pipeline *pipeline)
             start_recorder(pipeline);
         return;
     }
-    VECTOR(int) pinned = {0};
-    VECTOR_FOREACH(file, &state->files.table)
-        if (file->fd >= 0)
-            VECTOR_PUSH(&pinned, file->fd);
     const uint64_t most = state->options.step.bytes;
-    helper_start(&pipeline->helper,
-                 &(struct helper_plan){.program = &pipeline->analyzer,
-                                       .account = &state->account,
-                                       .input = pipeline->batch,
-                                       .analyses = -1,
-                                       .inherited = pinned.items,
-                                       .inherited_count = pinned.count,
-                                       .slot = slot,
-                                       .seconds = state->options.timeout_seconds,
-                                       .most_output = most - MIN(most, pipeline->analyses.length)});
-    VECTOR_FREE(&pinned);
+    stages_start_analyzer(
+        pipeline->stages, &pipeline->helper, &state->files,
+        (struct helper_plan){.input = pipeline->batch,
+                             .slot = slot,
+                             .seconds = state->options.timeout_seconds,
+                             .most_output = most - MIN(most, pipeline->analyses.length)});
     pipeline->stage = STAGE_ANALYZING;
 }
 
@@ -237,28 +195,34 @@ bool pipeline_advance(struct pipeline *pipeline)
     }
 }
 
+// The crashes that no report has told of yet.
+static uint32_t count_untold(const struct pipeline *pipeline)
+{
+    return pipeline_count_crashes(pipeline) - pipeline->told.crashes;
+}
+
 static void start_reporter(struct pipeline *pipeline, int slot)
 {
     const struct step_state *state = pipeline->state;
+    const struct admission *admission = &pipeline->admission;
     AUTO_STRBUF struct strbuf events = {0};
-    VECTOR_FOREACH(event, &pipeline->admission.described)
-        strbuf_append(&events, event, sizeof *event);
-    VECTOR_FOREACH(set, &pipeline->admission.sets)
-        if (set->counted.repeats)
-            strbuf_append(&events, &set->counted, sizeof set->counted);
-    const struct event_step step = describe_batch(pipeline, events.length / sizeof(struct event));
-    AUTO_STRBUF struct strbuf headers = {0};
-    strbuf_append(&headers, &step, sizeof step);
-    strbuf_append(&headers, strbuf_text(&events), events.length);
-    AUTO_CLOSE int batch = sealed_file(&headers);
-    AUTO_CLOSE int analyses = sealed_file(&pipeline->analyses);
-
-    const char *arguments[] = {"--report", NULL, NULL};
-    for (const char **word = pipeline->store_words.items + 1; *word; word++)
-        if (strncmp(*word, "dir=", strlen("dir=")) == 0)
-            arguments[1] = *word;
+    for (size_t i = pipeline->told.described; i < admission->described.count; i++)
+        strbuf_append(&events, &admission->described.items[i], sizeof(struct event));
+    VECTOR_FOREACH(set, &admission->sets) {
+        struct event counted = set->counted;
+        counted.repeats -= TAKE(set->told, set->counted.repeats);
+        if (counted.repeats)
+            strbuf_append(&events, &counted, sizeof counted);
+    }
+    struct event_step step = describe_batch(pipeline, events.length / sizeof(struct event));
+    step.crashes = count_untold(pipeline);
+    pipeline->reported =
+        (struct crash_count){admission->described.count, pipeline_count_crashes(pipeline)};
+    AUTO_CLOSE int batch = stages_seal_batch(&step, &events);
+    AUTO_CLOSE int analyses = stages_seal(&pipeline->analyses);
+    const char *arguments[] = {"--report", stages_store_word(pipeline->stages), NULL};
     helper_start(&pipeline->reporter,
-                 &(struct helper_plan){.program = &pipeline->analyzer,
+                 &(struct helper_plan){.program = &pipeline->stages->analyzer,
                                        .arguments = arguments,
                                        .account = &state->account,
                                        .input = batch,
@@ -270,55 +234,60 @@ static void start_reporter(struct pipeline *pipeline, int slot)
 }
 
 // Only the first few nodes say it, as there may be thousands.
-static void send_bare_report(const struct pipeline *pipeline)
+static void add_bare_report(const struct pipeline *pipeline, struct strbuf *out)
 {
-    const struct step_state *state = pipeline->state;
-    const struct event_step *step = &state->description.step;
-    const size_t count = pipeline_count_crashes(pipeline);
-    if (!count || step->node_index >= BARE_REPORT_NODES)
-        return;
-    AUTO_FREE char *text =
-        xasprintf("crashlog: %zu %s crashed on %s. For details: slurm-crashlog info %u\n", count,
-                  count == 1 ? "process" : "processes", step->node, step->job_id);
-    channel_send(CHANNEL_FD, MESSAGE_REPORT, text, strlen(text));
+    const struct event_step *step = &pipeline->state->description.step;
+    const uint32_t count = count_untold(pipeline);
+    if (count && step->node_index < BARE_REPORT_NODES)
+        strbuf_printf(
+            out, EVENT_REPORT_PREFIX "%u %s crashed on %s. For details: slurm-crashlog info %u\n",
+            count, count == 1 ? "process" : "processes", step->node, step->job_id);
 }
 
-bool pipeline_report(struct pipeline *pipeline, bool is_late)
+static bool is_analyzed(const struct pipeline *pipeline)
 {
-    const struct step_state *state = pipeline->state;
-    const bool is_analyzed = !state->pending.count && pipeline->stage != STAGE_QUEUED &&
-                             pipeline->stage != STAGE_ANALYZING;
-    if (pipeline->has_reported || state->description.step.report == EVENT_REPORT_OFF ||
-        (is_analyzed && !pipeline_count_crashes(pipeline)))
+    return !pipeline->state->pending.count && pipeline->stage != STAGE_QUEUED &&
+           pipeline->stage != STAGE_ANALYZING;
+}
+
+bool pipeline_report(struct pipeline *pipeline, bool is_late, struct strbuf *out)
+{
+    const bool has_analyzer = pipeline->stages->analyzer.fd >= 0;
+    if (pipeline->state->description.step.report == EVENT_REPORT_OFF ||
+        (is_analyzed(pipeline) && !count_untold(pipeline)))
         return true;
-    if (is_analyzed && !pipeline->has_reporter && pipeline->analyzer.fd >= 0) {
+    if (is_analyzed(pipeline) && !pipeline->has_reporter && has_analyzer) {
         const int slot = quota_take_helper_slot(&pipeline->admission.quota);
         if (slot >= 0)
             start_reporter(pipeline, slot);
     }
     const bool is_over = pipeline->has_reporter ? helper_collect(&pipeline->reporter)
-                                                : is_analyzed && pipeline->analyzer.fd < 0;
+                                                : is_analyzed(pipeline) && !has_analyzer;
     if (!is_over && !is_late)
         return false;
+
     // After a good analysis, an empty report means that there is nothing for this node to say.
-    const struct strbuf *text = &pipeline->reporter.output.text;
-    keep_whole_lines(&pipeline->reporter.output.text);
-    if (is_over && (text->length || pipeline->analyses.length))
-        channel_send(CHANNEL_FD, MESSAGE_REPORT, text->data, text->length);
+    struct strbuf *text = &pipeline->reporter.output.text;
+    stages_keep_whole_lines(text);
+    const bool is_good =
+        is_over && pipeline->has_reporter && (text->length || pipeline->analyses.length);
+    if (is_good)
+        strbuf_append(out, strbuf_text(text), text->length);
     else
-        send_bare_report(pipeline);
+        add_bare_report(pipeline, out);
     cleanup_close(&pipeline->reporter.output.fd);
-    pipeline->has_reported = true;
-    return true;
+    pipeline->told = is_good ? pipeline->reported
+                             : (struct crash_count){pipeline->admission.described.count,
+                                                    pipeline_count_crashes(pipeline)};
+    pipeline->has_reporter = false;
+    return is_late || !count_untold(pipeline);
 }
 
-void pipeline_run_recorder(struct pipeline *pipeline, const char *mode, int slot, uint64_t seconds)
+bool pipeline_has_news(const struct pipeline *pipeline)
 {
-    pipeline->store_words.items[0] = mode;
-    helper_start(&pipeline->helper, &(struct helper_plan){.program = &pipeline->recorder,
-                                                          .arguments = pipeline->store_words.items,
-                                                          .input = -1,
-                                                          .analyses = -1,
-                                                          .slot = slot,
-                                                          .seconds = seconds});
+    VECTOR_FOREACH(set, &pipeline->admission.sets)
+        if (set->counted.serial >= pipeline->told.described)
+            return is_analyzed(pipeline) &&
+                   pipeline->state->description.step.report != EVENT_REPORT_OFF;
+    return false;
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "spank/watcher/admission.h"
+#include "spank/watcher/stages.h"
 
 enum pipeline_stage {
     STAGE_IDLE,
@@ -12,12 +13,15 @@ enum pipeline_stage {
     STAGE_RECORDING
 };
 
+struct crash_count {
+    size_t described;
+    uint32_t crashes;
+};
+
 struct pipeline {
     struct step_state *state;
     struct admission admission;
-    struct program analyzer, recorder;
-    VECTOR(const char *) store_words; // a place for a mode, the recorder's options, then null
-
+    struct stages *stages;
     enum pipeline_stage stage;
     struct helper helper;
     int batch; // the current one, as a file
@@ -30,10 +34,12 @@ struct pipeline {
     bool is_closing;        // take even the processes that have not ended, and the counts
 
     struct helper reporter;
-    bool has_reporter, has_reported;
+    bool has_reporter;
+    struct crash_count told,
+        reported; // by finished reports, and with the one that is being written
 };
 
-void pipeline_init(struct pipeline *pipeline, struct step_state *state, int count, char **words);
+void pipeline_init(struct pipeline *pipeline, struct step_state *state, struct stages *stages);
 
 // Does what can be done now. Returns true if every crash has been recorded.
 bool pipeline_advance(struct pipeline *pipeline);
@@ -41,9 +47,9 @@ bool pipeline_advance(struct pipeline *pipeline);
 // How many crashes the step has had, with those that were only counted.
 uint32_t pipeline_count_crashes(const struct pipeline *pipeline);
 
-// Works towards the report, and sends it to the plugin once. Returns true when that is done.
-// If `is_late`, sends a bare count in its place.
-bool pipeline_report(struct pipeline *pipeline, bool is_late);
+// Works towards a report on the crashes that none has told of, and appends it to `out`. Returns
+// true when there are none left. If `is_late`, appends a bare count in its place.
+bool pipeline_report(struct pipeline *pipeline, bool is_late, struct strbuf *out);
 
-// Starts crashlog-record with a flag such as "--start", in pipeline->helper. Takes over `slot`.
-void pipeline_run_recorder(struct pipeline *pipeline, const char *mode, int slot, uint64_t seconds);
+// Whether a report could now tell of a crash that is unlike all that have been told.
+bool pipeline_has_news(const struct pipeline *pipeline);

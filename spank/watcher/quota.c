@@ -23,7 +23,7 @@ enum share {
     SHARE_WHOLE = 8
 };
 
-// The file "quota-2": the name changes whenever this does.
+// The files "quota-2" and "notes-2": their names change whenever this does.
 struct ledger {
     int64_t window_start;
     struct usage node;
@@ -130,7 +130,8 @@ static void load_ledger(struct ledger *ledger, int fd, int64_t now_seconds)
 static struct usage take(struct quota *quota, struct usage wanted, enum share share,
                          const uint64_t *site, int64_t now_seconds)
 {
-    AUTO_CLOSE int fd = quota_open_shared(quota->options, "quota-2");
+    AUTO_CLOSE int fd =
+        quota_open_shared(quota->options, quota->is_for_notes ? "notes-2" : "quota-2");
     AUTO_FREE struct ledger *ledger = xcalloc(1, sizeof *ledger);
     load_ledger(ledger, fd, now_seconds);
     struct usage *user = find_user(ledger, quota->uid);

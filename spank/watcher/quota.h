@@ -15,6 +15,7 @@ struct usage {
 struct quota {
     const struct capture_options *options;
     uid_t uid;
+    bool is_for_notes; // failures and stacks have caps of their own, of the same size
     struct usage step;
 };
 

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "spank/protocol/rank.h"
 #include "spank/watcher/cgroup.h"
 #include "spank/watcher/memory-use.h"
 
@@ -44,25 +43,55 @@ static void add_memory_use(struct step_state *state, struct crash *crash)
         crash_add_chunk(crash, EVENT_CHUNK_MEMORY_USE, 0, &use, sizeof use);
 }
 
-void step_state_add(struct step_state *state, struct crash *crash)
+static void place_in_step(const struct step_state *state, struct crash *crash)
 {
-    struct task *task = step_state_find_task(state, crash->task_pid);
+    const struct task *task = step_state_find_task(state, crash->task_pid);
     if (task) {
         if (task->rank != EVENT_NONE)
             crash->event.rank = task->rank;
-        if (task->pid == crash->event.pid) {
+        if (task->pid == crash->event.pid)
             crash->event.flags |= EVENT_IS_TASK;
-            task->is_captured = true;
-        }
     }
-    const struct event_chunk *environment = crash_find_chunk(crash, EVENT_CHUNK_ENVIRONMENT);
-    const uint32_t rank =
-        environment ? rank_from_launcher((const char *)(environment + 1), environment->length)
-                    : EVENT_NONE;
+    const uint32_t rank = crash_launcher_rank(crash);
     if (rank != EVENT_NONE)
         crash->event.rank = rank;
+}
+
+void step_state_add(struct step_state *state, struct crash *crash)
+{
+    place_in_step(state, crash);
+    if (crash->event.flags & EVENT_IS_TASK)
+        step_state_find_task(state, crash->event.pid)->is_captured = true;
     add_memory_use(state, crash);
     VECTOR_PUSH(&state->pending, crash);
+}
+
+void step_state_add_note(struct step_state *state, struct note note)
+{
+    place_in_step(state, note.crash);
+    VECTOR_PUSH(note.crash->event.kind == EVENT_FAILED ? &state->failures : &state->stacks, note);
+}
+
+// The extern step is killed at the end of every job, and a shell at a terminal exits as it likes.
+bool step_state_wants_failures(const struct step_state *state)
+{
+    const struct event_step *step = &state->description.step;
+    return state->options.failures && step->step_id != EVENT_STEP_EXTERN &&
+           step->step_id != EVENT_STEP_INTERACTIVE && step->occasion != EVENT_AT_REQUEST;
+}
+
+bool step_state_wants_stacks(const struct step_state *state)
+{
+    const struct event_step *step = &state->description.step;
+    return state->options.stacks && step->step_id != EVENT_STEP_EXTERN &&
+           step->occasion != EVENT_AT_REQUEST;
+}
+
+void note_free(struct note *note)
+{
+    if (note->crash)
+        crash_free(TAKE(note->crash, NULL));
+    crash_files_clear(&note->files);
 }
 
 static size_t hold_path(struct step_state *state, const char *path, bool is_command)

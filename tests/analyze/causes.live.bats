@@ -183,7 +183,9 @@ finish_lingering() {
 @test "no crash: a survived fault, an error exit, or SIGPIPE" {
     script 'crash survive; crash survive_and_fail; yes | head -1; srun crash survive_and_fail
         srun bash -c "kill -PIPE \$\$"; exit 1'
-    assert_no_crash
+    assert_json .crashes '[]'
+    assert_reported "killed, SIGPIPE"
+    [[ $report != *crashed* ]]
 }
 
 @test "no crash: scancel" {
@@ -203,5 +205,6 @@ finish_lingering() {
     load_records "$LATE_JOB"
     report=$(<"$CLUSTER/work/late")
     assert_reported "DUE TO TIME LIMIT"
-    assert_no_crash
+    assert_json .crashes '[]'
+    [[ $report != *crashed* ]]
 }

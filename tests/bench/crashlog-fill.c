@@ -63,7 +63,7 @@ static struct record make_head(int64_t job, int64_t member, int64_t time_us)
     record.host = xstrdup(record.node);
     record.executable = xasprintf("/home/project/simulation/build/bin/model%" PRId64, bug);
     record.signal = xstrdup("SIGSEGV");
-    record.cause = (enum crash_cause)(bug % CAUSE_COUNT);
+    record.cause = (enum crash_cause)(bug % CAUSE_COUNT_OF_CRASHES);
     record.signature = xasprintf("%016" PRIx64, (uint64_t)bug * UINT64_C(0x9e3779b97f4a7c15));
     if (job % 10 == 0) {
         record.core.status = CORE_PRESENT;

@@ -108,7 +108,7 @@ start_handling() {
         scancel --signal=$signal "$JOB.0"
         finish_batch COMPLETED
         assert_records length 0
-        refute_output_has crashlog:
+        refute_output_has crashed
     done
 }
 

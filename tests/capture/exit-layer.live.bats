@@ -34,7 +34,7 @@ setup() {
 
 @test "a failure, a broken pipe and a plain kill are no crashes" {
     job srun --ntasks=3 sh -c 'case $SLURM_PROCID in 0) exit 3 ;; 1) kill -PIPE $$ ;; 2) kill $$ ;; esac'
-    refute_output_has crashlog
+    refute_output_has crashed
     assert_records length 0
 }
 

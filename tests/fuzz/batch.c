@@ -29,7 +29,7 @@ static void try_crash(struct analysis *analysis, const struct batch_crash *crash
     AUTO_RECORD struct record record = record_init();
     if (!analysis_explain(analysis, crash, &record))
         return;
-    assert(record.evidence && record.advice && record.signature);
+    assert(record.signature && (record.kind == KIND_STACK || (record.evidence && record.advice)));
     assert(record.frames.count <= RECORD_MAX_FRAMES);
 
     // Root must accept what the helper writes.
@@ -51,14 +51,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     if (batch_parse(&batch, bytes, length, NULL))
         return 0;
     analysis.step = &batch.step;
-    analysis.machine = batch.step.reserved & 1 ? &machine_aarch64 : &machine_x86_64;
+    analysis.machine = batch.step.node_index & 1 ? &machine_aarch64 : &machine_x86_64;
     snprintf(analysis.pattern.text, sizeof analysis.pattern.text, "%s",
-             batch.step.reserved & 2 ? "|/usr/share/apport/apport" : "core.%e.%p");
+             batch.step.node_index & 2 ? "|/usr/share/apport/apport" : "core.%e.%p");
     for (size_t i = 0; i < batch.step.count; i++) {
         struct batch_crash *crash = &batch.crashes[i];
         confine(&crash->executable, false);
         confine(&crash->directory, false);
         confine(&crash->image.root, false);
+        crash->output = PROCESS_NO_FILE;
+        crash->event.flags &= ~(uint32_t)EVENT_IS_ALIVE;
         for (size_t j = 0; j < crash->image.mapping_count; j++)
             confine(&crash->image.mappings[j].file, true);
         try_crash(&analysis, crash);

@@ -7,6 +7,7 @@
 #include "lib/slurm/hostlist.h"
 #include "lib/strbuf.h"
 #include "lib/user.h"
+#include "spank/record/ranges.h"
 #include "spank/record/signals.h"
 
 typedef int item_parser(struct filter *filter, const char *item, struct error *error);
@@ -135,6 +136,15 @@ static int parse_cause(struct filter *filter, const char *item, struct error *er
     return error_set(error, "not a cause: %s (one of %s)", item, known.data);
 }
 
+static int parse_kind(struct filter *filter, const char *item, struct error *error)
+{
+    unsigned kinds = strcasecmp(item, "all") == 0 ? FILTER_ALL_KINDS : 0;
+    for (size_t i = 0; i < KIND_COUNT; i++)
+        kinds |= (unsigned)(strcasecmp(item, record_kind_names[i]) == 0) << i;
+    filter->kinds |= kinds;
+    return kinds ? 0 : error_set(error, "not a kind: %s (one of crash, failure, stack, all)", item);
+}
+
 static int parse_signature(struct filter *filter, const char *item, struct error *error)
 {
     (void)error;
@@ -170,6 +180,11 @@ int filter_add_signals(struct filter *filter, const char *list, struct error *er
 int filter_add_causes(struct filter *filter, const char *list, struct error *error)
 {
     return each_item(filter, list, parse_cause, error);
+}
+
+int filter_add_kinds(struct filter *filter, const char *list, struct error *error)
+{
+    return each_item(filter, list, parse_kind, error);
 }
 
 int filter_add_signatures(struct filter *filter, const char *list, struct error *error)
@@ -224,14 +239,26 @@ static bool allows_number(const int64_t *wanted, size_t count, int64_t number)
     return count == 0;
 }
 
+static bool allows_rank(const struct filter *filter, const struct record *record)
+{
+    if (!filter->ranks.count)
+        return true;
+    AUTO(ranges_free) struct ranges ranks = {0};
+    ranges_add_ranks(&ranks, record);
+    VECTOR_FOREACH(wanted, &filter->ranks)
+        if (ranges_contain(&ranks, *wanted))
+            return true;
+    return false;
+}
+
 bool filter_matches(const struct filter *filter, const struct record *record)
 {
     bool job_matches = filter->jobs.count == 0;
     VECTOR_FOREACH(choice, &filter->jobs)
         job_matches = job_matches || is_chosen(choice, record);
-    return job_matches &&
+    return job_matches && (filter->kinds ? filter->kinds : 1u << KIND_CRASH) >> record->kind & 1 &&
            allows_number(filter->users.items, filter->users.count, record->user_id) &&
-           allows_number(filter->ranks.items, filter->ranks.count, record->rank) &&
+           allows_rank(filter, record) &&
            (!filter->nodes.count || VECTOR_SEARCH(&filter->nodes, &record->node, compare_texts)) &&
            allows_text(&filter->clusters, record->cluster) &&
            allows_text(&filter->signals, record->signal) &&

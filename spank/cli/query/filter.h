@@ -22,9 +22,12 @@ struct filter {
     struct record_strings signals;
     struct record_strings causes;
     struct record_strings signatures;
-    int64_t since; // seconds, inclusive, or RECORD_UNKNOWN
+    unsigned kinds; // a bit for each enum record_kind; with none, only crashes
+    int64_t since;  // seconds, inclusive, or RECORD_UNKNOWN
     int64_t until;
 };
+
+#define FILTER_ALL_KINDS ((1u << KIND_COUNT) - 1)
 
 #define FILTER_INIT ((struct filter){.since = RECORD_UNKNOWN, .until = RECORD_UNKNOWN})
 
@@ -36,6 +39,7 @@ int filter_add_nodes(struct filter *filter, const char *list, struct error *erro
 int filter_add_clusters(struct filter *filter, const char *list, struct error *error);
 int filter_add_signals(struct filter *filter, const char *list, struct error *error);
 int filter_add_causes(struct filter *filter, const char *list, struct error *error);
+int filter_add_kinds(struct filter *filter, const char *list, struct error *error);
 int filter_add_signatures(struct filter *filter, const char *list, struct error *error);
 
 // Needs only the members that record_parse_head() reads.

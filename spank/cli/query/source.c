@@ -127,27 +127,11 @@ static int read_through_reader(struct source *source, const struct walk_query *q
     return result < 0 ? error_prefix(error, "cannot read %s through %s", source->dir, program) : 0;
 }
 
-int source_open_root(const char *dir, struct walk *walk, struct error *error)
-{
-    AUTO_CLOSE int store = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (store < 0)
-        return error_sys(error, "cannot open the store %s", dir);
-    walk->root = trust_open_root(store, &walk->owner, error);
-    if (geteuid() == 0 && (walk->root >= 0 || error->errnum == EACCES)) {
-        setfsuid(walk->owner);
-        cleanup_close(&walk->root);
-        walk->root = trust_open_root(store, &walk->owner, error);
-    }
-    if (walk->root < 0 && error->errnum != ENOENT)
-        return error_prefix(error, "%s/" STORE_ROOT, dir);
-    return 0;
-}
-
 static int read_query(struct source *source, const struct walk_query *query, struct error *error)
 {
     struct walk walk = {
         .root = -1, .found = found_directly, .skipped = skipped_directly, .context = source};
-    const int opened = source_open_root(source->dir, &walk, error);
+    const int opened = walk_open(&walk, source->dir, error);
     if (walk.root >= 0)
         walk_store(&walk, query);
     cleanup_close(&walk.root);

@@ -27,7 +27,3 @@ struct source {
 // Warns of files that it skips. Fails if the store cannot be read; `errnum` is ENOENT if there is
 // no such directory.
 int source_read(struct source *source, struct error *error);
-
-// Sets the root and owner of *walk, or leaves its root at -1 if nothing was ever delivered. Root
-// stays the owner to file systems, which may squash it, until it calls setfsuid(0).
-int source_open_root(const char *dir, struct walk *walk, struct error *error);

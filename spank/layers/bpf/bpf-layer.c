@@ -14,6 +14,8 @@
 #include "spank/watcher/layer.h"
 #include "spank/watcher/log.h"
 
+_Static_assert(PROBE_RECENT_FAULTS == STEP_RECENT_FAULTS, "one is copied to the other");
+
 #define MOST_URGENT_US 5000000 // without a pause
 #define RING_BYTES 16          // what one ring of the bell adds to its buffer
 // This process reads crashes at real-time priority, so a crash loop may not keep it busy. Past this
@@ -117,6 +119,8 @@ static int register_step(const struct step_state *state, struct error *error)
     self.seen = (struct probe_step){
         .uid = state->account.uid,
         .job_id = step->het_job_id == EVENT_NONE ? step->job_id : step->het_job_id,
+        .wishes = (step_state_wants_failures(state) ? PROBE_WANTS_FAILURES : 0u) |
+                  (step_state_wants_stacks(state) ? PROBE_WANTS_STACKS : 0u),
         .page_shift = (uint32_t)__builtin_ctzl((size_t)sysconf(_SC_PAGESIZE))};
     if (stat("/proc/self/ns/pid", &namespace) < 0 ||
         getrandom(&self.seen.serial, sizeof self.seen.serial, GRND_NONBLOCK) < 0)
@@ -163,22 +167,38 @@ static void free_room(uint64_t key, const struct probe_crash *raw)
     delete_crash(key, raw);
     self.freed.crashes++;
     self.freed.pages += raw->page_count;
-    self.paid_until_ms = MAX(self.paid_until_ms, timestamp_monotonic_ms()) + MS_FOR_EACH_CRASH;
+    if (!PROBE_IS_NOTE_KEY(key)) // the programs limit the rate of those
+        self.paid_until_ms = MAX(self.paid_until_ms, timestamp_monotonic_ms()) + MS_FOR_EACH_CRASH;
 }
 
 // For a process that has ended, so that all of its threads are there. `crash` may be null.
-static void collect_threads(struct step_state *state, struct crash *crash, uint64_t crash_key,
+static void collect_threads(struct crash_files *files, struct crash *crash, uint64_t crash_key,
                             const struct probe_crash *raw)
 {
     struct probe_crash thread = {0};
-    for (size_t place = 0; raw->event.threads > 1 && place < PROBE_MOST_THREADS; place++) {
+    const bool may_have_threads = raw->event.threads > 1 || raw->event.kind == EVENT_STACK;
+    for (size_t place = 0; may_have_threads && place < PROBE_MOST_THREADS; place++) {
         const uint64_t key = PROBE_THREAD_KEY(crash_key, place);
         if (probes_lookup(map(PROBE_CRASHES), &key, &thread) < 0)
             continue;
         if (crash)
-            pages_add_thread(crash, raw, map(PROBE_PAGES), key, &thread, &state->files);
+            pages_add_thread(crash, raw, map(PROBE_PAGES), key, &thread, files);
         free_room(key, &thread);
     }
+}
+
+// Most of these come to nothing, so their files are not opened yet.
+static void collect_note(struct step_state *state, uint64_t key, const struct probe_crash *raw)
+{
+    if (!raw->has_ended)
+        return;
+    struct note note = {.files.replies = -1,
+                        .missed_child_ns = pages_epoch_ns(raw->missed_child_ns)};
+    note.crash = pages_decode(map(PROBE_PAGES), key, raw, &note.files);
+    pages_note_end(note.crash, raw);
+    collect_threads(&note.files, note.crash, key, raw);
+    free_room(key, raw);
+    step_state_add_note(state, note);
 }
 
 // A crash is taken at once, so that its files can be opened, and finished when its process ends.
@@ -186,6 +206,10 @@ static void collect(struct step_state *state, uint64_t key, const struct probe_c
 {
     if (serial_of(key) != self.seen.serial || PROBE_IS_THREAD_KEY(key))
         return;
+    if (PROBE_IS_NOTE_KEY(key)) {
+        collect_note(state, key, raw);
+        return;
+    }
     uint64_t *dying = find_dying(key);
     struct crash *crash = dying ? step_state_find_dying(state, raw->event.pid) : NULL;
     if (!dying) {
@@ -202,7 +226,7 @@ static void collect(struct step_state *state, uint64_t key, const struct probe_c
         pages_note_end(crash, raw);
     if (dying)
         *dying = self.dying.items[--self.dying.count];
-    collect_threads(state, crash, key, raw);
+    collect_threads(&state->files, crash, key, raw);
     free_room(key, raw);
 }
 
@@ -224,6 +248,11 @@ static void drain_bpf(struct step_state *state)
         log_info("the step has too many processes, so crashes of some may be missed");
     state->layer_sees_tasks = !step.untracked;
     state->omitted += (uint32_t)(step.lost - self.seen.lost);
+    state->endings += step.endings - self.seen.endings;
+    state->is_ending |= step.is_ending;
+    for (size_t i = 0; i < PROBE_RECENT_FAULTS; i++)
+        if (step.faults[i].time_ns != self.seen.faults[i].time_ns)
+            state->faults[i] = pages_decode_fault(&step.faults[i]);
     const bool has_news = is_gone || step.events != self.seen.events;
     self.seen = step;
     if (has_news)

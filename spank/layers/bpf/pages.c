@@ -258,6 +258,7 @@ void pages_add_thread(struct crash *crash, const struct probe_crash *raw, int ma
                       const struct probe_crash *raw_thread, struct crash_files *files)
 {
     struct event_thread thread = {.own_tid = raw_thread->event.own_tid,
+                                  .thread_pointer = raw_thread->event.thread_pointer,
                                   .state = raw_thread->event.fault};
     memcpy(thread.name, raw_thread->event.thread_name, sizeof thread.name);
     order_registers(&thread.state);
@@ -277,4 +278,16 @@ void pages_delete(int map, uint64_t key, const struct probe_crash *raw)
 {
     for (uint32_t i = 0; i < raw->page_count; i++)
         probes_delete(map, &(struct probe_page_key){key, i});
+}
+
+int64_t pages_epoch_ns(uint64_t monotonic_ns)
+{
+    return monotonic_ns ? (int64_t)monotonic_ns + epoch_offset_ns() : 0;
+}
+
+struct handled_fault pages_decode_fault(const struct probe_fault *raw)
+{
+    struct handled_fault fault = {pages_epoch_ns(raw->time_ns), raw->pid, raw->tid, raw->signal};
+    order_registers(&fault.signal);
+    return fault;
 }

@@ -17,3 +17,8 @@ void pages_add_thread(struct crash *crash, const struct probe_crash *raw, int ma
 void pages_note_end(struct crash *crash, const struct probe_crash *raw);
 
 void pages_delete(int map, uint64_t key, const struct probe_crash *raw);
+
+// A time of the programs' as nanoseconds since the epoch. 0 stays 0.
+int64_t pages_epoch_ns(uint64_t monotonic_ns);
+
+struct handled_fault pages_decode_fault(const struct probe_fault *raw);

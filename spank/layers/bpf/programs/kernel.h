@@ -54,7 +54,8 @@ enum {
     SI_KERNEL = 0x80
 };
 enum {
-    SEGV_MAPERR = 1
+    SEGV_MAPERR = 1,
+    SEGV_ACCERR
 };
 enum {
     SEND_SIG_NOINFO,

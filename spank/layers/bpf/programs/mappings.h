@@ -248,7 +248,9 @@ GLOBAL int copy_headers(uint64_t key)
 INLINE int has_spare_room(const struct probe_crash *crash)
 {
     const struct probe_step *step = bpf_map_lookup_elem(&crashlog_steps, &crash->step);
-    return step && step->pages < PROBE_STEP_PAGES / 4 &&
+    const struct probe_freed *freed = bpf_map_lookup_elem(&crashlog_freed, &crash->step);
+    return step && freed && crash->event.kind != EVENT_STACK &&
+           step->pages < freed->pages + PROBE_STEP_PAGES / 8 &&
            crash->cursor.item_pages < SPARE_ITEM_PAGES;
 }
 

@@ -25,11 +25,15 @@ struct member {
     uint32_t level;    // of slurmstepd's pid namespace
     uint32_t task_pid; // its ancestor that slurmstepd started
     uint8_t has_faults, is_judged;
-    uint8_t signal; // the last that `sender` sent it
+    uint8_t signal;   // the last that `sender` sent it
+    uint8_t has_note; // its failure or its stack was taken
     struct event_sender sender;
     struct refusal refusal;
-    uint64_t chosen_thread; // the task whose stack should stand for a kill by the kernel, or 0
-    uint64_t unloads;       // how many libraries it has unloaded
+    uint64_t chosen_thread;  // the task whose stack should stand for a kill by the kernel, or 0
+    uint64_t unloads;        // how many libraries it has unloaded
+    uint64_t told_to_end_ns; // its stack is wanted
+    uint64_t stack_taken_ns;
+    uint64_t missed_child_ns;
 };
 
 struct unload_key {

@@ -160,3 +160,9 @@ GLOBAL int mark_children(uint64_t parent)
         link = mark_children_run(parent, link);
     return 0;
 }
+
+// Whether the current process is one that slurmstepd started.
+INLINE int is_task(const struct member *member)
+{
+    return pid_at(BPF_CORE_READ(current_task(), group_leader), member->level) == member->task_pid;
+}

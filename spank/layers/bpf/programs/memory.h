@@ -12,6 +12,7 @@
 #define MOST_SMALL_PIECES 9 // enough for 2 KiB that cross into another page
 #define STACK_TOP_BYTES 65536
 #define RED_ZONE 128
+#define FRAMES_ON_OWN_STACK 4
 #define SCAN_WORDS 16
 #define SIGNAL_FRAME_PIECES 4   // room for the largest register state
 #define LIBC_SEARCH_BYTES 65536 // on each side of the end of its file's data; the largest page
@@ -21,6 +22,7 @@
 #if defined(__TARGET_ARCH_x86)
 enum {
     SAVED_WORDS = 21,
+    SAVED_FRAME_POINTER = 4,
     SAVED_FOURTH_ARGUMENT = 7,
     SAVED_THIRD_ARGUMENT = 12,
     SAVED_SECOND_ARGUMENT = 13,
@@ -55,6 +57,7 @@ enum {
     SAVED_THIRD_ARGUMENT = 2,
     SAVED_FOURTH_ARGUMENT = 3,
     SAVED_CALL = 8,
+    SAVED_FRAME_POINTER = 29,
     SAVED_SP = 31,
     SAVED_PC = 32,
     SAVED_STATE = 33
@@ -111,6 +114,10 @@ INLINE void copy_registers(struct thread_state *signal)
     signal->pc = read_word(saved + SAVED_PC * 8);
     signal->sp = read_word(saved + SAVED_SP * 8);
     signal->flags |= THREAD_HAS_REGISTERS;
+#ifdef __TARGET_ARCH_x86
+    if ((int32_t)read_word(saved + SAVED_CALL * 8) < 0)
+        signal->flags |= THREAD_WAS_RUNNING;
+#endif
 }
 
 INLINE int is_on_alternate_stack(struct task_struct *task, uint64_t sp)
@@ -223,6 +230,17 @@ INLINE void copy_top_if_overflowed(uint64_t key, const struct event *event,
     copy_range(key, EVENT_CHUNK_MEMORY, top - STACK_TOP_BYTES, top);
 }
 
+// Go exits on a stack of the runtime's own. The chain of frame pointers leads back to the
+// program's.
+GLOBAL int copy_calling_stack(uint64_t key, uint64_t sp, uint64_t frame)
+{
+    for (int i = 0; i < FRAMES_ON_OWN_STACK && frame - sp < PROBE_PIECE; i++)
+        bpf_probe_read_user(&frame, sizeof frame, (void *)frame);
+    if (frame >= LOWEST_MAPPING && frame - sp >= STACK_PIECES * PROBE_PIECE)
+        copy_range(key, EVENT_CHUNK_MEMORY, frame, frame + PROBE_PIECE);
+    return 0;
+}
+
 INLINE void copy_stacks(uint64_t key, const struct event *event)
 {
     const uint64_t from = event->fatal.sp - RED_ZONE;
@@ -230,6 +248,8 @@ INLINE void copy_stacks(uint64_t key, const struct event *event)
     const uint64_t fault_from = event->fault.sp - RED_ZONE;
     if (event->fault.sp && fault_from - from >= reached - from)
         copy_stack(key, fault_from);
+    if (event->kind == EVENT_FAILED)
+        copy_calling_stack(key, event->fatal.sp, event->fatal.registers[SAVED_FRAME_POINTER]);
     copy_top_if_overflowed(key, event, event->fault.sp ? &event->fault : &event->fatal);
 }
 

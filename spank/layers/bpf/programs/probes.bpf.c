@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The hooks, and which ends of a step's processes are crashes.
 #include "spank/layers/bpf/programs/members.h"
+#include "spank/layers/bpf/programs/notes.h"
 #include "spank/layers/bpf/programs/process.h"
 #include "spank/layers/bpf/programs/threads.h"
 
@@ -162,10 +163,15 @@ int crashlog_send(const uint64_t *arguments)
 {
     const uint32_t number = arguments[0];
     const uint32_t result = arguments[4];
-    if (!is_among(EVENT_CRASH_SIGNALS | KILL_SIGNALS, number) ||
-        (result != TRACE_SIGNAL_DELIVERED && result != TRACE_SIGNAL_LOSE_INFO))
-        return 0;
     struct task_struct *target = (void *)arguments[2];
+    const int is_delivered = result == TRACE_SIGNAL_DELIVERED || result == TRACE_SIGNAL_LOSE_INFO;
+    // A process may ignore SIGTERM, but the step is ending all the same.
+    if (is_delivered ? !is_among(EVENT_CRASH_SIGNALS | KILL_SIGNALS, number) &&
+                           BPF_CORE_READ(target, signal, group_exit_code) != number
+                     : number != SIGTERM)
+        return 0;
+    if (!is_delivered)
+        return note_ignored_ending();
     const uint32_t host_pid = BPF_CORE_READ(target, tgid);
     struct member *member = find_member(target);
     if (!member ||
@@ -186,6 +192,8 @@ int crashlog_send(const uint64_t *arguments)
     struct probe_step *step = member->sender.origin == EVENT_FROM_SLURM ? step_of(member) : 0;
     if (step && is_among(KILL_SIGNALS, number))
         step->is_ending = 1;
+    if (number == SIGTERM || number == SIGKILL)
+        note_ending(member, target);
     if (number == SIGKILL && member->sender.origin == EVENT_FROM_KERNEL)
         member->chosen_thread = choose_thread((uint64_t)target);
     credit_first_sender(member, number);
@@ -222,11 +230,9 @@ INLINE void remember_fault(struct member *member, const struct signal_info *info
     fault->is_undeferred = action->flags & SA_NODEFER;
     describe_signal(&fault->signal, info);
     copy_registers(&fault->signal);
-}
-
-INLINE int is_task(const struct member *member)
-{
-    return pid_at(BPF_CORE_READ(current_task(), group_leader), member->level) == member->task_pid;
+    // Garbage collectors protect pages on purpose, and may keep a thread in the handler for long.
+    if (!is_sent && (info->number != SIGSEGV || info->code != SEGV_ACCERR))
+        note_fault(member, fault);
 }
 
 // Of a process's threads, only the first to get here goes on. `fatal` may be null.
@@ -292,6 +298,8 @@ int crashlog_signal(const uint64_t *arguments)
         is_among(EVENT_CRASH_SIGNALS | KILL_SIGNALS, number) ? find_mark(current_task()) : 0;
     if (!member || is_left_to_another_thread(member))
         return 0;
+    if (!member->is_judged && (number == SIGKILL || number == SIGTERM))
+        note_told_to_end(member, number, read_word(arguments[2]));
     if (member->is_judged) {
         if (number == SIGKILL)
             capture_thread(member, find_live_fault(member));
@@ -333,6 +341,8 @@ int crashlog_signal(const uint64_t *arguments)
         (is_among(KILL_SIGNALS, (uint32_t)info.number) &&
          is_kill_worth_telling(member, info.number)))
         capture(member, EVENT_SIGNALED, &info, fault);
+    else if (number == SIGKILL && !is_among(KILL_SIGNALS, (uint32_t)info.number))
+        note_failure(member, info.number);
     return 0;
 }
 
@@ -372,12 +382,17 @@ INLINE void judge_exit(uint32_t code, uint32_t is_last_thread)
         !(is_last_thread || BPF_CORE_READ(task, signal, flags) & SIGNAL_GROUP_EXIT))
         return;
     const int is_exhausted = code && may_lack_address_space(task);
-    struct member *member = find_mark(task);
+    const int has_failed = code && has_executed(task);
+    struct member *member = has_failed ? find_member(task) : find_mark(task);
     if (!member)
         return;
     const struct fault *fault = find_live_fault(member);
-    if (fault || is_exhausted)
+    if (fault || is_exhausted) {
         capture(member, fault ? EVENT_HANDLED_FAULT : EVENT_ADDRESS_LIMIT, 0, fault);
+    } else if (has_failed) {
+        note_failure(member, 0);
+        note_exit_while_ending(member);
+    }
 }
 
 // Only for kernels on which a process has lost its memory by sched_process_exit.
@@ -392,9 +407,9 @@ int crashlog_early(const uint64_t *arguments)
 }
 
 // By now any core is written.
-INLINE void note_end(const struct member *member, struct task_struct *task)
+INLINE void note_end(const struct member *member, struct task_struct *task, uint64_t key)
 {
-    struct probe_crash *crash = find_crash(PROBE_CRASH_KEY(member->serial, current_host_pid()));
+    struct probe_crash *crash = find_crash(key);
     if (!crash)
         return;
     const struct signal_struct *process = BPF_CORE_READ(task, signal);
@@ -406,8 +421,8 @@ INLINE void note_end(const struct member *member, struct task_struct *task)
     if (peak > event->peak_resident)
         event->peak_resident = peak;
     // The killer marks its victim only after sending the signal.
-    if (event->fatal.number == SIGKILL && event->sender.origin == EVENT_FROM_KERNEL &&
-        BPF_CORE_READ(process, oom_mm))
+    if (event->kind == EVENT_SIGNALED && event->fatal.number == SIGKILL &&
+        event->sender.origin == EVENT_FROM_KERNEL && BPF_CORE_READ(process, oom_mm))
         event->kind = EVENT_OOM_KILLED;
     crash->has_ended = 1;
     struct probe_step *step = step_of(member);
@@ -436,7 +451,8 @@ INLINE int is_plain_exit(const struct task_struct *typed)
 {
     return typed->children.next == &typed->children && typed->real_cred->uid.val != 0 &&
            !*marks_like(typed->tgid) &&
-           (!typed->exit_code || typed->signal->rlim[RLIMIT_AS].rlim_cur == EVENT_UNLIMITED);
+           (!typed->exit_code || (typed->group_leader->flags & PF_FORKNOEXEC &&
+                                  typed->signal->rlim[RLIMIT_AS].rlim_cur == EVENT_UNLIMITED));
 }
 
 SEC("tp_btf/sched_process_exit")
@@ -453,8 +469,13 @@ int crashlog_exit(const uint64_t *arguments)
     if (member && member->has_faults)
         bpf_map_delete_elem(&crashlog_faults, &(uint32_t){bpf_get_current_pid_tgid()});
     // Asked again, as the other threads may have gone during a capture.
-    if (member && member->is_judged && is_last_out(task))
-        note_end(member, task);
+    if (!member || !is_last_out(task))
+        return 0;
+    const uint64_t key = PROBE_CRASH_KEY(member->serial, current_host_pid());
+    if (member->is_judged)
+        note_end(member, task, key);
+    if (member->has_note)
+        note_end(member, task, PROBE_NOTE_KEY(key));
     return 0;
 }
 

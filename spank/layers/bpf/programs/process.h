@@ -11,13 +11,13 @@
 #define DUMPABLE_BY_USER 1
 #define MOST_FORKS 16
 
-// A forked worker has the libraries and scripts that its parent loaded, so it counts from that.
-GLOBAL uint64_t program_start_ns(void)
+// The task's process, or if that was only forked, the ancestor that executed its program.
+GLOBAL uint64_t program_of(uint64_t task)
 {
-    struct task_struct *process = BPF_CORE_READ(current_task(), group_leader);
+    struct task_struct *process = BPF_CORE_READ((struct task_struct *)task, group_leader);
     for (int i = 0; i < MOST_FORKS && BPF_CORE_READ(process, flags) & PF_FORKNOEXEC; i++)
         process = BPF_CORE_READ(process, real_parent, group_leader);
-    return BPF_CORE_READ(process, start_time);
+    return (uint64_t)process;
 }
 
 INLINE void describe_identity(struct event *event, struct task_struct *task, uint32_t level)
@@ -25,12 +25,14 @@ INLINE void describe_identity(struct event *event, struct task_struct *task, uin
     struct task_struct *leader = BPF_CORE_READ(task, group_leader);
     const uint32_t own_level = pid_level(task);
     event->pid = pid_at(leader, level);
-    event->parent_pid = pid_at(BPF_CORE_READ(leader, real_parent, group_leader), level);
+    if (!event->parent_pid)
+        event->parent_pid = pid_at(BPF_CORE_READ(leader, real_parent, group_leader), level);
     event->host_pid = BPF_CORE_READ(task, tgid);
     event->host_tid = BPF_CORE_READ(task, pid);
     event->own_pid = pid_at(leader, own_level);
     event->own_tid = pid_at(task, own_level);
-    event->start_ns = program_start_ns();
+    // A forked worker has the libraries and scripts that its parent loaded, so it counts from that.
+    event->start_ns = BPF_CORE_READ((struct task_struct *)program_of((uint64_t)task), start_time);
     event->uid = BPF_CORE_READ(task, real_cred, uid.val);
     event->gid = BPF_CORE_READ(task, real_cred, gid.val);
     BPF_CORE_READ_STR_INTO(&event->name, leader, comm);

@@ -12,7 +12,7 @@
 #define PROBE_MOST_STEPS 4096
 #define PROBE_MOST_MEMBERS 32768
 #define PROBE_MOST_CRASHES 4096
-#define PROBE_MOST_PAGES 8192
+#define PROBE_MOST_PAGES 16384
 #define PROBE_DOORBELL_BYTES 65536 // a whole number of pages of any size
 
 // No step may take all of a map, and a quarter of what it may take is kept for its tasks.
@@ -26,18 +26,45 @@ struct probe_step_key {
     uint32_t pid;
 };
 
+// What crashlog-watch wants besides crashes.
+enum probe_wish {
+    PROBE_WANTS_FAILURES = 1,
+    PROBE_WANTS_STACKS = 2
+};
+
+// Healthy jobs have failing and killed processes too, so each sort is taken at a limited rate.
+enum probe_rate {
+    PROBE_RATE_TASKS,
+    PROBE_RATE_BRIEF,
+    PROBE_RATE_LASTING,
+    PROBE_RATE_KILLED,
+    PROBE_RATE_COUNT
+};
+
+// A fault that was given to a handler, which may never return.
+#define PROBE_RECENT_FAULTS 4
+struct probe_fault {
+    uint64_t time_ns;
+    uint32_t pid, tid; // as slurmstepd sees them
+    struct thread_state signal;
+};
+
 // Added by crashlog-watch, and from then on changed only by the programs.
 struct probe_step {
     uint32_t serial; // tells it from an earlier step with the same key
     uint32_t uid;
     uint32_t job_id; // of the whole heterogeneous job, if it is part of one
     uint32_t page_shift;
-    uint64_t is_ending;              // Slurm has told its processes to end
+    uint64_t wishes;    // enum probe_wish
+    uint64_t endings;   // how often Slurm has sent one of its processes SIGTERM or SIGKILL
+    uint64_t is_ending; // Slurm has told its processes to end
     uint64_t mount_namespace, root;  // slurmstepd's, as kernel addresses
     uint64_t members;                // now
     uint64_t crashes, pages, events; // ever
     uint64_t lost;                   // crashes that found no room
     uint64_t untracked;              // processes that found no room
+    uint64_t paid_until_ns[PROBE_RATE_COUNT];
+    struct probe_fault faults[PROBE_RECENT_FAULTS];
 };
 
 // The room that crashlog-watch has given back, under the step's key. It cannot lower the step's own
@@ -53,7 +80,11 @@ struct probe_freed {
 // only pages, and in its event own_tid, thread_name and the registers in `fault`.
 #define PROBE_MOST_THREADS 24
 #define PROBE_THREAD_KEY(crash_key, place) ((crash_key) | ((uint64_t)(place) + 1) << 24)
-#define PROBE_IS_THREAD_KEY(key) ((uint32_t)(key) >> 24 != 0)
+#define PROBE_IS_THREAD_KEY(key) (((key) >> 24 & 0x7f) != 0)
+
+// A failure or a stack has a key of its own, since the process may still crash.
+#define PROBE_NOTE_KEY(crash_key) ((crash_key) | 1ull << 31)
+#define PROBE_IS_NOTE_KEY(key) ((key) >> 31 & 1)
 
 #define PROBE_RECENT_CODES 8
 
@@ -78,7 +109,8 @@ struct probe_crash {
     uint32_t mount_namespace; // inode number, if contained
     uint32_t reserved;
     uint64_t root_inode;
-    uint64_t page_limit; // it gets pages while the step's count of them is below this
+    uint64_t missed_child_ns; // of a failure: when a child last failed that was not taken
+    uint64_t page_limit;      // it gets pages while the step's count of them is below this
     struct probe_cursor cursor;
     // As it will be, except that time is monotonic, sizes are in pages, and registers are pt_regs.
     struct event event;

@@ -12,7 +12,7 @@
 
 // Threads must not take the room of a later crash.
 #define THREAD_CRASHES (PROBE_STEP_CRASHES / 8)
-#define THREAD_PAGES (PROBE_STEP_PAGES / 8)
+#define THREAD_PAGES (PROBE_STEP_PAGES / 16)
 
 GLOBAL int claim_place(uint64_t key)
 {
@@ -44,6 +44,22 @@ GLOBAL int copy_thread_stack(uint64_t key, uint64_t sp)
     return 0;
 }
 
+// `fault` is the one whose handler the thread is in, or null.
+INLINE void copy_thread(struct probe_crash *thread, uint64_t key, const struct fault *fault)
+{
+    struct event *event = &thread->event;
+    event->own_tid = pid_at(current_task(), pid_level(current_task()));
+    event->thread_pointer = thread_pointer_of(current_task());
+    bpf_get_current_comm(event->thread_name, sizeof event->thread_name);
+    if (fault)
+        bpf_probe_read_kernel(&event->fault, sizeof event->fault, &fault->signal);
+    else
+        copy_registers(&event->fault);
+    copy_thread_stack(key, event->fault.sp);
+    add_needed_mappings(thread, key);
+    bpf_map_delete_elem(&crashlog_pages, SEARCH_KEY(key));
+}
+
 INLINE int wants_threads(const struct probe_crash *crash)
 {
     return crash->is_captured && crash->event.fatal.flags & THREAD_HAS_REGISTERS &&
@@ -71,15 +87,6 @@ INLINE void capture_thread(const struct member *member, const struct fault *faul
     thread->step = member->step;
     thread->mount_namespace = crash->mount_namespace;
     thread->page_limit = crash->page_limit;
-    struct event *event = &thread->event;
-    event->own_tid = pid_at(current_task(), pid_level(current_task()));
-    bpf_get_current_comm(event->thread_name, sizeof event->thread_name);
-    if (fault)
-        bpf_probe_read_kernel(&event->fault, sizeof event->fault, &fault->signal);
-    else
-        copy_registers(&event->fault);
-    copy_thread_stack(key, event->fault.sp);
-    add_needed_mappings(thread, key);
-    bpf_map_delete_elem(&crashlog_pages, SEARCH_KEY(key));
+    copy_thread(thread, key, fault);
     thread->is_captured = 1;
 }

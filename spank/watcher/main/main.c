@@ -10,14 +10,22 @@
 #include <sys/stat.h>
 
 #include "lib/timestamp.h"
+#include "spank/protocol/programs.h"
 #include "spank/watcher/cgroup.h"
 #include "spank/watcher/layer.h"
+#include "spank/watcher/live/survey.h"
 #include "spank/watcher/log.h"
+#include "spank/watcher/main/output.h"
+#include "spank/watcher/notes/failure.h"
+#include "spank/watcher/notes/hung-handler.h"
+#include "spank/watcher/notes/stacks.h"
 #include "spank/watcher/pipeline.h"
 
-#define IDLE_TICK_MS 2000  // how soon the off switch releases a quiet step
-#define BUSY_TICK_MS 250   // for the helpers' time limits
-#define AWAITED_TICK_MS 20 // for a free helper slot, and the step's time limit
+#define IDLE_TICK_MS 2000    // how soon the off switch releases a quiet step
+#define BUSY_TICK_MS 250     // for the helpers' time limits
+#define AWAITED_TICK_MS 20   // for a free helper slot, and the step's time limit
+#define EARLY_REPORT_MS 1000 // for ranks that crash together, and a step that is about to end
+#define MOST_EARLY_REPORTS 3
 #define PREPARE_STORE_SECONDS 2
 #define STUCK_HELPER_TICK_MS 1000
 
@@ -29,7 +37,17 @@ static const struct layer *const layers[] = {
 
 struct watcher {
     struct step_state state;
+    struct stages stages;
     struct pipeline pipeline;
+    struct note_queue notes; // its text is all that waits for the job's stderr
+    struct failure failure;
+    struct stacks stacks;
+    struct hung_handlers hung_handlers;
+    struct survey_schedule surveys;
+    struct helper writer;
+    struct strbuf being_written;
+    int64_t report_at; // before the step's end, or 0
+    unsigned early_reports;
     const struct layer *layer;
     int layer_fd;
     bool is_connected; // to the plugin
@@ -79,6 +97,13 @@ static void detach(void)
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 }
 
+static void run_recorder(struct watcher *watcher, const char *mode, int slot, uint64_t seconds)
+{
+    stages_start_recorder(
+        &watcher->stages, &watcher->pipeline.helper, mode,
+        (struct helper_plan){.input = -1, .analyses = -1, .slot = slot, .seconds = seconds});
+}
+
 static void begin_node(struct watcher *watcher)
 {
     const struct capture_options *options = &watcher->state.options;
@@ -88,7 +113,7 @@ static void begin_node(struct watcher *watcher)
         log_info("cannot use capture=%s: %s", capture_layer_name(chosen), error.text);
     log_info("using capture=%s", capture_layer_name(chosen));
 
-    pipeline_run_recorder(&watcher->pipeline, "--start", -1, PREPARE_STORE_SECONDS);
+    run_recorder(watcher, "--start", -1, PREPARE_STORE_SECONDS);
     const int64_t deadline = watcher->pipeline.helper.deadline + BUSY_TICK_MS;
     while (helper_reap() && timestamp_monotonic_ms() < deadline)
         timestamp_sleep_ms(2);
@@ -114,7 +139,10 @@ static void begin_step(struct watcher *watcher, const struct message *message)
         log_debug("cannot use capture=%s: %s", capture_layer_name(chosen), error.text);
     log_debug("using capture=%s", capture_layer_name(chosen));
     watcher->layer = layers[chosen];
+    state->layer = chosen;
     channel_send(CHANNEL_FD, MESSAGE_DONE, NULL, 0);
+    if (step->step_id != EVENT_STEP_EXTERN && step->occasion != EVENT_AT_REQUEST)
+        survey_begin(&watcher->surveys, state);
 }
 
 static void close_layer(struct watcher *watcher)
@@ -157,8 +185,7 @@ static void set_root(struct launch *launch, const struct message *message)
 static void take_question(struct watcher *watcher, uint32_t type)
 {
     const struct step_state *state = &watcher->state;
-    const uint64_t seconds =
-        capture_wait_seconds(&state->options, state->description.step.keep_cores);
+    const uint64_t seconds = capture_wait_seconds(&state->options, &state->description.step);
     if (!watcher->answer_by)
         watcher->answer_by = timestamp_monotonic_ms() + (int64_t)seconds * 1000;
     watcher->question = type;
@@ -190,16 +217,24 @@ static void handle(struct watcher *watcher, const struct message *message)
         break;
     case MESSAGE_ROOT:
         set_root(&state->launch, message);
+        if (!state->output_path)
+            state->output_path = output_find_file(state);
         break;
     case MESSAGE_TASK_STARTED:
         VECTOR_PUSH(&state->tasks, (struct task){.pid = task->pid, .rank = task->rank});
         break;
     case MESSAGE_TASK_ENDED:
         drain_layer(watcher);
-        if (!watcher->is_off)
+        if (!watcher->is_off) {
             exit_layer_task_ended(state, task);
+            failure_task_ended(&watcher->failure, state, task);
+        }
         break;
     case MESSAGE_SETTLE:
+        if (state->description.step.occasion == EVENT_AT_REQUEST)
+            stacks_request(&watcher->stacks, state);
+        take_question(watcher, message->type);
+        break;
     case MESSAGE_END:
         take_question(watcher, message->type);
         break;
@@ -218,7 +253,7 @@ static void start_flush(struct watcher *watcher)
         return;
     const int slot = quota_take_sole_slot(options, "flush");
     if (slot >= 0)
-        pipeline_run_recorder(&watcher->pipeline, "--flush", slot, options->timeout_seconds);
+        run_recorder(watcher, "--flush", slot, options->timeout_seconds);
 }
 
 static void read_messages(struct watcher *watcher)
@@ -238,12 +273,74 @@ static void read_messages(struct watcher *watcher)
     }
 }
 
+// Returns true if no failure or stack is waiting.
+static bool advance_notes(struct watcher *watcher)
+{
+    struct step_state *state = &watcher->state;
+    const bool has_tasks = !watcher->pipeline.is_closing;
+    // What is killed after the tasks have ended was only left behind.
+    if (!has_tasks && watcher->question != MESSAGE_SETTLE) {
+        note_list_free(&state->stacks);
+        state->endings = watcher->stacks.endings;
+    }
+    failure_advance(&watcher->failure, &watcher->notes, &watcher->pipeline);
+    const bool has_stacks = !stacks_advance(&watcher->stacks, &watcher->notes);
+    if (has_tasks && !has_stacks) {
+        survey_if_due(&watcher->surveys, state);
+        hung_handlers_advance(&watcher->hung_handlers, &watcher->notes);
+    }
+    return note_queue_advance(&watcher->notes) && !has_stacks;
+}
+
+// The step may hang long after a crash. mpirun leaves no time to wait, as it ends the job.
+static void report_early(struct watcher *watcher)
+{
+    const bool is_urgent =
+        program_is_open_mpi_daemon(strbuf_text(&watcher->state.launch.arguments));
+    if (!watcher->report_at && watcher->early_reports < MOST_EARLY_REPORTS &&
+        pipeline_has_news(&watcher->pipeline))
+        watcher->report_at = timestamp_monotonic_ms() + (is_urgent ? 0 : EARLY_REPORT_MS);
+    if (!watcher->report_at || timestamp_monotonic_ms() < watcher->report_at)
+        return;
+    const uint32_t told = watcher->pipeline.told.crashes;
+    if (pipeline_report(&watcher->pipeline, false, &watcher->notes.text) ||
+        watcher->pipeline.told.crashes != told) {
+        watcher->report_at = 0;
+        watcher->early_reports++;
+    }
+}
+
+// Returns true once all text is written. What a child could not write is left to the plugin.
+static bool write_text(struct watcher *watcher, bool is_late)
+{
+    struct strbuf *text = &watcher->notes.text;
+    if (!helper_collect(&watcher->writer) && !is_late)
+        return false;
+    struct strbuf *earlier = &watcher->being_written;
+    if (watcher->writer.output.text.length || watcher->writer.output.fd >= 0)
+        strbuf_free(earlier);
+    const bool is_long = text->length > CHANNEL_MOST_BYTES / 2; // an answer to a request
+    if (watcher->question == MESSAGE_SETTLE && !is_long) {
+        strbuf_append(earlier, strbuf_text(text), text->length);
+        if (earlier->length)
+            channel_send(CHANNEL_FD, MESSAGE_REPORT, earlier->data, earlier->length);
+        strbuf_free(earlier);
+        strbuf_free(text);
+    } else if (text->length && !earlier->length && (is_long || !watcher->pipeline.is_closing)) {
+        *earlier = TAKE(*text, (struct strbuf){0});
+        output_start(&watcher->writer, &watcher->state, earlier);
+        return false;
+    }
+    return true;
+}
+
 static void answer(struct watcher *watcher, bool is_recorded)
 {
     const bool is_late = timestamp_monotonic_ms() >= watcher->answer_by;
-    const bool is_reported =
-        watcher->question == MESSAGE_END || pipeline_report(&watcher->pipeline, is_late);
-    if (!is_late && !(is_recorded && is_reported))
+    const bool is_reported = watcher->question == MESSAGE_END ||
+                             pipeline_report(&watcher->pipeline, is_late, &watcher->notes.text);
+    const bool is_written = write_text(watcher, is_late);
+    if (!is_late && !(is_recorded && is_reported && is_written))
         return;
     channel_send(CHANNEL_FD, MESSAGE_DONE, NULL, 0);
     watcher->question = 0;
@@ -251,15 +348,25 @@ static void answer(struct watcher *watcher, bool is_recorded)
 
 static void sleep_until_needed(const struct watcher *watcher, bool is_busy)
 {
-    struct pollfd sources[] = {
-        {.fd = watcher->is_connected ? CHANNEL_FD : -1, .events = POLLIN},
-        {.fd = watcher->layer_fd, .events = POLLIN},
-        {.fd = watcher->state.files.replies, .events = POLLIN},
-        {.fd = watcher->pipeline.helper.output.fd, .events = POLLIN},
-        {.fd = watcher->pipeline.reporter.output.fd, .events = POLLIN},
+    const int outputs[] = {
+        watcher->is_connected ? CHANNEL_FD : -1,
+        watcher->layer_fd,
+        watcher->state.files.replies,
+        watcher->notes.files.replies,
+        watcher->pipeline.helper.output.fd,
+        watcher->pipeline.reporter.output.fd,
+        watcher->notes.helper.output.fd,
+        watcher->stacks.helper.output.fd,
+        watcher->pipeline.is_closing ? -1 : watcher->hung_handlers.sampler.output.fd,
+        watcher->writer.output.fd,
     };
-    const bool is_awaited = watcher->question || watcher->pipeline.stage == STAGE_QUEUED;
-    const int tick = is_busy ? BUSY_TICK_MS : IDLE_TICK_MS;
+    struct pollfd sources[ARRAY_SIZE(outputs)];
+    for (size_t i = 0; i < ARRAY_SIZE(outputs); i++)
+        sources[i] = (struct pollfd){.fd = outputs[i], .events = POLLIN};
+    const bool is_awaited = watcher->question || watcher->pipeline.stage == STAGE_QUEUED ||
+                            watcher->notes.stage == STAGE_QUEUED ||
+                            watcher->stacks.stage == STACKS_GATHERING;
+    const int tick = is_busy || watcher->report_at ? BUSY_TICK_MS : IDLE_TICK_MS;
     poll(sources, ARRAY_SIZE(sources), is_awaited ? AWAITED_TICK_MS : tick);
 }
 
@@ -267,10 +374,18 @@ static void serve(struct watcher *watcher)
 {
     for (;;) {
         read_messages(watcher);
-        const bool is_recorded = pipeline_advance(&watcher->pipeline);
+        const bool has_crashes = !pipeline_advance(&watcher->pipeline);
+        const bool is_recorded = advance_notes(watcher) && !has_crashes;
         const size_t children = helper_reap();
-        if (watcher->question)
+        if (watcher->question) {
             answer(watcher, is_recorded);
+        } else {
+            if (watcher->pipeline.is_closing)
+                cleanup_close(&watcher->pipeline.reporter.output.fd);
+            else
+                report_early(watcher);
+            write_text(watcher, false);
+        }
         if (!watcher->is_connected && is_recorded)
             return;
         sleep_until_needed(watcher, !is_recorded || children);
@@ -292,12 +407,18 @@ int main(int argc, char **argv)
     state->files =
         (struct crash_files){.account = &state->account, .launch = &state->launch, .replies = -1};
     keep_only_variables(state->options.run_dir);
-    pipeline_init(&watcher.pipeline, state, argc - 1, argv + 1);
+    watcher.stages = stages_find(argc - 1, argv + 1);
+    watcher.stacks = STACKS_INIT;
+    watcher.hung_handlers = HUNG_HANDLERS_INIT;
+    watcher.writer = HELPER_IDLE;
+    pipeline_init(&watcher.pipeline, state, &watcher.stages);
+    note_queue_init(&watcher.notes, state, &watcher.stages);
 
     serve(&watcher);
     start_flush(&watcher);
     // A helper that is stuck in the kernel keeps its slot for as long as this process waits for it.
     for (int64_t pause = 1; helper_reap(); pause = MIN(pause * 2, STUCK_HELPER_TICK_MS))
         timestamp_sleep_ms(pause);
+    survey_end(&watcher.surveys, state);
     return EXIT_SUCCESS;
 }

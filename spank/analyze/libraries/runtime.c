@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/analyze/runtime.h"
+#include "spank/analyze/libraries/runtime.h"
 
 #include <string.h>
 

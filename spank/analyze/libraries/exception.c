@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/analyze/exception.h"
+#include "spank/analyze/libraries/exception.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "spank/cli/late-names.h"
+#include "spank/cli/query/late-names.h"
 
 #include <string.h>
 
