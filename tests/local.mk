@@ -31,6 +31,7 @@ include tests/site/local.mk
 include tests/capture/local.mk
 include tests/repair/local.mk
 include tests/analyze/local.mk
+include tests/endings/local.mk
 include tests/statecheck/local.mk
 include tests/ops/local.mk
 include tests/rehearsal/local.mk

@@ -54,3 +54,7 @@ tests_fuzz_sacctmgr_output_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 FUZZERS += tests/fuzz/rehearsal
 tests_fuzz_rehearsal_LDADD = $(STATECHECK_LIBS)
 tests_fuzz_rehearsal_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+
+FUZZERS += tests/fuzz/stacks-answer
+tests_fuzz_stacks_answer_LDADD = $(CRASHLOG_CLI_LIBS)
+tests_fuzz_stacks_answer_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer

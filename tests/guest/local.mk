@@ -7,4 +7,4 @@ check-guests: all tests/capture/victim tests/capture/victim.so
 
 EXTRA_DIST += tests/guest/bpf-denied.guest.bats tests/guest/check tests/guest/coredump.guest.bats \
 	tests/guest/fetch tests/guest/guest.bash tests/guest/init tests/guest/nfs.guest.bats \
-	tests/guest/run
+	tests/guest/run tests/guest/yama.guest.bats

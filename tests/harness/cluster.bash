@@ -164,13 +164,15 @@ controller_stop() {
 }
 
 node_start() {
-    local pinned=()
+    local pinned=() named=()
     mkdir -p "$CLUSTER/spool/$1"
     # To keep a job's mount namespace, slurmd must be in one with a lower id, and Linux 6.18 gives
     # each CPU its own range of ids. So make both on one CPU.
     [[ -z ${CLUSTER_PRIVATE_TMP:-} ]] ||
         pinned=(taskset --cpu-list "$(grep -oP '^Cpus_allowed_list:\s*\K\d+' /proc/self/status)" unshare --mount)
-    spawn "$1" "${pinned[@]}" slurmd -D -N "$1"
+    # shellcheck disable=SC2016 # for the inner shell
+    [[ -z ${CLUSTER_OWN_HOST_NAMES:-} ]] || named=(unshare --uts sh -c 'hostname "$0" && exec "$@"' "$1")
+    spawn "$1" "${pinned[@]}" "${named[@]}" slurmd -D -N "$1"
 }
 
 nodes_have_registered() {
