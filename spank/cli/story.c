@@ -111,26 +111,46 @@ static void print_stacks(const struct stack_groups *stacks, bool verbose)
     VECTOR_FREE(&shown);
 }
 
+// A program may crash as it shuts down on the time limit's signal. That is not why the job ended.
+static bool has_time_limit_first(const struct run *run)
+{
+    const struct record *first = run->records;
+    for (size_t i = 1; i < run->count; i++)
+        if (run->records[i].time_us < first->time_us)
+            first = &run->records[i];
+    return first->cause == CAUSE_TIME_LIMIT;
+}
+
+static void print_failures(const struct crash_group *groups, size_t count, const char *heading,
+                           bool verbose)
+{
+    const size_t shown = verbose ? count : MIN(count, USUAL_GROUPS);
+    for (size_t i = 0; i < shown; i++) {
+        const char *later = group_is_secondary(&groups[i]) ? "Also" : "Then";
+        entry_print(i ? later : heading, &groups[i], verbose);
+    }
+    if (shown < count)
+        printf("\nGive --verbose to see the other %zu stacks.\n", count - shown);
+    tree_print(stdout, groups, shown);
+}
+
 void story_print(const struct run *run, bool verbose)
 {
     AUTO(groups_free) struct groups groups = groups_by_stack(run->records, run->count);
     size_t failures = 0;
     while (failures < groups.count && !group_is_stack(&groups.items[failures]))
         failures++;
-    const size_t shown = verbose ? failures : MIN(failures, USUAL_GROUPS);
+    const bool are_stacks_first = has_time_limit_first(run);
     print_title(run);
-    for (size_t i = 0; i < shown; i++) {
-        const char *later = group_is_secondary(&groups.items[i]) ? "Also" : "Then";
-        entry_print(i ? later : "First failure", &groups.items[i], verbose);
-    }
-    if (shown < failures)
-        printf("\nGive --verbose to see the other %zu stacks.\n", failures - shown);
-    tree_print(stdout, groups.items, shown);
+    if (!are_stacks_first)
+        print_failures(groups.items, failures, "First failure", verbose);
     for (size_t first = failures; first < groups.count;
          first += whereabouts_select(&groups, first, true).count) {
         const struct stack_groups stacks = whereabouts_select(&groups, first, verbose);
         print_stacks(&stacks, verbose);
     }
+    if (are_stacks_first)
+        print_failures(groups.items, failures, "After the time limit", verbose);
     AUTO_STRBUF struct strbuf tasks = {0};
     fold_array_tasks(&tasks, run);
     if (tasks.length)

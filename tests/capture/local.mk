@@ -19,10 +19,11 @@ tests_capture_capture_test_LDADD = $(WATCHER_LIBS) $(UNIT_LIBS)
 endif
 
 CAPTURE_TESTS = tests/capture/exit-layer.live.bats tests/capture/bpf-layer.live.bats \
-	tests/capture/cgroup.live.bats tests/capture/connector.bats \
+	tests/capture/cgroup.live.bats tests/capture/connector.bats tests/capture/bpf-object.bats \
 	tests/capture/private-tmp.live.bats tests/capture/safety.live.bats
 TESTS += $(CAPTURE_TESTS)
-EXTRA_DIST += $(CAPTURE_TESTS) tests/capture/capture.bash tests/harness/cgroups.bash \
+EXTRA_DIST += $(CAPTURE_TESTS) tests/capture/capture.bash tests/capture/bpf-stack.py \
+	 tests/harness/cgroups.bash \
 	tests/harness/crashlog.bash
 
 .PHONY: bench-plugin

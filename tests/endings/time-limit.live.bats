@@ -30,6 +30,7 @@ setup_file() {
     hang threads "waits deadlock"
     hang blocked "waits open $CLUSTER/work/nfs/input"
     hang checkpoint "exec $GENTLY waits checkpoint"
+    hang careless "exec waits careless"
     hang deaf "waits deaf"
     hang step "srun --time=1 waits poll; echo the script goes on" --nodes=2
     hang quiet "waits poll" --crashlog=off
@@ -63,9 +64,11 @@ assert_rank_2_is_stuck() {
 crashlog:   rank 2 on cn[0-9]: in write_restart at mpi-ranks.c:$hang \(mpi-ranks\), idle for [0-9]+ [a-z]+
 crashlog:   ranks $1 on cn\[[-,0-9]+\]: waiting in MPI_Allreduce, called from main at mpi-ranks.c:$wait \(mpi-ranks\)
 crashlog:   It looks stuck: "
-    assert_equal "$(grep -c ^crashlog: <<<"$report")" 5
-    assert_json '.crashes | map([.kind, .cause]) | unique' '[["stack","time-limit"]]'
-    assert_json '[.crashes[] | select(.activity.supervising | not) | [.ranks, .count]] | sort' "$2"
+    # Open MPI's mpirun sometimes crashes as it shuts down, which is a crash like any other.
+    local ours='[.crashes[] | select(.kind != "crash" or .process_name != "mpirun")]'
+    assert_equal "$(sed -n '/At the time limit/,/Details/p' <<<"$report" | wc -l)" 5
+    assert_json "$ours"' | map([.kind, .cause]) | unique' '[["stack","time-limit"]]'
+    assert_json "$ours"' | [.[] | select(.activity.supervising | not) | [.ranks, .count]] | sort' "$2"
     run slurm-crashlog info "$JOB"
     assert_status 0
     assert_matches "$output" "write_restart at mpi-ranks.c:$hang \(mpi-ranks\)"
@@ -125,6 +128,12 @@ crashlog:   It looks stuck: "
     assert_matches "$report" "in await_input at waits.c:$(marked_line waits.c POLL) \(waits\), idle for"
 }
 
+@test "a crash on the time limit's signal is not given as the reason why the job ended" {
+    ended careless
+    run slurm-crashlog info "$JOB"
+    assert_matches "$output" "At the time limit.*After the time limit"
+}
+
 @test "the user can turn off the lines, and the site the records" {
     ended quiet
     assert_json '.crashes | any(.frames | any(.function == "await_input"))' true
@@ -146,9 +155,11 @@ crashlog:   It looks stuck: "
 
 @test "lists, summaries and metrics count only crashes, unless they are asked for more" {
     ended pool
-    assert_equal "$(slurm-crashlog list --noheader)" ""
-    assert_equal "$(slurm-crashlog summary --json | jq .crash_count)" 0
-    run slurm-crashlog summary --monitoring --critical=0
+    assert_equal "$(slurm-crashlog list --noheader --jobs="$JOB")" ""
+    local crashes
+    crashes=$(slurm-crashlog list --kind=crash --noheader | wc -l) # of other jobs
+    assert_equal "$(slurm-crashlog summary --json | jq .crash_count)" "$crashes"
+    run slurm-crashlog summary --monitoring --warning="$crashes" --critical="$crashes"
     assert_status 0
     assert_equal "$(slurm-crashlog list --kind=stack --noheader --parsable2 --format=Kind,Cause | sort -u)" 'stack|time-limit'
     run slurm-crashlog stacks "$JOB"

@@ -13,6 +13,7 @@
 // A loop that wakes now and then to look at a queue or a file stays below both.
 #define BUSY_CPU_NS_PER_MS 20000 // 2% of a processor
 #define BUSY_BYTES_PER_MS 64
+#define SHORTEST_JUDGED_MS 150
 
 static void read_counters(struct process_activity *process, uid_t uid)
 {
@@ -51,7 +52,17 @@ void activity_update(struct process_activity *process, const struct process_acti
                      uid_t uid)
 {
     process->seen_ms = timestamp_monotonic_ms();
+    // Over so short a time, waking for a signal would pass for work.
+    if (before && before->activity.state != EVENT_ACTIVITY_UNKNOWN &&
+        process->seen_ms - before->seen_ms < SHORTEST_JUDGED_MS) {
+        *process = *before;
+        return;
+    }
     read_counters(process, uid);
+    if (before) { // those of a process that is just ending cannot be read
+        process->cpu_ns = MAX(process->cpu_ns, before->cpu_ns);
+        process->bytes = MAX(process->bytes, before->bytes);
+    }
     // Any program is busy while it starts, so a first look proves only that it has been idle.
     const struct process_activity born = {.status = process->status,
                                           .seen_ms = process->seen_ms - age_ms(&process->status)};

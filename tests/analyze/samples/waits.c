@@ -134,6 +134,12 @@ static int measure_pauses(void)
     return printf("%.1f\n", longest) < 0;
 }
 
+static void abort_on_signal(int number)
+{
+    (void)number;
+    abort();
+}
+
 int main(int argc, char **argv)
 {
     const char *mode = argv[1];
@@ -144,6 +150,8 @@ int main(int argc, char **argv)
         prctl(PR_SET_DUMPABLE, 0);
     if (!strcmp(mode, "deaf"))
         signal(SIGTERM, SIG_IGN);
+    if (!strcmp(mode, "careless"))
+        signal(SIGTERM, abort_on_signal);
     if (!strcmp(mode, "checkpoint"))
         signal(SIGTERM, note_signal);
     if (!strcmp(mode, "deadlock")) {

@@ -115,7 +115,8 @@ GLOBAL int add_file_item(uint64_t key, uint32_t role, uint64_t path_address, uin
 
 // `path_address` is of a struct path and `area` of a vm_area_struct; either may be 0.
 // `reason` is an enum probe_reason.
-GLOBAL int add_file(uint64_t key, uint32_t role, uint64_t path_address, uint64_t area,
+// Inline, since it lies on the deepest chain of calls, where a frame more exceeds the stack.
+INLINE int add_file(uint64_t key, uint32_t role, uint64_t path_address, uint64_t area,
                     uint32_t reason)
 {
     const enum paths_wanted wanted = add_file_item(key, role, path_address, area, reason);
