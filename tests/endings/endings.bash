@@ -11,6 +11,8 @@ export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_bt
     OMPI_MCA_mpi_yield_when_idle=1
 
 endings_cluster_start() {
+    # srun waits for a step's last lines only that long, and an emulated machine is very slow.
+    [[ -z ${TRIAGE_GUEST:-} ]] || set -- "${@/#KillWait=*/KillWait=60}"
     CLUSTER_NODES=${CLUSTER_NODES:-3} analyze_cluster_start "TmpFS=$CLUSTER/spool/%n" "$@"
     build cc waits.c waits -pthread
     ! command -v mpicc >/dev/null || build mpicc mpi-ranks.c mpi-ranks
