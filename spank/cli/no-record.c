@@ -103,7 +103,7 @@ static void explain(const struct options *options, bool store_exists, bool own_o
     AUTO(record_strings_free)
     struct record_strings reasons = list_reasons(options->settings.dir, store_exists, own_only);
     AUTO(job_status_free) struct job_status end = {0};
-    if (!job_status_ask_controller(&end, job))
+    if (!job_status_ask_controller(&end, job, false))
         job_status_ask_database(&end, job);
     if (options->json)
         print_json(&reasons, &end);

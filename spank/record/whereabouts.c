@@ -167,6 +167,7 @@ void whereabouts_conclude(struct strbuf *out, const struct stack_groups *groups)
                                      : "these processes",
                       timestamp_duration(census.idle_seconds).text);
     else if (!census.busy && !census.idle && census.waiting > 1)
-        strbuf_puts(out, "At that moment all of these ranks were waiting for others. That is a "
-                         "deadlock, or a program that spends most of its time in communication.");
+        strbuf_puts(out, "At that moment all of these ranks were waiting for others. If no rank is "
+                         "missing here, that is a deadlock, or a program that spends most of its "
+                         "time in communication.");
 }

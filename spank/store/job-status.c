@@ -39,11 +39,11 @@ bool job_status_parse(struct job_status *status, const char *text)
     return true;
 }
 
-bool job_status_ask_controller(struct job_status *status, const char *job)
+bool job_status_ask_controller(struct job_status *status, const char *job, bool is_patient)
 {
     AUTO_STRBUF struct strbuf out = {0};
     return child_run_program((const char *[]){"scontrol", "show", "job", job, NULL},
-                             SLURM_TIMEOUT_MS, &out) == 0 &&
+                             is_patient ? 0 : SLURM_TIMEOUT_MS, &out) == 0 &&
            job_status_parse(status, strbuf_text(&out));
 }
 
@@ -75,8 +75,7 @@ bool job_status_is(const struct job_status *status, const char *state)
 bool job_status_step_timed_out(const char *step)
 {
     AUTO_STRBUF struct strbuf out = {0};
-    child_run_program((const char *[]){"scontrol", "show", "step", step, NULL}, SLURM_TIMEOUT_MS,
-                      &out);
+    child_run_program((const char *[]){"scontrol", "show", "step", step, NULL}, 0, &out);
     return strstr(strbuf_text(&out), "\n   State=TIMEOUT ");
 }
 

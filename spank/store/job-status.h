@@ -20,8 +20,8 @@ struct job_status {
 };
 
 // `job` is as squeue names it. Returns false if the controller does not know it, or does not
-// answer.
-bool job_status_ask_controller(struct job_status *status, const char *job);
+// answer. A patient caller has a time limit of its own.
+bool job_status_ask_controller(struct job_status *status, const char *job, bool is_patient);
 
 // For a job that the controller has forgotten.
 void job_status_ask_database(struct job_status *status, const char *job);
@@ -32,7 +32,7 @@ bool job_status_parse(struct job_status *status, const char *text);
 // Whether the job's state begins with this word.
 bool job_status_is(const struct job_status *status, const char *state);
 
-// `step` is "JOB.STEP".
+// `step` is "JOB.STEP". The caller must have a time limit.
 bool job_status_step_timed_out(const char *step);
 
 void job_status_free(struct job_status *status);

@@ -21,7 +21,8 @@ void notes_print_occasion(const struct record *step)
     AUTO_STRBUF struct strbuf job = {0};
     describe_job(&job, step);
     AUTO(job_status_free) struct job_status status = {0};
-    if (!job_status_ask_controller(&status, job.data))
+    // At a time limit all of the job's nodes ask at once, so the answer may be slow.
+    if (!job_status_ask_controller(&status, job.data, true))
         return;
     enum event_occasion occasion = EVENT_AT_CANCEL;
     AUTO_FREE char *name = xasprintf("%" PRId64 ".%s", step->job_id, step->step_id);

@@ -185,7 +185,7 @@ int stacks_main(struct options *options)
     }
     AUTO_FREE char *job = no_record_job_name(options->filter.jobs.items);
     AUTO(job_status_free) struct job_status status = {0};
-    if (!job_status_ask_controller(&status, job) ||
+    if (!job_status_ask_controller(&status, job, false) ||
         (status.is_one_job && !job_status_is(&status, "RUNNING"))) {
         term_message("job %s is not running, so this shows only stacks that were stored", job);
         options->filter.kinds = 1u << KIND_STACK;
