@@ -45,6 +45,7 @@ assert_story() {
 }
 
 @test "srun: the rank that called MPI_Abort is named, though Slurm kills it too" {
+    needs_exit_stacks
     ranks 'srun --mpi=pmix' abort 2
     assert_story failure mpi-abort 2 ABORT 0-1,3
 }

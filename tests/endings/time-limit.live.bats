@@ -114,6 +114,8 @@ crashlog:   It looks stuck: "
     ended blocked
     assert_reported "in open_input at waits.c:$(marked_line waits.c OPEN)"
     assert_matches "$report" "in uninterruptible sleep for [0-9]+ [a-z]+, on $CLUSTER/work/nfs/input"
+    # Some older kernels name no function for any process.
+    [[ $(sleep 9 & sleep 1; cat "/proc/$!/wchan"; kill $!) != 0 ]] || return 0
     assert_json '.crashes | map(.activity.kernel_function // empty | test("fuse"))' '[true]'
 }
 

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -73,4 +74,19 @@ void procfs_list(pid_list *ids, const char *directory, uid_t uid)
             fstatat(dirfd(list), entry->d_name, &status, 0) == 0 && status.st_uid == uid)
             VECTOR_PUSH(ids, (uint32_t)id);
     }
+}
+
+static uint64_t signal_set(const char *status, const char *key)
+{
+    const char *line = strstr(status, key);
+    return line ? strtoull(line + strlen(key), NULL, 16) : 0;
+}
+
+bool procfs_is_about_to_end(uint32_t pid)
+{
+    char text[8192] = "";
+    procfs_read(pid, "status", text, sizeof text);
+    const uint64_t pending = signal_set(text, "\nSigPnd:") | signal_set(text, "\nShdPnd:");
+    return strstr(text, "\nState:\tR") &&
+           pending & ~signal_set(text, "\nSigBlk:") & (1u << (SIGTERM - 1) | 1u << (SIGKILL - 1));
 }

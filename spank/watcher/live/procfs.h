@@ -38,3 +38,6 @@ bool procfs_is_open_to(uint32_t id, uid_t uid);
 
 // Appends the numbered entries of a directory that `uid` owns.
 void procfs_list(pid_list *ids, const char *directory, uid_t uid);
+
+// Whether it is ready to run, and has not yet been given a SIGTERM or SIGKILL that was sent to it.
+bool procfs_is_about_to_end(uint32_t pid);

@@ -7,12 +7,15 @@
 
 #include "lib/file.h"
 #include "lib/timestamp.h"
+#include "spank/protocol/programs.h"
 
 #define SAMPLER_NAME "the process that takes stacks"
 #define SAMPLER_SECONDS 20
 #define PROCESS_MS 2000 // a process that is stuck in the kernel may not let its memory be read
 #define MOST_AT_ONCE 256
 #define SECOND_LOOK_MS 200
+#define DELIVERY_MS 5000
+#define DELIVERY_TICK_MS 20
 
 // One child for each process, since each must attach as root and then become the user.
 struct attempt {
@@ -96,7 +99,11 @@ static struct sample_plan plan_stack(const struct step_state *state, const struc
 {
     struct sample_plan plan = plan_for(state, process->status.pid, EVENT_STACK);
     const struct task *task = step_state_find_task(state, process->task_pid);
-    plan.event.rank = task ? task->rank : EVENT_NONE;
+    // The ranks below a launcher's daemon are its own, which only their environments show.
+    const struct process_activity *leader = survey_find(survey, process->task_pid);
+    const bool is_launched = leader && process->task_pid != process->status.pid &&
+                             program_is_launcher(leader->status.name);
+    plan.event.rank = task && !is_launched ? task->rank : EVENT_NONE;
     plan.event.step_id = survey->head.step_id;
     memcpy(plan.event.name, process->status.name, sizeof plan.event.name);
     plan.activity = process->activity;
@@ -129,6 +136,15 @@ static int sample_job(void *context, struct error *error)
     return 0;
 }
 
+// On a crowded node a process may wait long for a processor, and BPF takes its stack only then.
+static void await_delivery(const struct survey *survey)
+{
+    const int64_t deadline = timestamp_monotonic_ms() + DELIVERY_MS;
+    VECTOR_FOREACH(process, &survey->processes)
+        while (procfs_is_about_to_end(process->status.pid) && timestamp_monotonic_ms() < deadline)
+            timestamp_sleep_ms(DELIVERY_TICK_MS);
+}
+
 // What they did before they were told to end is of more interest than what they have done since.
 static int sample_step(void *context, struct error *error)
 {
@@ -137,6 +153,8 @@ static int sample_step(void *context, struct error *error)
     helper_leave_watcher();
     AUTO(survey_free) struct survey before = survey_load(order->state);
     AUTO(survey_free) struct survey now = survey_load(order->state);
+    if (order->state->layer == EVENT_LAYER_BPF)
+        await_delivery(&before);
     survey_update(&now);
     VECTOR_FOREACH(process, &now.processes) {
         const struct process_activity *earlier = survey_find(&before, process->status.pid);
