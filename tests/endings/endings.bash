@@ -65,3 +65,4 @@ assert_matches() {
 
 # Ranks that poll would take the processors from the tests that run beside these.
 GENTLY='nice -n 19'
+[[ -z ${TRIAGE_GUEST:-} ]] || GENTLY='nice -n 3' # or they would wait too long to take a signal

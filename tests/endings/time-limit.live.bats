@@ -57,16 +57,21 @@ ended() {
     load_report "$CLUSTER/work/$1.out"
 }
 
+# The node that speaks waits only a moment for the others, which is too short for an emulated machine.
+lines_are_complete() {
+    [[ -z ${TRIAGE_GUEST:-} ]]
+}
+
 assert_rank_2_is_stuck() {
     local hang wait
     hang=$(marked_line mpi-ranks.c HANG) wait=$(marked_line mpi-ranks.c WAIT)
-    assert_matches "$report" "At the time limit, the processes were here:
+    ! lines_are_complete || assert_matches "$report" "At the time limit, the processes were here:
 crashlog:   rank 2 on cn[0-9]: in write_restart at mpi-ranks.c:$hang \(mpi-ranks\), idle for [0-9]+ [a-z]+
 crashlog:   ranks $1 on cn\[[-,0-9]+\]: waiting in MPI_Allreduce, called from main at mpi-ranks.c:$wait \(mpi-ranks\)
 crashlog:   It looks stuck: "
     # Open MPI's mpirun sometimes crashes as it shuts down, which is a crash like any other.
     local ours='[.crashes[] | select(.kind != "crash" or .process_name != "mpirun")]'
-    assert_equal "$(sed -n '/At the time limit/,/Details/p' <<<"$report" | wc -l)" 5
+    ! lines_are_complete || assert_equal "$(sed -n '/At the time limit/,/Details/p' <<<"$report" | wc -l)" 5
     assert_json "$ours"' | map([.kind, .cause]) | unique' '[["stack","time-limit"]]'
     assert_json "$ours"' | [.[] | select(.activity.supervising | not) | [.ranks, .count]] | sort' "$2"
     run slurm-crashlog info "$JOB"
@@ -151,8 +156,8 @@ crashlog:   It looks stuck: "
 
 @test "a step's own limit is told by the step, for all of its nodes" {
     ended step
-    assert_matches "$report" "ranks 0-1 on cn[^ ]+: in await_input at waits.c.*the script goes on"
-    assert_json '.crashes | map([.step_id, .cause]) | unique' '[["0","time-limit"]]'
+    ! lines_are_complete || assert_matches "$report" "ranks 0-1 on cn[^ ]+: in await_input at waits.c.*the script goes on"
+    assert_json '.crashes | map([.step_id, .cause, .ranks]) | sort' '[["0","time-limit","0"],["0","time-limit","1"]]'
 }
 
 @test "lists, summaries and metrics count only crashes, unless they are asked for more" {
