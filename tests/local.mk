@@ -35,6 +35,7 @@ include tests/endings/local.mk
 include tests/statecheck/local.mk
 include tests/ops/local.mk
 include tests/rehearsal/local.mk
+include tests/postmortem/local.mk
 include tests/fuzz/local.mk
 include tests/crashlog/local.mk
 include tests/guest/local.mk

@@ -7,6 +7,7 @@ include validator/codec/local.mk
 include validator/layouts/local.mk
 include validator/state/local.mk
 include validator/site/local.mk
+include validator/suspect/local.mk
 include validator/findings/local.mk
 include validator/checks/local.mk
 include validator/checks/accounting/local.mk
@@ -22,5 +23,6 @@ include validator/repair/commit/local.mk
 include validator/repair/local.mk
 include validator/rehearsal/local.mk
 include validator/rehearsal/seal/local.mk
+include validator/postmortem/local.mk
 include validator/monitor/local.mk
 include validator/cli/local.mk

@@ -83,10 +83,12 @@ static void add_segment(struct loaded_core *core, struct byte_span file, const E
                                                (flags & PF_X ? MAPPING_EXECUTE : 0u),
                                      .file = PROCESS_NO_FILE,
                                  });
+    const struct memory_piece piece = {segment->p_vaddr,
+                                       slice(file, segment->p_offset, segment->p_filesz)};
     if (flags & PF_W)
-        VECTOR_PUSH(&core->memory,
-                    (struct memory_piece){segment->p_vaddr,
-                                          slice(file, segment->p_offset, segment->p_filesz)});
+        VECTOR_PUSH(&core->memory, piece);
+    else if (piece.data.length)
+        VECTOR_PUSH(&core->constants, piece);
 }
 
 // NT_FILE is a count and a page size, then each mapping's start, end and page, then their names.
@@ -222,6 +224,7 @@ void core_load_free(struct loaded_core *core)
     VECTOR_FREE(&core->mappings);
     VECTOR_FREE(&core->memory);
     VECTOR_FREE(&core->other_threads);
+    VECTOR_FREE(&core->constants);
     if (core->bytes)
         munmap(core->bytes, core->size);
 }

@@ -21,6 +21,10 @@ struct loaded_core {
     struct process_file executable; // its path is empty if the core does not name it
     VECTOR(struct core_thread) other_threads;
 
+    // What the core has of memory that was not writable. That is the first page of each program and
+    // library, by which a build can be known.
+    VECTOR(struct memory_piece) constants;
+
     // What the image points into.
     VECTOR(struct mapping) mappings;
     VECTOR(struct memory_piece) memory;

@@ -16,6 +16,7 @@ struct machine {
     unsigned register_count; // of those in a struct thread_state
     unsigned sp, fp;         // DWARF's numbers for the stack and frame pointers
     int link;                // the register that a call puts its return address in, or -1
+    uint32_t preserved;      // a bit for each register that a call leaves as it was
     uint64_t address_mask;   // leaves out a return address's signature
 
     // Reads the frame that the kernel made for a handler, given the stack pointer after the

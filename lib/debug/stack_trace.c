@@ -2,10 +2,15 @@
 #include "lib/debug/stack_trace.h"
 
 #include "lib/cleanup.h"
-#include "lib/debug/core_load.h"
+#include "lib/debug/paths.h"
 #include "lib/debug/stopped_thread.h"
 #include "lib/debug/unwind.h"
-#include "lib/file.h"
+
+enum {
+    DEEPEST_WORDS = 12,
+    // The middle of a larger frame is a buffer, full of what earlier calls left there.
+    FRAME_EDGE = 256,
+};
 
 static void add_frames(struct stack_trace *trace, uint64_t pc, const struct code_place *place)
 {
@@ -25,6 +30,26 @@ static void add_frames(struct stack_trace *trace, uint64_t pc, const struct code
     }
 }
 
+static void add_words(struct stack_trace *trace, const struct process_image *image,
+                      const struct unwound *stack, size_t index, uint32_t depth)
+{
+    const struct machine *machine = machine_native();
+    const struct unwound_frame *frame = &stack->frames[index];
+    for (unsigned i = 0; i < machine->register_count; i++)
+        if (index == 0 || machine->preserved >> i & 1)
+            VECTOR_PUSH(&trace->words, (struct stack_word){frame->registers[i], depth, true});
+    if (index + 1 == stack->count || frame[1].sp < frame->sp)
+        return;
+    const uint64_t size = frame[1].sp - frame->sp;
+    uint64_t value;
+    for (uint64_t offset = 0; offset < size; offset += sizeof value) {
+        if (offset == FRAME_EDGE)
+            offset = MAX(offset, size - FRAME_EDGE);
+        if (process_image_read(image, frame->sp + offset, &value, sizeof value))
+            VECTOR_PUSH(&trace->words, (struct stack_word){value, depth, false});
+    }
+}
+
 static void trace_from(struct stack_trace *trace, const struct process_image *image,
                        const struct thread_end *end)
 {
@@ -33,11 +58,15 @@ static void trace_from(struct stack_trace *trace, const struct process_image *im
     unwind(&stack, machine_native(), &objects, image, end);
     trace->signal = stack.origin.number;
     trace->complete = stack.complete;
+    uint32_t depth = 0;
     for (size_t i = 0; i < stack.count; i++) {
         const struct unwound_frame *frame = &stack.frames[i];
         const struct code_place place =
             object_cache_locate(&objects, image, frame->pc - frame->after_call);
         add_frames(trace, frame->pc, &place);
+        if (depth < DEEPEST_WORDS &&
+            !(place.mapping && paths_is_c_library(place.mapping->file.path)))
+            add_words(trace, image, &stack, i, depth++);
     }
 }
 
@@ -50,18 +79,13 @@ int stack_trace_of_thread(struct stack_trace *trace, pid_t thread, struct error 
     return 0;
 }
 
-int stack_trace_of_core(struct stack_trace *trace, const char *path, struct error *error)
+int stack_trace_of_core(struct stack_trace *trace, const struct loaded_core *core,
+                        struct error *error)
 {
-    struct stat status;
-    AUTO_CLOSE int fd = file_open_regular(AT_FDCWD, path, 0, &status, error);
-    AUTO(core_load_free) struct loaded_core core = {0};
-    if (fd < 0)
-        return -1;
-    if (!core_load(&core, fd, machine_native()))
-        return error_set(
-            error, "%s is not a core file from this kind of processor, or it is cut short", path);
-    trace_from(trace, &core.image,
-               &(struct thread_end){.fatal = core.thread,
-                                    .is_self_sent = core.is_sent && core.sender_pid == core.pid});
+    (void)error;
+    trace_from(
+        trace, &core->image,
+        &(struct thread_end){.fatal = core->thread,
+                             .is_self_sent = core->is_sent && core->sender_pid == core->pid});
     return 0;
 }

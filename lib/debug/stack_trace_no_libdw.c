@@ -11,9 +11,10 @@ int stack_trace_of_thread(struct stack_trace *trace, pid_t thread, struct error 
     return error_set(error, NO_LIBDW);
 }
 
-int stack_trace_of_core(struct stack_trace *trace, const char *path, struct error *error)
+int stack_trace_of_core(struct stack_trace *trace, const struct loaded_core *core,
+                        struct error *error)
 {
     (void)trace;
-    (void)path;
+    (void)core;
     return error_set(error, NO_LIBDW);
 }

@@ -48,19 +48,17 @@ START_TEST(follows_a_stopped_thread_through_the_c_library)
 }
 END_TEST
 
-START_TEST(refuses_what_is_no_stopped_thread_and_no_core)
+START_TEST(refuses_what_is_no_stopped_thread)
 {
     struct stack_trace trace = {0};
     struct error error;
     ck_assert_int_eq(stack_trace_of_thread(&trace, getpid(), &error), -1);
     ck_assert_ptr_nonnull(strstr(error.text, "cannot read the registers"));
-    ck_assert_int_eq(stack_trace_of_core(&trace, "/proc/self/exe", &error), -1);
-    ck_assert_ptr_nonnull(strstr(error.text, "is not a core file"));
 }
 END_TEST
 
 void unit_add_tests(TCase *tests)
 {
     tcase_add_test(tests, follows_a_stopped_thread_through_the_c_library);
-    tcase_add_test(tests, refuses_what_is_no_stopped_thread_and_no_core);
+    tcase_add_test(tests, refuses_what_is_no_stopped_thread);
 }

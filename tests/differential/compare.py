@@ -57,7 +57,8 @@ class Outcomes:
 
 
 class Comparison:
-    def __init__(self, options, version):
+    def __init__(self, options, version, fence=FENCE):
+        self.fence = fence
         self.options = options
         self.version = version
         self.settings = dict(setting.split("=", 1) for setting in options.set)
@@ -68,7 +69,7 @@ class Comparison:
 
     def bench(self, profile):
         if not hasattr(self.thread, "bench"):
-            self.thread.bench = judge.Bench(PREFIX, self.version, FENCE, next(self.numbers))
+            self.thread.bench = judge.Bench(PREFIX, self.version, self.fence, next(self.numbers))
         self.thread.bench.load(profile, self.settings)
         return self.thread.bench
 
@@ -231,13 +232,17 @@ def choose_mutants(options, release):
     return [mutant for mutant in every if re.search(options.match, str(mutant))][: options.count]
 
 
-def prepare():
-    """Returns the controller's version."""
+def slurm_version():
     if not os.environ.get("TRIAGE_ISOLATED"):
         sys.exit(f"{sys.argv[0]} must run under tests/harness/isolated")
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     banner = subprocess.check_output([f"{PREFIX}/sbin/slurmctld", "-V"], text=True)
     return re.search(r"\d+\.\d+\.\d+", banner)[0]
+
+
+def prepare():
+    """Returns the controller's version."""
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    return slurm_version()
 
 
 def print_totals(version, totals):

@@ -51,6 +51,11 @@ FUZZERS += tests/fuzz/sacctmgr-output
 tests_fuzz_sacctmgr_output_LDADD = $(STATECHECK_LIBS)
 tests_fuzz_sacctmgr_output_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 
+FUZZERS += tests/fuzz/postmortem
+EXTRA_DIST += tests/fuzz/postmortem-seed.c
+tests_fuzz_postmortem_LDADD = $(STATECHECK_LIBS)
+tests_fuzz_postmortem_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+
 FUZZERS += tests/fuzz/rehearsal
 tests_fuzz_rehearsal_LDADD = $(STATECHECK_LIBS)
 tests_fuzz_rehearsal_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer

@@ -104,6 +104,17 @@ enum verdict check_verdict(const struct check *check)
     return effect_verdict(check_worst_effect(check));
 }
 
+void check_take_over(struct check *check, struct check *other)
+{
+    VECTOR_FOREACH(finding, &other->findings)
+        VECTOR_PUSH(&check->findings, *finding);
+    VECTOR_FOREACH(phrase, &other->not_checked)
+        VECTOR_PUSH(&check->not_checked, *phrase);
+    other->findings.count = other->not_checked.count = 0;
+    check->rehearsal = TAKE(other->rehearsal, NULL);
+    VECTOR_SORT(&check->findings, finding_compare);
+}
+
 void check_free(struct check *check)
 {
     VECTOR_FOREACH(finding, &check->findings)
@@ -115,4 +126,7 @@ void check_free(struct check *check)
     if (check->rehearsal)
         rehearsal_free(check->rehearsal);
     free(TAKE(check->rehearsal, NULL));
+    if (check->crash)
+        crash_free(check->crash);
+    free(TAKE(check->crash, NULL));
 }

@@ -3,6 +3,7 @@
 // the first and adds to the second.
 #pragma once
 
+#include "validator/checks/crash.h"
 #include "validator/checks/finding.h"
 #include "validator/checks/rehearsal.h"
 #include "validator/checks/subject.h"
@@ -24,6 +25,7 @@ struct check {
     VECTOR(struct finding) findings; // sorted when the run ends
     VECTOR(char *) not_checked;      // what this run had no way to judge; no part of the verdict
     struct rehearsal *rehearsal;     // null unless one was asked for
+    struct crash *crash;             // null but in a postmortem
     bool saw_stale_file;             // a file was replaced on NFS while it was being read
 };
 
@@ -53,5 +55,8 @@ void check_skip(struct check *check, const char *format, ...) PRINTF_LIKE(2);
 // The worst effect among the findings that are not ignored.
 enum effect check_worst_effect(const struct check *check);
 enum verdict check_verdict(const struct check *check);
+
+// Moves the findings and the rehearsal of `other` into a check that has no rehearsal.
+void check_take_over(struct check *check, struct check *other);
 
 void check_free(struct check *check);

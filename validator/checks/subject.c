@@ -61,7 +61,14 @@ static int open_path(struct subject *subject, struct error *error)
     if (!S_ISREG(status.st_mode))
         return error_set(error, "%s is neither a directory nor a regular file", subject->path);
     subject->lone_kind = state_file_identify(subject->path, error);
-    return subject->lone_kind ? 0 : -1;
+    if (subject->lone_kind)
+        return 0;
+    const struct error why = *error;
+    return why.errnum ? -1
+                      : error_set(error,
+                                  "%s. To read slurmctld's core or log, give it to "
+                                  "`slurm-statecheck postmortem` with --core or --log",
+                                  why.text);
 }
 
 static struct startup_options parse_options(const char *text)
@@ -198,6 +205,21 @@ const char *subject_file(const struct subject *subject, const struct state_kind 
     if (!subject->lone_kind)
         return kind->name;
     return subject->lone_kind == kind ? subject->path : NULL;
+}
+
+struct job_reader *subject_open_jobs(const struct subject *subject, struct saved_jobs *jobs)
+{
+    const char *name = subject_file(subject, &kind_job_state);
+    if (!name || state_file_open(&jobs->file, subject_directory(subject), name, &kind_job_state,
+                                 NULL) != OPEN_OK)
+        return NULL;
+    return job_reader_open(&jobs->reader, &jobs->file, NULL) < 0 ? NULL : &jobs->reader;
+}
+
+void saved_jobs_close(struct saved_jobs *jobs)
+{
+    job_reader_close(&jobs->reader);
+    state_file_close(&jobs->file);
 }
 
 int64_t subject_file_time(const struct subject *subject, const char *name)

@@ -8,6 +8,7 @@
 #include "validator/site/controller.h"
 #include "validator/site/slurmdbd.h"
 #include "validator/site/startup.h"
+#include "validator/state/job_reader.h"
 #include "validator/state/last_save.h"
 #include "validator/state/snapshots.h"
 
@@ -72,6 +73,17 @@ char *subject_arguments(const struct subject *subject);
 // lone file of another kind.
 int subject_directory(const struct subject *subject);
 const char *subject_file(const struct subject *subject, const struct state_kind *kind);
+
+struct saved_jobs {
+    struct state_file file;
+    struct job_reader reader;
+};
+
+#define SAVED_JOBS_INIT ((struct saved_jobs){.file = STATE_FILE_INIT})
+
+// A reader at the subject's first job, or null if there is none. Always call saved_jobs_close().
+struct job_reader *subject_open_jobs(const struct subject *subject, struct saved_jobs *jobs);
+void saved_jobs_close(struct saved_jobs *jobs);
 
 // When a file of the state directory was last changed, or 0 if it is not there.
 int64_t subject_file_time(const struct subject *subject, const char *name);

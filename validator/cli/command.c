@@ -31,7 +31,7 @@ static void print_help(const struct command *command)
     printf("\nExit status: 0 ok, 1 warning, 2 critical, 3 unknown.\n\nOther commands, each with "
            "its own --help:\n");
     for (const struct command *const *other = commands + 1; *other; other++)
-        printf("  %-9s%.*s\n", (*other)->name, (int)strcspn((*other)->summary, "\n"),
+        printf("  %-12s%.*s\n", (*other)->name, (int)strcspn((*other)->summary, "\n"),
                (*other)->summary);
 }
 

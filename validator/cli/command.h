@@ -19,6 +19,7 @@ extern const struct command command_check;
 extern const struct command command_diff;
 extern const struct command command_dump;
 extern const struct command command_explain;
+extern const struct command command_postmortem;
 extern const struct command command_rehearse;
 extern const struct command command_repair;
 extern const struct command command_undo;
@@ -28,6 +29,7 @@ extern const struct command command_watch;
 extern const struct command *const commands[];
 
 enum {
+    SEARCH_TIMEOUT = 2 * 60 * 60, // for all the rehearsals of a search for culprits
     LONGEST_TIMEOUT = 24 * 60 * 60
 };
 
@@ -59,6 +61,9 @@ option_setter command_set_jobs;
     SNAPSHOT_DIR_OPTION(type, request)
 #define TIMEOUT_OPTION(type, member, help) \
     {"timeout", 't', "SECONDS", help, OPTION_NUMBER(type, member, 1, LONGEST_TIMEOUT)}
+#define HANG_AFTER_OPTION(type, rehearsal)                                                         \
+    {"hang-after", 0, "SECONDS", "how long one start or stop may take (default 30, more at a "     \
+     "large site)", OPTION_NUMBER(type, rehearsal.hang_after, 1, LONGEST_TIMEOUT)}
 #define JSON_OPTION(type, member) \
     {"json", 0, NULL, "print the result as JSON", OPTION_FLAG(type, member)}
 #define CONTROLLERS_STOPPED_OPTION(type, member)                                                   \

@@ -8,5 +8,5 @@ slurm_statecheck_SOURCES = \
 	validator/cli/dump.c validator/cli/dump.h validator/cli/dump_file.c validator/cli/dump_jobs.c \
 	validator/cli/explain.c \
 	validator/cli/repair.c validator/cli/undo.c \
-	validator/cli/rehearse.c \
+	validator/cli/postmortem.c validator/cli/rehearse.c \
 	validator/cli/main.c

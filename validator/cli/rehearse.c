@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/rehearsal/rehearse.h"
 
+#include <fcntl.h>
+
+#include "lib/cleanup.h"
 #include "lib/timestamp.h"
 #include "validator/cli/command.h"
 #include "validator/monitor/supervisor.h"
@@ -36,13 +39,18 @@ static int report(struct check *check, const void *context)
 
 static int run(const struct command *command, int argc, char **argv)
 {
-    struct options options = {.timeout = DEFAULT_TIMEOUT};
+    struct options options = {0};
     options.request.path = *command_parse(command, argc, argv, &options, 1);
     if (options.rehearsal.memory_limit && options.rehearsal.memory_limit < LEAST_MEMORY_LIMIT)
         command_usage_error(command, "--memory-limit needs a unit, as in 512M or 4G");
     if (options.request.ignored[FINDING_REHEARSAL_NOT_MADE])
         command_usage_error(command, "--ignore: a rehearsal that was not made cannot pass for one "
                                      "that found nothing");
+    if (!options.timeout)
+        options.timeout = options.rehearsal.finds_culprits ? SEARCH_TIMEOUT : DEFAULT_TIMEOUT;
+    // The check runs in a child, whose own stderr is shown only at its end.
+    AUTO_FCLOSE FILE *progress = fdopen(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0), "w");
+    options.rehearsal.progress = options.as_json && !isatty(STDERR_FILENO) ? NULL : progress;
     options.request.is_for_rehearsal = true;
     options.request.asks_slurmdbd = !options.skips_slurmdbd;
     options.rehearsal.request = &options.request;
@@ -56,14 +64,15 @@ static const struct option_row rows[] = {
     SUBJECT_OPTIONS(struct options, request),
     {"slurmctld", 0, "FILE", "the program to run, such as a new release that is only unpacked",
      OPTION_TEXT(struct options, request.program)},
+    {"find-culprits", 0, NULL, "if slurmctld fails, find the jobs or files without which it passes",
+     OPTION_FLAG(struct options, rehearsal.finds_culprits)},
     {"no-slurmdbd", 0, NULL, "do not ask slurmdbd about QOS and accounts",
      OPTION_FLAG(struct options, skips_slurmdbd)},
-    {"hang-after", 0, "SECONDS",
-     "how long one start or stop may take (default 30, more at a large site)",
-     OPTION_NUMBER(struct options, rehearsal.hang_after, 1, LONGEST_TIMEOUT)},
+    HANG_AFTER_OPTION(struct options, rehearsal),
     {"memory-limit", 0, "SIZE", "end the rehearsal if it takes more memory than this",
      OPTION_SIZE(struct options, rehearsal.memory_limit)},
-    TIMEOUT_OPTION(struct options, timeout, "give up after this long in all (default 900)"),
+    TIMEOUT_OPTION(struct options, timeout,
+                   "give up after this long in all (default 900, or 7200 with --find-culprits)"),
     HISTORY_OPTIONS(struct options, request),
     JSON_OPTION(struct options, as_json),
     {"verbose", 'v', NULL, "show every finding, even when many are alike",

@@ -3,6 +3,7 @@
 
 #include "lib/progress.h"
 #include "lib/term.h"
+#include "lib/timestamp.h"
 #include "validator/cli/command.h"
 #include "validator/repair/summary.h"
 
@@ -29,6 +30,15 @@ static int run(const struct command *command, int argc, char **argv)
     session.request = options.request;
     if (options.request.output && options.request.in_place)
         command_usage_error(command, "give either --output or --in-place, not both");
+    if (options.request.subject.program && !options.request.rehearses)
+        command_usage_error(command, "--slurmctld needs --rehearse");
+    struct rehearsal_options *rehearsal = &session.request.rehearsal;
+    session.request.subject.is_for_rehearsal = options.request.rehearses;
+    session.request.subject.asks_slurmdbd = options.request.rehearses;
+    rehearsal->request = &session.request.subject;
+    rehearsal->finds_culprits = true;
+    rehearsal->deadline = timestamp_monotonic_ms() + SEARCH_TIMEOUT * INT64_C(1000);
+    rehearsal->progress = options.as_json && !isatty(STDERR_FILENO) ? NULL : stderr;
     signal(SIGXFSZ, SIG_IGN); // a limit on a file's size is then an error like a full disk
 
     struct error error;
@@ -55,6 +65,13 @@ static const struct option_row rows[] = {
      OPTION_TEXT(struct options, request.output)},
     {"in-place", 0, NULL, "back the state up, then repair it where it is",
      OPTION_FLAG(struct options, request.in_place)},
+    {"rehearse", 0, NULL,
+     "also treat what the real slurmctld fails on, and write nothing until it "
+     "passes a rehearsal",
+     OPTION_FLAG(struct options, request.rehearses)},
+    {"slurmctld", 0, "FILE", "the program to rehearse with, if not the installed one",
+     OPTION_TEXT(struct options, request.subject.program)},
+    HANG_AFTER_OPTION(struct options, request.rehearsal),
     {"drop-job", 0, "LIST", "drop these jobs too, such as 7,10_2",
      OPTION_CALLS(struct options, request.jobs_to_drop, command_set_jobs)},
     {"from", 0, "DIR", "also take lost records from this copy of the state; may be repeated",

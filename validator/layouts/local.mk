@@ -13,6 +13,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/layouts/job_constants.h \
 	validator/layouts/job_details.c \
 	validator/layouts/job_layouts.h \
+	validator/layouts/memory_constants.h \
 	validator/layouts/node.c \
 	validator/layouts/plugin.c \
 	validator/layouts/release.c validator/layouts/release.h \

@@ -13,7 +13,7 @@ enum {
 };
 
 // Links stay as they are: slurmctld looks for its other files beside the name that it is given.
-static char *absolute(const char *path)
+char *launch_absolute_path(const char *path)
 {
     AUTO_FREE char *here = path[0] == '/' ? NULL : get_current_dir_name();
     return here ? xasprintf("%s/%s", here, path) : xstrdup(path);
@@ -177,7 +177,7 @@ static int choose_program(struct launch *launch, struct error *error)
         return error_set(error, "%s", startup->why_absent.text);
     if (!program)
         return error_set(error, "no slurmctld is installed here; --slurmctld FILE names one");
-    launch->program = absolute(program);
+    launch->program = launch_absolute_path(program);
     release_files_find(&launch->files, launch->program, startup->is_binary_given);
     return 0;
 }
@@ -190,12 +190,12 @@ int launch_plan(struct launch *launch, const struct subject *subject,
     const char *conf_path = request->conf_path ? request->conf_path : subject->startup.conf_path;
     if (subject->lone_kind)
         return error_set(error, "a rehearsal needs a whole state directory, not one file");
-    launch->conf_path = absolute(conf_path);
+    launch->conf_path = launch_absolute_path(conf_path);
     launch->is_conf_proposed = request->conf_path != NULL;
     if (launch->conf)
-        launch->state_path = absolute(subject->path);
+        launch->state_path = launch_absolute_path(subject->path);
     const bool is_relative = launch->conf && launch->conf->state_save_location[0] != '/';
-    launch->directory = absolute(is_relative ? "." : "/");
+    launch->directory = launch_absolute_path(is_relative ? "." : "/");
 
     choose_host(launch);
     if (choose_program(launch, error) < 0 || choose_user(launch, error) < 0 ||

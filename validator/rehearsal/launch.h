@@ -42,3 +42,6 @@ void launch_free(struct launch *launch);
 
 // A path of slurm.conf as slurmctld will find it, for the caller to free.
 char *launch_path(const struct launch *launch, const char *path);
+
+// A path of the caller's as it is to be named in the seal, for the caller to free.
+char *launch_absolute_path(const char *path);

@@ -67,7 +67,7 @@ const char *log_last_line(const struct log *log)
     return "";
 }
 
-static bool has_level(const char *line, const char *level)
+bool log_has_level(const char *line, const char *level)
 {
     const char *found = strstr(line, level);
     // A plugin or a function may put one word before it, as in "sched: error: ".
@@ -84,16 +84,16 @@ char *log_last_words(const struct log *log)
 {
     const char *const *lines = log->lines.items;
     size_t fatal = 0;
-    while (fatal < log->lines.count && !has_level(lines[fatal], "fatal: "))
+    while (fatal < log->lines.count && !log_has_level(lines[fatal], "fatal: "))
         fatal++;
     size_t first = fatal;
     for (size_t others = 0; first > 0 && fatal - first < MOST_LINES; first--)
-        if (!has_level(lines[first - 1], "error: ") && ++others > OTHER_LINES_BETWEEN)
+        if (!log_has_level(lines[first - 1], "error: ") && ++others > OTHER_LINES_BETWEEN)
             break;
     struct strbuf words = {0};
     const char *previous = "";
     for (size_t i = first; i < fatal; i++) {
-        if (has_level(lines[i], "error: ") && !is_of_the_seal(lines[i]) &&
+        if (log_has_level(lines[i], "error: ") && !is_of_the_seal(lines[i]) &&
             strcmp(lines[i], previous) != 0)
             add_line(&words, previous = lines[i]);
     }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// What slurmctld wrote in a rehearsal.
+// What slurmctld wrote, in a rehearsal or before a postmortem.
 #pragma once
 
 #include "validator/site/conf.h"
@@ -12,6 +12,9 @@ struct log {
 // Takes the text over. Null is an empty log.
 void log_parse(struct log *log, char *text);
 void log_free(struct log *log);
+
+// `level` is as in "error: ".
+bool log_has_level(const char *line, const char *level);
 
 // Why it ended, in its own words, one line each: the fatal error and those that led to it. For the
 // caller to free. What the seal itself causes, such as a slurmdbd out of reach, is left out.

@@ -2,6 +2,8 @@
 // What the caller of a rehearsal chooses.
 #pragma once
 
+#include <stdio.h>
+
 #include "validator/checks/subject.h"
 
 struct rehearsal_options {
@@ -9,4 +11,6 @@ struct rehearsal_options {
     unsigned hang_after;   // seconds for one start or stop; 0 to go by the size of the site
     uint64_t memory_limit; // likewise
     int64_t deadline;      // for all of it, on timestamp_monotonic_ms()'s clock
+    bool finds_culprits;
+    FILE *progress; // gets a line for each further run; may be null
 };

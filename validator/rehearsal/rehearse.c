@@ -6,30 +6,14 @@
 #include "lib/file.h"
 #include "lib/text.h"
 #include "validator/rehearsal/accounting_cache.h"
-#include "validator/rehearsal/budget.h"
 #include "validator/rehearsal/changes.h"
-#include "validator/rehearsal/frames.h"
+#include "validator/rehearsal/culprits.h"
+#include "validator/rehearsal/examine.h"
 #include "validator/rehearsal/provisions.h"
-#include "validator/rehearsal/trial.h"
 
 static void read_log(struct log *log, int scratch, const char *name)
 {
     log_parse(log, file_read(scratch, name, SSIZE_MAX, NULL, NULL));
-}
-
-// A running controller removes job directories while they are listed, and the rules have waited to
-// see which are really missing. A snapshot has none.
-static bool lacks_no_directory(uint32_t job_id, const void *missing)
-{
-    return !VECTOR_SEARCH((const job_ids *)missing, &job_id, job_ids_compare);
-}
-
-static void list_missing_directories(const struct check *check, job_ids *ids)
-{
-    VECTOR_FOREACH(finding, &check->findings)
-        if (finding->job.job_id && finding->kind == &catalog[FINDING_JOB_DIRECTORY_MISSING])
-            VECTOR_PUSH(ids, finding->job.job_id);
-    job_ids_sort(ids);
 }
 
 // A script or a name service that needs a server fails in the seal, and would not outside it.
@@ -78,7 +62,7 @@ static void report_refusal(struct check *check, const struct trial *trial)
 static void report_outcome(struct check *check, const struct trial *trial, int scratch)
 {
     struct rehearsal *rehearsal = check->rehearsal;
-    rehearsal->frames = frames_load(scratch);
+    rehearsal->frames = examine_load_frames(scratch);
     switch (trial->result.outcome) {
     case TRIAL_STARTS:
         rehearsal->outcome = REHEARSAL_STARTS;
@@ -165,33 +149,27 @@ static int report(struct check *check, const struct trial *trial, int scratch, s
     report_outcome(check, trial, scratch);
     report_changes(check, trial, scratch);
     report_limits(check, trial);
+    return 0;
+}
+
+int rehearse_with(struct check *check, struct trials *trials, struct error *error)
+{
+    struct trial trial = trials->model;
+    AUTO_CLOSE int scratch = trials_run(trials, &trial, NULL, error);
+    if (scratch < 0 || report(check, &trial, scratch, error) < 0)
+        return -1;
+    if (trials->options->finds_culprits && trial.result.outcome != TRIAL_STARTS)
+        culprits_find(check, trials, &trial.result, scratch);
+    check->rehearsal->starts = trials->starts;
     VECTOR_SORT(&check->findings, finding_compare);
     return 0;
 }
 
 int rehearse(struct check *check, const struct rehearsal_options *options, struct error *error)
 {
-    const struct subject *subject = check->subject;
-    if (!check->target.release)
-        return error_set(error, "there is nothing to start");
-    AUTO(launch_free) struct launch launch = {0};
-    struct budget budget;
-    if (launch_plan(&launch, subject, options->request, error) < 0 ||
-        budget_plan(&budget, check, options, error) < 0)
-        return -1;
-    AUTO(job_ids_free) job_ids missing = {0};
-    list_missing_directories(check, &missing);
-    const bool is_list_all = !subject->is_snapshot && !subject->controller.running;
-    struct trial trial = {
-        .launch = &launch,
-        .source = {launch.state_path, subject->is_live, is_list_all ? NULL : lacks_no_directory,
-                   &missing},
-        .hang_after = budget.hang_after,
-        .memory_limit = budget.memory_limit,
-        .deadline = options->deadline,
-    };
-    AUTO_CLOSE int scratch = trial_run(&trial, error);
-    return scratch < 0 ? -1 : report(check, &trial, scratch, error);
+    AUTO(trials_close) struct trials trials = {0};
+    return trials_open(&trials, check, options, error) < 0 ? -1
+                                                           : rehearse_with(check, &trials, error);
 }
 
 void rehearse_report_failure(struct check *check, const struct error *error)

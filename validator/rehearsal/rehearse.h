@@ -4,11 +4,14 @@
 #pragma once
 
 #include "validator/checks/check.h"
-#include "validator/rehearsal/options.h"
+#include "validator/rehearsal/trials.h"
 
 // Fills in check->rehearsal and adds its findings, once the rules have run. If it cannot be made it
 // fails, and leaves the check as it was.
 int rehearse(struct check *check, const struct rehearsal_options *options, struct error *error);
+
+// The same, for a caller that has further trials to make.
+int rehearse_with(struct check *check, struct trials *trials, struct error *error);
 
 // Adds the finding that says so.
 void rehearse_report_failure(struct check *check, const struct error *error);

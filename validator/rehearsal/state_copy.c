@@ -99,7 +99,8 @@ static int copy_files(const struct state_copy *copy, struct error *error)
     return 0;
 }
 
-static void read_jobs(struct state_copy *copy, const struct state_source *source, job_ids *assumed)
+static void read_jobs(struct state_copy *copy, const struct state_source *source, job_ids *assumed,
+                      job_ids *owners)
 {
     AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
     if (state_file_open(&file, copy->before, kind_job_state.name, &kind_job_state, NULL) != OPEN_OK)
@@ -115,10 +116,23 @@ static void read_jobs(struct state_copy *copy, const struct state_source *source
             VECTOR_PUSH(&copy->active_jobs, job->job_id);
         else if (job_base_state(job) == JOB_PENDING)
             VECTOR_PUSH(&copy->pending_jobs, job->job_id);
+        const uint32_t owner = job->array_job_id ? job->array_job_id : job->job_id;
+        VECTOR_PUSH(owners, owner);
         if (job->batch_flag && source->is_job_directory_assumed &&
             source->is_job_directory_assumed(job->job_id, source->context))
-            VECTOR_PUSH(assumed, job->array_job_id ? job->array_job_id : job->job_id);
+            VECTOR_PUSH(assumed, owner);
     }
+}
+
+// slurmctld would spend its time on trying to remove the others.
+static void keep_owned(job_ids *directories, job_ids *owners)
+{
+    size_t kept = 0;
+    job_ids_sort(owners);
+    VECTOR_FOREACH(id, directories)
+        if (VECTOR_SEARCH(owners, id, job_ids_compare))
+            directories->items[kept++] = *id;
+    directories->count = kept;
 }
 
 // slurmctld reads these when it launches a job. The environment is a count, then strings.
@@ -194,9 +208,12 @@ int state_copy_take(struct state_copy *copy, struct mounts *mounts,
     mounts_act_as_user(mounts, source->is_live);
     const int result = read_original(copy, source, &ids, error);
     mounts_act_as_user(mounts, false);
-    if (result < 0)
+    if (result < 0 || state_edits_apply(&source->edits, copy->before, error) < 0)
         return -1;
-    read_jobs(copy, source, &ids);
+    AUTO(job_ids_free) job_ids owners = {0};
+    read_jobs(copy, source, &ids, &owners);
+    if (source->edits.kept_jobs)
+        keep_owned(&ids, &owners);
     return make_job_directories(copy, &ids) < 0 ? error_sys(error, "cannot copy the state") : 0;
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "validator/rehearsal/seal/mounts.h"
+#include "validator/rehearsal/state_edits.h"
 #include "validator/state/job_directories.h"
 
 // In scratch.
@@ -15,6 +16,7 @@ struct state_source {
     // Whether a job has a directory although none is listed; null if the list is all.
     bool (*is_job_directory_assumed)(uint32_t job_id, const void *context);
     const void *context;
+    struct state_edits edits;
 };
 
 struct state_copy {

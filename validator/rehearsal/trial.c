@@ -10,7 +10,7 @@
 #include "lib/text.h"
 #include "lib/timestamp.h"
 #include "validator/rehearsal/accounting_cache.h"
-#include "validator/rehearsal/frames.h"
+#include "validator/rehearsal/examine.h"
 #include "validator/rehearsal/provisions.h"
 #include "validator/rehearsal/seal/seal.h"
 
@@ -95,7 +95,7 @@ static void note_crash(pid_t process, pid_t thread, int signal, void *context)
     if (process != controller_pid(run) || run->result->signal)
         return;
     run->result->signal = signal;
-    frames_save(run->copy.mounts->scratch, thread);
+    run->result->suspect = examine_crash(run->copy.mounts->scratch, thread);
 }
 
 static bool controller_has_ended(void *context)
@@ -164,7 +164,7 @@ static int wait_patiently(struct run *run, tracer_condition *condition)
 static int conclude(struct run *run, enum trial_outcome outcome)
 {
     if (outcome == TRIAL_HANGS && tracer_freeze(controller_pid(run)))
-        frames_save(run->copy.mounts->scratch, controller_pid(run));
+        examine_hang(run->copy.mounts->scratch, controller_pid(run));
     run->result->outcome = outcome;
     return HAS_OUTCOME;
 }
@@ -203,6 +203,7 @@ static int start(struct run *run, enum trial_step step, const char *copy)
 {
     const struct launch *launch = run->launch;
     run->result->step = step;
+    run->result->starts++;
     if (copy && launch->conf) {
         AUTO_FREE char *location = launch_path(launch, launch->conf->state_save_location);
         if (state_copy_mount(&run->copy, copy, location, run->error) < 0)
@@ -347,14 +348,15 @@ static int start_and_stop(struct run *run)
 
 static int perform(struct run *run)
 {
-    int result;
-    if ((result = start_and_stop(run)) || (result = start(run, TRIAL_START, "used")))
+    const enum trial_extent extent = run->trial->extent;
+    int result = extent == TRIAL_WHOLE ? start_and_stop(run) : GO_ON;
+    if (result || (result = start(run, TRIAL_START, "used")))
         return result;
     const int64_t settled = timestamp_monotonic_ms() + RUN_MS;
     if ((result = list_everything(run)) || (result = let_run(run, settled)) ||
         (result = end_jobs(run)) || (result = fail_nodes(run)) || (result = stop(run, TRIAL_SAVE)))
         return result;
-    return start(run, TRIAL_RESTART, NULL);
+    return extent == TRIAL_USE_ONLY ? GO_ON : start(run, TRIAL_RESTART, NULL);
 }
 
 static int prepare(struct run *run, struct mounts *mounts)

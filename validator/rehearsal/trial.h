@@ -6,6 +6,7 @@
 #include "validator/rehearsal/launch.h"
 #include "validator/rehearsal/seal/calls.h"
 #include "validator/rehearsal/state_copy.h"
+#include "validator/suspect/suspect.h"
 
 // In scratch: the save and the log of the first start, and the log of the last.
 #define TRIAL_AFTER "after"
@@ -23,6 +24,13 @@ enum trial_step {
     TRIAL_RESTART,
 };
 
+// A search needs only to know whether slurmctld fails, which takes fewer starts.
+enum trial_extent {
+    TRIAL_WHOLE,
+    TRIAL_USE_AND_RESTART,
+    TRIAL_USE_ONLY,
+};
+
 enum trial_outcome {
     TRIAL_STARTS,
     TRIAL_REFUSES,
@@ -32,9 +40,11 @@ enum trial_outcome {
 
 struct trial_result {
     enum trial_outcome outcome;
-    enum trial_step step;               // the last that was begun
-    bool lacks_file;                    // it refuses, but only after it has waited for that file
-    int signal;                         // if it crashes
+    enum trial_step step;   // the last that was begun
+    bool lacks_file;        // it refuses, but only after it has waited for that file
+    int signal;             // if it crashes
+    struct suspect suspect; // likewise
+    unsigned starts;
     char obstacle[CALLS_OBSTACLE_SIZE]; // of the last start; see calls.h
     bool met_obstacle_at_first;
     bool has_saved;          // the first start stopped well, so TRIAL_AFTER has its save
@@ -45,6 +55,7 @@ struct trial_result {
 struct trial {
     const struct launch *launch;
     struct state_source source;
+    enum trial_extent extent;
     unsigned hang_after; // seconds
     uint64_t memory_limit;
     int64_t deadline;

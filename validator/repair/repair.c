@@ -8,6 +8,7 @@
 #include "validator/checks/run/run.h"
 #include "validator/repair/commit/lost_found.h"
 #include "validator/repair/fixes/fixes.h"
+#include "validator/repair/rehearsed.h"
 
 static int open_state(struct repair_session *session, struct error *error)
 {
@@ -66,8 +67,11 @@ static int open_destination(struct repair_session *session, struct error *error)
 }
 
 // It lies beside the backup or in the output, where there has to be room for the result anyway.
-static int open_workspace(struct repair_session *session, struct error *error)
+static int open_workspace(void *context, struct error *error)
 {
+    struct repair_session *session = context;
+    if (session->repair.workspace.path)
+        return 0;
     const char *parent = getenv("TMPDIR");
     if (session->request.in_place) {
         if (backup_store_create(&session->place.store, error) < 0)
@@ -138,26 +142,38 @@ static void check_result(struct repair_session *session)
         session->result_subject.is_live = false;
     }
     check->subject = &session->result_subject;
+    check_take_over(check, &session->rehearsed);
+}
+
+static int make_plan(struct repair_session *session, struct error *error)
+{
+    struct repair *repair = &session->repair;
+    const bool rehearses = session->request.rehearses;
+    AUTO(trials_close) struct trials trials = {0};
+    if (fixes_find_work(repair, error) < 0)
+        return -1;
+    if (rehearses && trials_open(&trials, &repair->check, &session->request.rehearsal, error) < 0)
+        return error_prefix(error, "the rehearsal could not be made");
+    if (repair->has_work &&
+        (open_workspace(session, error) < 0 || fixes_rebuild_job_state(repair, error) < 0 ||
+         fixes_treat_findings(repair, error) < 0))
+        return -1;
+    if (rehearses &&
+        rehearsed_repair(repair, &trials, open_workspace, session, &session->rehearsed, error) < 0)
+        return -1;
+    if (!repair->workspace.path)
+        return 0;
+    return fixes_finish_plan(repair, error) < 0 ? -1 : fixes_require_success(repair, error);
 }
 
 int repair_run(struct repair_session *session, struct error *error)
 {
-    struct repair *repair = &session->repair;
     // clang-format off
     if (open_state(session, error) < 0 ||
         find_other_copies(session, error) < 0 ||
         open_destination(session, error) < 0 ||
-        fixes_find_work(repair, error) < 0)
+        make_plan(session, error) < 0)
         return -1;
-
-    if (repair->has_work &&
-        (open_workspace(session, error) < 0 ||
-         fixes_rebuild_job_state(repair, error) < 0 ||
-         fixes_treat_findings(repair, error) < 0 ||
-         fixes_finish_plan(repair, error) < 0 ||
-         fixes_require_success(repair, error) < 0))
-        return -1;
-
     if (write_backup(session, error) < 0 ||
         save_lost_jobs(session, error) < 0 ||
         write_result(session, error) < 0)
@@ -171,6 +187,7 @@ int repair_run(struct repair_session *session, struct error *error)
 void repair_session_free(struct repair_session *session)
 {
     repair_free(&session->repair);
+    check_free(&session->rehearsed);
     in_place_close(&session->place);
     output_close(&session->output);
     subject_close(&session->subject);

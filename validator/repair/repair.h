@@ -3,6 +3,7 @@
 // there, and only then writes it to a copy or to the state itself.
 #pragma once
 
+#include "validator/rehearsal/options.h"
 #include "validator/repair/commit/in_place.h"
 #include "validator/repair/commit/output.h"
 
@@ -16,6 +17,8 @@ struct repair_request {
     bool controllers_stopped;
     job_selection jobs_to_drop;
     path_list other_copies;
+    bool rehearses;
+    struct rehearsal_options rehearsal;
 };
 
 struct repair_session {
@@ -24,6 +27,7 @@ struct repair_session {
     struct output output;
     struct in_place place;
     struct repair repair;
+    struct check rehearsed; // the rehearsal that passed, until it joins the check of the result
 
     // For the caller to print, whether or not the repair succeeds.
     VECTOR(char *) warnings;

@@ -30,6 +30,8 @@ static json_object *head_json(const struct repair_session *session)
     json_set_text(head, "output", session->request.output);
     json_set_text(head, "backup", session->backup);
     json_set_text(head, "lost_found", session->lost_found);
+    if (repair->check.rehearsal)
+        json_set(head, "rehearsal", report_rehearsal_json(repair->check.rehearsal));
     json_object *remaining = json_set(head, "remaining", json_new_object());
     VECTOR_FOREACH(finding, &session->repair.check.findings) {
         const char *code = finding->kind->code;

@@ -16,7 +16,7 @@ json_object *report_job_json(const struct job_summary *job)
     return object;
 }
 
-static json_object *finding_to_json(const struct finding *finding, const struct subject *subject)
+json_object *report_finding_json(const struct finding *finding, const struct subject *subject)
 {
     const uint32_t job_id = finding->job.job_id;
     AUTO_FREE char *remedy = finding_remedy(finding->kind->remedy, job_id, subject);
@@ -61,12 +61,14 @@ void report_json(FILE *out, const struct check *check)
     VECTOR_FOREACH(phrase, &check->not_checked)
         json_append(not_checked, json_new_text(*phrase));
 
-    if (check->rehearsal)
+    if (check->crash)
+        json_set(head, "crash", report_crash_json(check));
+    else if (check->rehearsal)
         json_set(head, "rehearsal", report_rehearsal_json(check->rehearsal));
 
     struct json_stream stream;
     json_stream_begin(&stream, out, head, "findings");
     VECTOR_FOREACH(finding, &check->findings)
-        json_stream_add(&stream, finding_to_json(finding, check->subject));
+        json_stream_add(&stream, report_finding_json(finding, check->subject));
     json_stream_end(&stream, NULL);
 }

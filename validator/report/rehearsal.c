@@ -19,8 +19,11 @@ static const char *text_of(json_object *frame, const char *key)
     return json_object_get_string(json_object_object_get(frame, key));
 }
 
-static void print_frames(FILE *out, json_object *frames)
+void report_backtrace(FILE *out, json_object *frames)
 {
+    if (!frames || !json_object_array_length(frames))
+        return;
+    fputs("Backtrace:\n", out);
     for (size_t i = 0; i < MIN(json_object_array_length(frames), MOST_FRAMES_SHOWN); i++) {
         json_object *frame = json_object_array_get_idx(frames, i);
         const char *function = text_of(frame, "function");
@@ -34,6 +37,25 @@ static void print_frames(FILE *out, json_object *frames)
                           (uint64_t)json_object_get_int64(json_object_object_get(frame, "offset")));
         term_paragraph(out, "    ", line.data);
     }
+}
+
+static void print_cause(FILE *out, const struct rehearsal *rehearsal)
+{
+    AUTO_STRBUF struct strbuf culprits = {0};
+    VECTOR_FOREACH(id, &rehearsal->culprits)
+        strbuf_printf(&culprits, "%sjob %" PRIu32, culprits.length ? ", " : "", *id);
+    VECTOR_FOREACH(kind, &rehearsal->culprit_files)
+        strbuf_printf(&culprits, "%s%s", culprits.length ? ", " : "", (*kind)->name);
+    if (rehearsal->cause == CAUSE_RECORDS)
+        term_format(out, "Culprits: ", "%s. A whole rehearsal passed when only this was left out.",
+                    strbuf_text(&culprits));
+    if (rehearsal->cause == CAUSE_NOT_STATE)
+        term_paragraph(out, "Culprits: ",
+                       "None. slurmctld fails with no saved state too, so the cause is in the "
+                       "configuration or on this host.");
+    if (rehearsal->cause == CAUSE_NOT_FOUND)
+        term_format(out, "Culprits: ", "They were not found, because %s.",
+                    rehearsal->why_not_found);
 }
 
 void report_rehearsal_text(FILE *out, const struct rehearsal *rehearsal)
@@ -55,10 +77,25 @@ void report_rehearsal_text(FILE *out, const struct rehearsal *rehearsal)
     for (char *rest = words, *said; (said = strsep(&rest, "\n"));)
         if (*said)
             term_paragraph(out, "    ", said);
-    if (rehearsal->frames && json_object_array_length(rehearsal->frames)) {
-        fputs("Backtrace:\n", out);
-        print_frames(out, rehearsal->frames);
-    }
+    report_backtrace(out, rehearsal->frames);
+    print_cause(out, rehearsal);
+}
+
+static void add_cause(json_object *object, const struct rehearsal *rehearsal)
+{
+    static const char *const causes[] = {[CAUSE_NOT_SOUGHT] = NULL,
+                                         [CAUSE_RECORDS] = "records",
+                                         [CAUSE_NOT_STATE] = "not-state",
+                                         [CAUSE_NOT_FOUND] = "not-found"};
+    json_set_uint(object, "starts", rehearsal->starts);
+    json_set_text(object, "cause", causes[rehearsal->cause]);
+    json_set_text(object, "why_not_found", rehearsal->why_not_found);
+    json_object *jobs = json_set(object, "culprits", json_new_array());
+    VECTOR_FOREACH(id, &rehearsal->culprits)
+        json_append(jobs, json_new_uint(*id));
+    json_object *files = json_set(object, "culprit_files", json_new_array());
+    VECTOR_FOREACH(kind, &rehearsal->culprit_files)
+        json_append(files, json_new_text((*kind)->name));
 }
 
 json_object *report_rehearsal_json(const struct rehearsal *rehearsal)
@@ -78,6 +115,7 @@ json_object *report_rehearsal_json(const struct rehearsal *rehearsal)
              rehearsal->frames ? json_object_get(rehearsal->frames) : json_new_array());
     json_set_bool(object, "exercised", rehearsal->was_exercised);
     json_set_uint(object, "peak_memory", rehearsal->peak_memory);
+    add_cause(object, rehearsal);
     for (size_t item = 0; item < REHEARSAL_ITEM_COUNT; item++) {
         json_object *list = json_set(object, lists[item], json_new_array());
         VECTOR_FOREACH(change, &rehearsal->changes[item]) {

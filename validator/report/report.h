@@ -28,6 +28,15 @@ void report_json(FILE *out, const struct check *check);
 void report_rehearsal_text(FILE *out, const struct rehearsal *rehearsal);
 json_object *report_rehearsal_json(const struct rehearsal *rehearsal);
 
+// Of a postmortem: what goes before the report, and the "crash" member.
+void report_crash_text(FILE *out, const struct crash *crash);
+json_object *report_crash_json(const struct check *check);
+
+// `frames` is as in suspect/frames.h, or null.
+void report_backtrace(FILE *out, json_object *frames);
+
+json_object *report_finding_json(const struct finding *finding, const struct subject *subject);
+
 // One status line with performance data, then a line for each of the worst kinds of finding.
 #define MONITORING_SERVICE "STATECHECK"
 void report_monitoring(FILE *out, const struct check *check);

@@ -56,6 +56,7 @@ static const struct view step_gres_view = {sizeof(struct gres), step_gres_bindin
 static const struct binding step_bindings[] = {
     BIND(struct step, step_number, FIELD(step, step_number)),
     BIND(struct step, step_het_comp, FIELD(step, step_het_comp)),
+    BIND(struct step, srun_pid, FIELD(step, srun_pid)),
     BIND(struct step, flags, FIELD(step, flags)),
     BIND(struct step, step_state, FIELD(step, step_state)),
     BIND(struct step, start_protocol_ver, FIELD(step, start_protocol_ver)),
@@ -102,6 +103,7 @@ static const struct binding job_bindings[] = {
     BIND(struct job, sluid, FIELD(job, sluid)),
     BIND(struct job, job_id, FIELD(job, job_id)),
     BIND(struct job, user_id, FIELD(job, user_id)),
+    BIND(struct job, alloc_sid, FIELD(job, alloc_sid)),
     BIND(struct job, job_state, FIELD(job, job_state)),
     BIND(struct job, state_reason, FIELD(job, state_reason)),
     BIND(struct job, bit_flags, FIELD(job, bit_flags)),

@@ -34,6 +34,7 @@ enum {
 struct step {
     uint32_t step_number;
     uint32_t step_het_comp;
+    uint32_t srun_pid;
     uint32_t flags;
     uint16_t step_state;
     uint16_t start_protocol_ver;
@@ -127,6 +128,7 @@ struct job {
     uint64_t bit_flags;
     uint32_t job_id;
     uint32_t user_id;
+    uint32_t alloc_sid; // the session from which it was submitted
     uint32_t job_state;
     uint32_t state_reason;
     uint32_t next_step_id;

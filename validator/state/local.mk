@@ -1,4 +1,5 @@
 validator_libstatecheck_a_SOURCES += \
+	validator/state/empty_file.c validator/state/empty_file.h \
 	validator/state/inventory.c validator/state/inventory.h \
 	validator/state/job.c validator/state/job.h \
 	validator/state/job_directories.c validator/state/job_directories.h \

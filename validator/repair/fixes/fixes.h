@@ -23,3 +23,7 @@ int fixes_require_success(const struct repair *repair, struct error *error);
 // One round of fixes_treat_findings(). Each returns how many things it changed, or -1.
 int treat_jobs(struct repair *repair, struct error *error);
 int treat_files(struct repair *repair, struct error *error);
+
+// Gives a file on which slurmctld fails the mildest treatment that it has not had. Returns as they
+// do.
+int treat_culprit_file(struct repair *repair, const struct state_kind *kind, struct error *error);

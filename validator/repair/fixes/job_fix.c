@@ -289,3 +289,30 @@ unsigned job_fix_apply(struct job_fix *fix, const struct finding *finding)
     const size_t id = (size_t)(finding->kind - catalog);
     return fixes[id] ? fixes[id](fix) : 0;
 }
+
+static unsigned fix_any_resources(struct job_fix *fix)
+{
+    return fix->job->resources.present ? job_fix_resources(fix) : 0;
+}
+
+static unsigned fix_absent_resources(struct job_fix *fix)
+{
+    return fix->job->resources.present || !job_is_active(fix->job) ? 0
+                                                                   : job_fix_missing_resources(fix);
+}
+
+static unsigned fix_absent_details(struct job_fix *fix)
+{
+    return fix->job->details.has_multi_core ? 0 : fix_details(fix);
+}
+
+unsigned job_fix_blindly(struct job_fix *fix, unsigned index)
+{
+    static unsigned (*const fixes[])(struct job_fix *) = {
+        fix_any_resources, fix_absent_resources, fix_absent_details,  fix_fields,
+        job_fix_node_list, job_fix_gres_shares,  job_fix_step_arrays, fix_step_states,
+        fix_port_counts,   fix_variables,        fix_credentials,
+    };
+    _Static_assert(ARRAY_SIZE(fixes) == JOB_FIX_BLIND_COUNT, "the ladder counts these");
+    return fixes[index](fix);
+}

@@ -19,6 +19,13 @@ struct job_fix {
 // Returns the job_actions taken, or 0.
 unsigned job_fix_apply(struct job_fix *fix, const struct finding *finding);
 
+enum {
+    JOB_FIX_BLIND_COUNT = 11
+};
+
+// The same with no finding. These are the fixes that leave a sound job as it is.
+unsigned job_fix_blindly(struct job_fix *fix, unsigned index);
+
 // The newest other copy of the job, or null. It is null too once something was taken from it.
 const struct editor *job_fix_other_copy(struct job_fix *fix);
 

@@ -8,6 +8,7 @@
 #include "validator/repair/fixes/fixes.h"
 #include "validator/repair/fixes/job_edits.h"
 #include "validator/repair/fixes/recovery.h"
+#include "validator/state/empty_file.h"
 
 struct rebuild {
     struct repair *repair;
@@ -64,7 +65,7 @@ static int write_header(struct rebuild *rebuild, struct error *error)
     struct state_file *file = &rebuild->recovery.file;
     repair->saved = choose_time(rebuild);
     AUTO_STRBUF struct strbuf start = {0};
-    workspace_empty_header(&start, &kind_job_state, file->release, repair->saved);
+    empty_file_append(&start, &kind_job_state, file->release, repair->saved);
     plan_write_journal(&repair->plan, start.data, start.length);
 
     AUTO(editor_close) struct editor header;

@@ -9,6 +9,7 @@
 #include "lib/timestamp.h"
 #include "validator/repair/fixes/file_contents.h"
 #include "validator/repair/fixes/fixes.h"
+#include "validator/state/empty_file.h"
 
 struct faulty_file {
     struct repair *repair;
@@ -134,12 +135,6 @@ static int keep_valid_records(struct faulty_file *faulty, struct error *error)
     return workspace_commit(workspace, faulty->kind, error) < 0 ? -1 : 1;
 }
 
-// From 25.05 slurmctld may refuse to start without a file that it would take empty.
-static bool is_better_empty_than_absent(const struct state_kind *kind)
-{
-    return kind->fallback || kind == &kind_assoc_usage;
-}
-
 static int remove_file(const struct faulty_file *faulty, struct error *error)
 {
     describe(faulty,
@@ -153,16 +148,17 @@ static int empty_or_remove(struct faulty_file *faulty, struct error *error)
 {
     struct repair *repair = faulty->repair;
     const struct check *check = &repair->check;
-    if (is_better_empty_than_absent(faulty->kind) && release_has_layouts(check->release)) {
+    if (empty_file_is_better_than_none(faulty->kind) && release_has_layouts(check->release)) {
         AUTO_STRBUF struct strbuf header = {0};
-        workspace_empty_header(&header, faulty->kind, check->release,
-                               check->saved ? check->saved : time(NULL));
+        empty_file_append(&header, faulty->kind, check->release,
+                          check->saved ? check->saved : time(NULL));
         if (workspace_begin(&repair->workspace, error) < 0)
             return -1;
         fwrite(header.data, 1, header.length, repair->workspace.draft);
         describe(faulty,
-                 "The file is replaced by one with no %s, because no copy of it can be read.%s",
-                 faulty->kind->records_name, meaning_of_loss(faulty->kind));
+                 "The file is replaced by one with no %s, because no copy of it can be %s.%s",
+                 faulty->kind->records_name, faulty->findings.count ? "read" : "used",
+                 meaning_of_loss(faulty->kind));
         return workspace_commit(&repair->workspace, faulty->kind, error) < 0 ? -1 : 1;
     }
     if (repair->subject->lone_kind)
@@ -177,23 +173,43 @@ static int empty_or_remove(struct faulty_file *faulty, struct error *error)
                : 0;
 }
 
+static int open_faulty(struct faulty_file *faulty, struct error *error)
+{
+    faulty->opened = state_file_open(&faulty->file, faulty->repair->workspace.directory,
+                                     faulty->kind->name, faulty->kind, error);
+    if (faulty->opened == OPEN_FAILED || faulty->opened == OPEN_NOT_A_FILE)
+        return -1;
+    return faulty->opened == OPEN_OK ? contents_read(&faulty->contents, &faulty->file, error) : 0;
+}
+
+// With only some of its lists, the accounting cache would pass for a whole one.
+static bool may_keep_some_records(const struct faulty_file *faulty)
+{
+    return faulty->opened == OPEN_OK && faulty->kind->record &&
+           faulty->kind != &kind_assoc_mgr_state;
+}
+
+int treat_culprit_file(struct repair *repair, const struct state_kind *kind, struct error *error)
+{
+    AUTO(faulty_file_free) struct faulty_file faulty = {repair, kind, .file = STATE_FILE_INIT};
+    int changed = open_faulty(&faulty, error) < 0 ? -1 : take_other_copy(&faulty, error);
+    if (!changed && may_keep_some_records(&faulty))
+        changed = keep_valid_records(&faulty, error);
+    return changed ? changed : empty_or_remove(&faulty, error);
+}
+
 static int treat_file(struct faulty_file *faulty, struct error *error)
 {
-    const struct state_kind *kind = faulty->kind;
     const struct finding *worst = faulty->findings.items[0];
-    faulty->opened = state_file_open(&faulty->file, faulty->repair->workspace.directory, kind->name,
-                                     kind, error);
-    const bool is_open = faulty->opened == OPEN_OK;
-    if (faulty->opened == OPEN_FAILED || faulty->opened == OPEN_NOT_A_FILE ||
-        (is_open && contents_read(&faulty->contents, &faulty->file, error) < 0))
+    if (open_faulty(faulty, error) < 0)
         return -1;
+
     // Another copy would have the same fault, unless the fault is damage.
     const bool wants_other_copy = worst->kind->treatment == TREATMENT_OTHER_COPY;
     const int replaced = wants_other_copy ? take_other_copy(faulty, error) : 0;
     if (replaced)
         return replaced;
-    // With only some of its lists, the accounting cache would pass for a whole one.
-    if (is_open && kind->record && kind != &kind_assoc_mgr_state)
+    if (may_keep_some_records(faulty))
         return keep_valid_records(faulty, error);
     if (open_result_is_absent(faulty->opened) &&
         effect_verdict(worst->rule->effect) != VERDICT_CRITICAL)

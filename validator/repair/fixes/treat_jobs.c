@@ -9,11 +9,7 @@
 #include "validator/checks/jobs/jobs.h"
 #include "validator/repair/fixes/fixes.h"
 #include "validator/repair/fixes/job_edits.h"
-#include "validator/repair/fixes/job_fix.h"
-
-enum {
-    USUAL_MESSAGE_TIMEOUT = 10
-};
+#include "validator/repair/fixes/job_ladder.h"
 
 struct job_finding {
     uint32_t job_id;
@@ -110,71 +106,6 @@ static unsigned remove_lost_components(struct round *round, const struct job *jo
     return changed ? ACTION_COMPONENTS_REMOVED : 0;
 }
 
-static bool step_is_faulty(const struct check *check, const struct job *job, size_t index)
-{
-    const struct step *step = &job->steps.items[index];
-    for (const struct step *earlier = job->steps.items; earlier < step; earlier++)
-        if (earlier->step_number == step->step_number &&
-            earlier->step_het_comp == step->step_het_comp &&
-            step_kind(step, job->release) != STEP_PENDING)
-            return true;
-    struct job with_one_step = *job;
-    with_one_step.steps.items = step;
-    with_one_step.steps.count = 1;
-    AUTO(check_free)
-    struct check trial = {check->subject, check->target, .circumstances = check->circumstances};
-    check_job_steps(&trial, &with_one_step);
-    return check_verdict(&trial) == VERDICT_CRITICAL;
-}
-
-static unsigned drop_faulty_steps(struct job_fix *fix)
-{
-    bool changed = false;
-    for (size_t i = fix->job->steps.count; i-- > 0;)
-        if (step_is_faulty(&fix->repair->check, fix->job, i))
-            changed |= editor_clear(fix->record, FIELD_IN(FIELD(job, steps), i, NULL));
-    return changed ? ACTION_STEPS_DROPPED : 0;
-}
-
-// A heterogeneous job can be requeued only as a whole, and its other components may be healthy.
-static bool may_requeue(const struct repair *repair, const struct job *job)
-{
-    if (!job->batch_flag || !job->details.requeue || job->het_job_id)
-        return false;
-    if (!repair->directories.count)
-        return true;
-    struct job_files files = {.job_id = job->array_job_id ? job->array_job_id : job->job_id};
-    job_directories_inspect(repair->subject->directory, &files, 1);
-    return !files.script && (!files.environment || job->container);
-}
-
-// When a node registers, slurmctld does not kill the processes of a job that ended this recently.
-static int64_t message_timeout(const struct repair *repair)
-{
-    const struct conf *conf = repair->subject->conf;
-    uint64_t seconds = USUAL_MESSAGE_TIMEOUT;
-    if (conf)
-        number_parse(conf_value(conf, "MessageTimeout", ""), UINT16_MAX, &seconds);
-    return (int64_t)seconds;
-}
-
-// For a critical fault that no fix removes: takes the smallest part of the job that is still there.
-static unsigned remove_least(struct job_fix *fix)
-{
-    const struct job *job = fix->job;
-    const int64_t now = fix->repair->saved;
-    unsigned actions = drop_faulty_steps(fix);
-    if (!actions && job_is_active(job))
-        actions = may_requeue(fix->repair, job)
-                      ? job_edit_requeue(fix->record, now)
-                      : job_edit_end(fix->record, now - message_timeout(fix->repair));
-    if (!actions)
-        actions = job_edit_clear(fix->record, now);
-    if (!actions && job_base_state(job) == JOB_PENDING)
-        actions = job_edit_end(fix->record, now);
-    return actions ? actions : ACTION_DROPPED;
-}
-
 static unsigned treat(struct round *round, struct job_fix *fix, const struct job_finding *worst)
 {
     const struct job *job = fix->job;
@@ -189,7 +120,7 @@ static unsigned treat(struct round *round, struct job_fix *fix, const struct job
     if (actions || awaits_leader)
         return actions;
     if (effect_verdict(worst->finding->rule->effect) == VERDICT_CRITICAL)
-        return remove_least(fix);
+        return job_ladder_remove_least(fix);
     // What a job that has ended keeps of its run is of use to nobody.
     return job_has_ended(job) ? job_edit_clear(fix->record, fix->repair->saved) : 0;
 }
@@ -214,6 +145,14 @@ static int refuse_to_drop_other_tasks(const job_selection *selection, const stru
         task->text);
 }
 
+static const struct cure *find_cure(const struct repair *repair, uint32_t job_id)
+{
+    VECTOR_FOREACH(cure, &repair->cures)
+        if (cure->job_id == job_id)
+            return cure;
+    return NULL;
+}
+
 static int visit(struct round *round, struct error *error)
 {
     struct repair *repair = round->repair;
@@ -223,12 +162,15 @@ static int visit(struct round *round, struct error *error)
     struct planned_job *change = plan_find_job(&repair->plan, job->job_id);
     struct job_fix fix = {repair, job, &round->record, change ? change->actions : 0,
                           .other_copy = &round->other_copy};
+    const struct cure *cure = find_cure(repair, job->job_id);
     unsigned actions = 0;
     if (job_selection_matches(&repair->jobs_to_drop, job)) {
         if (refuse_to_drop_other_tasks(&repair->jobs_to_drop, job, error) < 0)
             return -1;
         actions = ACTION_DROPPED;
         worst = NULL;
+    } else if (cure && editor_load(&round->record, record->bytes, record->length)) {
+        actions = job_ladder_apply(&fix, cure->rung);
     } else if (worst && editor_load(&round->record, record->bytes, record->length)) {
         actions = treat(round, &fix, worst);
     }
@@ -240,7 +182,9 @@ static int visit(struct round *round, struct error *error)
         fwrite(round->record.bytes.data, 1, round->record.bytes.length, repair->workspace.draft);
     change = change ? change : plan_add_job(&repair->plan, job->job_id, record);
     change->actions |= (uint16_t)actions;
-    change->cause = worst ? worst->finding->kind : NULL;
+    change->cause = cure    ? &catalog[FINDING_REHEARSAL_CULPRIT]
+                    : worst ? worst->finding->kind
+                            : NULL;
     if (actions & ACTION_PART_RESTORED)
         change->source = (uint16_t)(fix.source - repair->job_sources.items);
     round->changes++;
@@ -277,7 +221,7 @@ int treat_jobs(struct repair *repair, struct error *error)
         if (repair_treats(finding) && finding->job.display_id)
             VECTOR_PUSH(&round.findings, (struct job_finding){finding->job.job_id, finding});
     VECTOR_SORT(&round.findings, compare_findings);
-    if (!round.findings.count && !repair->jobs_to_drop.count)
+    if (!round.findings.count && !repair->jobs_to_drop.count && !repair->cures.count)
         return 0;
     if (rewrite_jobs(&round, error) < 0)
         return -1;
@@ -285,5 +229,6 @@ int treat_jobs(struct repair *repair, struct error *error)
         if (!selector->has_matched)
             return error_set(error, "--drop-job: there is no job %s", selector->text);
     job_selection_free(&repair->jobs_to_drop);
+    repair->cures.count = 0;
     return round.changes;
 }

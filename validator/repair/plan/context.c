@@ -17,6 +17,7 @@ const struct state_kind *repair_file_of(const struct repair *repair, const struc
 void repair_free(struct repair *repair)
 {
     job_selection_free(&repair->jobs_to_drop);
+    VECTOR_FREE(&repair->cures);
     path_list_free(&repair->other_copies);
     check_free(&repair->check);
     plan_free(&repair->plan);

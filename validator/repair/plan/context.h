@@ -8,9 +8,16 @@
 #include "validator/repair/plan/workspace.h"
 #include "validator/state/job_selection.h"
 
+// The rung of job_ladder.h with which slurmctld passed a rehearsal.
+struct cure {
+    uint32_t job_id;
+    unsigned rung;
+};
+
 struct repair {
     const struct subject *subject;
     job_selection jobs_to_drop;
+    VECTOR(struct cure) cures; // for the next round over the jobs
     path_list other_copies;
 
     struct check check; // of the state as the repair has left it so far

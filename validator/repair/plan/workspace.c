@@ -4,8 +4,6 @@
 #include <signal.h>
 
 #include "lib/file.h"
-#include "validator/codec/editor.h"
-#include "validator/layouts/fields.h"
 #include "validator/repair/plan/plan.h"
 
 static const char draft_name[] = "draft";
@@ -161,18 +159,4 @@ int workspace_commit(struct workspace *workspace, const struct state_kind *kind,
         renameat(workspace->directory, draft_name, workspace->directory, kind->name) < 0)
         return error_sys(error, "cannot write the repaired %s in %s", kind->name, workspace->path);
     return 0;
-}
-
-void workspace_empty_header(struct strbuf *out, const struct state_kind *kind, enum release release,
-                            int64_t saved)
-{
-    static const char version_string[] = "\0\0\0\x11PROTOCOL_VERSION";
-    if (kind->preamble == PREAMBLE_NAMED)
-        strbuf_append(out, version_string, sizeof version_string);
-    strbuf_append(out, (const uint8_t[]){(uint8_t)release, 0}, sizeof(uint16_t));
-    AUTO(editor_close) struct editor header;
-    editor_open(&header, kind->header, release);
-    editor_load_empty(&header);
-    editor_set(&header, FIELD(job_header, saved), (uint64_t)saved);
-    strbuf_append(out, header.bytes.data, header.bytes.length);
 }

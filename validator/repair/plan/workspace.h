@@ -5,7 +5,6 @@
 
 #include <stdio.h>
 
-#include "lib/strbuf.h"
 #include "validator/checks/subject.h"
 #include "validator/state/state_file.h"
 
@@ -37,10 +36,6 @@ int workspace_copy(struct workspace *workspace, struct state_file *from, uint64_
                    size_t length, struct error *error);
 int workspace_commit(struct workspace *workspace, const struct state_kind *kind,
                      struct error *error);
-
-// Appends a whole file of this kind that has no records.
-void workspace_empty_header(struct strbuf *out, const struct state_kind *kind, enum release release,
-                            int64_t saved);
 
 // The name of every state file, with its .old and .new, ended by null.
 const char *const *workspace_state_files(void);

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// A state file with no records.
+#pragma once
+
+#include "lib/strbuf.h"
+#include "validator/layouts/state_kind.h"
+
+// Appends the whole file.
+void empty_file_append(struct strbuf *out, const struct state_kind *kind, enum release release,
+                       int64_t saved);
+
+// From 25.05 slurmctld may refuse to start without a file that it would take empty.
+static inline bool empty_file_is_better_than_none(const struct state_kind *kind)
+{
+    return kind->fallback || kind == &kind_assoc_usage;
+}
