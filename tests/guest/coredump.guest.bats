@@ -62,3 +62,10 @@ assert_the_command_retrieves_the_core() {
     run coredumpctl --json=short list "$pid"
     assert_json 'map(.corefile)' '["none"]'
 }
+
+@test "postmortem fetches the core of slurmctld" {
+    daemon_stop slurmctld SEGV
+    wait_until 120 coredumpctl info "$(daemon_pid slurmctld)"
+    run slurm-statecheck postmortem --json --no-rehearsal
+    assert_json '.crash | [.core, .core_status, .signal]' '["coredumpctl","read",11]'
+}

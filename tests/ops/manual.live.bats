@@ -106,36 +106,37 @@ gate_said() {
     cp "$STATE/job_state" damaged
     run systemctl start slurmctld
     assert_status 1
-    follow runbook.md 1. 0
-    follow runbook.md 2. 3 2
+    follow runbook.md "If you have standbys" 0
+    follow runbook.md 1. 2
+    assert_output_has "slurm-statecheck repair --rehearse --in-place"
     wait_until 30 gate_said "Gate: To carry it out: slurm-statecheck repair --in-place"
-    follow runbook.md "To ask for help" 2 2
-    assert_equal "$(jq -r .verdict findings.json)" critical
+    follow runbook.md "To ask for help" 2
+    tar --extract --to-stdout --file ticket.tar.gz slurm-postmortem/findings.json | grep critical
     run systemctl start slurm-statecheck.service
     assert_status 1
 }
 
 @test "runbook: plan, repair, undo, and repair again" {
-    follow runbook.md 3. 0
+    follow runbook.md "To read the plan" 0
     assert_output_has waiter
     cmp damaged "$STATE/job_state"
-    follow runbook.md 4. 0 0 -
+    follow runbook.md "If it refuses" 0
     follow runbook.md "To take it back" 0
     cmp damaged "$STATE/job_state"
-    follow runbook.md 4. - - 0
+    follow runbook.md 2. 0
     grep -o 'scontrol release [0-9,]*' <<<"$output" >release
 }
 
 @test "runbook: the controller starts with every job, and none has run away" {
-    follow runbook.md 5. 0 - -
+    follow runbook.md 3. 0
     wait_until 60 sinfo # as a person would be slower than the daemon
-    follow runbook.md 5. - 0 0
+    follow runbook.md "See that it answers" 0 0
     assert_equal "$(squeue --noheader --sort=i --format=%j:%T | xargs)" "runner:RUNNING waiter:PENDING latest:PENDING"
-    follow runbook.md 6. 0 0 0
+    follow runbook.md "Release the held" 0 0 0
     assert_output_has waiter
     sh release
     assert_equal "$(squeue --noheader --name=waiter --format=%r | grep JobHeld)" ""
-    follow runbook.md 7. 0
+    follow runbook.md "Look for runaway" 0
     assert_output_has "No runaway jobs"
     systemctl start slurm-statecheck.service
 }
@@ -150,6 +151,18 @@ gate_said() {
     gate_said set-environment | grep -o 'systemctl set-environment .*' | sh
     systemctl start slurmctld
     wait_until 60 squeue
+}
+
+@test "with no log file, postmortem finds the fatal line in the journal" {
+    systemctl stop slurmctld
+    sed -i '/^SlurmctldLogFile/d' "$CLUSTER/slurm.conf"
+    truncate --size=-3 "$STATE/last_config_lite"
+    rm /etc/systemd/system/slurmctld.service.d/*gate*
+    systemctl daemon-reload
+    systemctl start slurmctld || true
+    wait_until 60 sh -c 'journalctl --unit=slurmctld | grep "fatal: Incomplete last_config_lite"'
+    run slurm-statecheck postmortem --json --no-rehearsal
+    assert_json '.crash | [.log, .file]' '["journal","last_config_lite"]'
 }
 
 @test "every command of the two pages has been run, but those that built the packages" {
