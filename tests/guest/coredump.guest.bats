@@ -52,6 +52,14 @@ assert_the_command_retrieves_the_core() {
     assert_the_command_retrieves_the_core
 }
 
+@test "postmortem fetches the core of slurmctld" {
+    daemon_stop slurmctld SEGV
+    wait_until 120 coredumpctl info "$(daemon_pid slurmctld)"
+    run slurm-statecheck postmortem --json --no-rehearsal
+    assert_json '.crash | [.core, .core_status, .signal]' '["coredumpctl","read",11]'
+    controller_start
+}
+
 @test "with the limit in the pattern, the record says that there is no core, and there is none" {
     pattern=$(</proc/sys/kernel/core_pattern)
     echo "${pattern/9223372036854775808/%c}" >/proc/sys/kernel/core_pattern
@@ -61,11 +69,4 @@ assert_the_command_retrieves_the_core() {
     wait_until 60 coredumpctl info "$pid"
     run coredumpctl --json=short list "$pid"
     assert_json 'map(.corefile)' '["none"]'
-}
-
-@test "postmortem fetches the core of slurmctld" {
-    daemon_stop slurmctld SEGV
-    wait_until 120 coredumpctl info "$(daemon_pid slurmctld)"
-    run slurm-statecheck postmortem --json --no-rehearsal
-    assert_json '.crash | [.core, .core_status, .signal]' '["coredumpctl","read",11]'
 }

@@ -87,10 +87,11 @@ def try_mutant(comparison, mutant, rules):
     # The rules only save time here: of the mutants that they pass, next to none crash.
     if not bench or '"crashes"' not in comparison.statecheck(bench, "check").stdout:
         return []
-    if bench.judge(mutant.job_id)["result"] != "crash":
+    outcome = bench.judge(mutant.job_id)
+    if outcome["result"] != "crash":
         return []
     kind, detail = read_core(bench, mutant.profile, mutant.job_id)
-    rows = [(f"mutant {kind}", detail)]
+    rows = [(f"mutant {kind}", f"{detail}, at {outcome['stage']}")]
     return [*rows, cure(comparison, mutant, rules)] if rules else rows
 
 

@@ -90,8 +90,9 @@ static int list_groups(struct search *search, int state)
 
 static void note_failure(struct search *search, const struct trial_result *failure)
 {
-    const enum trial_extent extent =
-        failure->step == TRIAL_RESTART ? TRIAL_USE_AND_RESTART : TRIAL_USE_ONLY;
+    const enum trial_extent extent = failure->step <= TRIAL_STOP      ? TRIAL_START_AND_STOP
+                                     : failure->step == TRIAL_RESTART ? TRIAL_USE_AND_RESTART
+                                                                      : TRIAL_USE_ONLY;
     if (extent != search->extent)
         search->harmless_count = 0;
     search->extent = extent;

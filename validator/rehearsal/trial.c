@@ -349,6 +349,8 @@ static int start_and_stop(struct run *run)
 static int perform(struct run *run)
 {
     const enum trial_extent extent = run->trial->extent;
+    if (extent == TRIAL_START_AND_STOP)
+        return start_and_stop(run);
     int result = extent == TRIAL_WHOLE ? start_and_stop(run) : GO_ON;
     if (result || (result = start(run, TRIAL_START, "used")))
         return result;

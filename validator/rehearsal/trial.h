@@ -29,6 +29,7 @@ enum trial_extent {
     TRIAL_WHOLE,
     TRIAL_USE_AND_RESTART,
     TRIAL_USE_ONLY,
+    TRIAL_START_AND_STOP,
 };
 
 enum trial_outcome {

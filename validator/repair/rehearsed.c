@@ -110,7 +110,6 @@ static int try_rung(struct round *round, const job_ids *kept, uint32_t job_id, u
     if (!actions)
         return 0;
     struct trial trial = round->trials->model;
-    trial.extent = TRIAL_USE_AND_RESTART;
     trial.source.edits.kept_jobs = kept;
     trial.source.edits.replaced_job = job_id;
     trial.source.edits.replacement = &round->record.bytes;
