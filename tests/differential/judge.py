@@ -74,6 +74,8 @@ class Bench:
             "SlurmctldDebug": "verbose",
             **settings,
         }
+        if self.release < "19.05":  # it has no such plugin, so it can start no step here
+            del own["CredType"]
         lines = self.conf.read_text().splitlines()
         text = "\n".join(line for line in lines if line.split("=")[0] not in (*own, *DROPPED_KEYS))
         # Without a state, a node takes no work until it has registered.

@@ -24,7 +24,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     const char *path = getenv("FUZZ_JOB_STATE");
     require(path && state_file_open(&file, AT_FDCWD, path, &kind_job_state, NULL) == OPEN_OK &&
             job_reader_open(&jobs, &file, NULL) == 0);
-    const struct suspect suspect = suspect_find(&(struct heap){.image = &core.image}, &trace, &jobs);
+    const struct suspect suspect =
+        suspect_find(&(struct heap){.image = &core.image}, &trace, &jobs);
     require(!suspect_is_named(&suspect) || jobs.job.job_id == suspect.job_id);
     return 0;
 }

@@ -8,6 +8,11 @@ source "${BASH_SOURCE[0]%/*}/../statecheck/helpers.bash"
 
 STATE=$CLUSTER/state
 
+# Old releases begin at 2.
+job_id() {
+    squeue --noheader --name="$1" --format=%A
+}
+
 # Jobs 1 to 3 run a step each, 4 waits, 5 is an array, and 6 and 7 are one heterogeneous job.
 queue_start() {
     local job
@@ -27,7 +32,7 @@ queue_start() {
     site_submit bob --hold --job-name=leader : --job-name=component
     scontrol create reservation ReservationName=upkeep StartTime=now+400days Duration=60 \
         Nodes=cn4 Users=alice Flags=maint,ignore_jobs
-    for job in 1 2 3; do wait_until 90 has_steps "$job"; done
+    for job in 1 2 3; do wait_until 90 has_steps "$(job_id "secret-name-$job")"; done
 } >/dev/null
 
 queue_keep() {
@@ -53,9 +58,8 @@ spoil_job() {
     if slurm_at_least 20.02; then
         edit_job "$1" details clear
     else
-        remove_resources "$1"
+        edit_job "$1" resources clear
     fi
-    chown slurm: "$STATE/job_state"
 }
 
 controller_spawn_for_core() {

@@ -34,7 +34,7 @@ def every_rule():
 
 def read_core(bench, profile, job_id):
     """`job_id` is None for a fault that lies in no job."""
-    core = next(bench.home.glob("core*"), None)
+    core = next(bench.home.rglob("core*"), None)
     if not core:
         return "no core", ""
     command = [STATECHECK, "postmortem", "--json", "--core", core, profile / "state"]

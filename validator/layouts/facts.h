@@ -19,6 +19,12 @@
 // any step.
 #define STEP_IDS_HAVE_PARTS_SINCE R20_11
 
+// `scontrol update` takes NodeName=ALL.
+#define UPDATES_ALL_NODES_SINCE R22_05
+
+// slurmctld has the option -s.
+#define WORK_DIRECTORY_OPTION_SINCE R21_08
+
 // The batch and extern steps have a task layout too.
 #define SPECIAL_STEPS_HAVE_LAYOUT_SINCE R20_02
 

@@ -154,7 +154,8 @@ static void examine(struct crash *crash, const struct loaded_core *core, struct 
                    " sent it the signal.",
                    core->sender_pid, core->sender_uid);
     } else {
-        const struct suspect suspect = suspect_find(&(struct heap){.image = &core->image}, &trace, jobs);
+        const struct suspect suspect =
+            suspect_find(&(struct heap){.image = &core->image}, &trace, jobs);
         name_job(crash, &suspect, jobs);
     }
 }

@@ -128,7 +128,7 @@ const struct state_kind *last_run_file_in(const char *line)
         {"last job ID", "job_state"},           {"node data", "node_state"},
         {"partition data", "part_state"},       {"partition state", "part_state"},
         {"reservation data", "resv_state"},     {"reservation state", "resv_state"},
-        {"trigger data", "trigger_state"},    {"CLUSTER NAME MISMATCH", "clustername"},
+        {"trigger data", "trigger_state"},      {"CLUSTER NAME MISMATCH", "clustername"},
         {"CLUSTER ID MISMATCH", "clustername"},
     };
     for (size_t i = 0; i < ARRAY_SIZE(others); i++)

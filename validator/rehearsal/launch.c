@@ -108,9 +108,13 @@ static void choose_arguments(struct launch *launch, const char *given)
     for (char *rest = copy, *word; (word = strsep(&rest, " \t"));)
         if (*word)
             add_word(words, word);
+    // A package's unit is for its own release, and an older slurmctld comes with another.
+    const enum release release = launch->subject->target.release;
+    const bool lacks_s = release && release < WORK_DIRECTORY_OPTION_SINCE;
     if (!given && !launch->is_elsewhere)
         VECTOR_FOREACH(word, &launch->subject->startup.arguments)
-            add_word(words, *word);
+            if (!lacks_s || !*word || strcmp(*word, "-s") != 0)
+                add_word(words, *word);
     if (!startup_parse_options(words->items + 1, words->count - 1).under_systemd)
         add_word(words, "-D");
     add_word(words, "-v");

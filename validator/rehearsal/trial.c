@@ -7,6 +7,7 @@
 
 #include "lib/file.h"
 #include "lib/number.h"
+#include "lib/slurm/hostlist.h"
 #include "lib/text.h"
 #include "lib/timestamp.h"
 #include "validator/rehearsal/accounting_cache.h"
@@ -325,11 +326,22 @@ static int end_jobs(struct run *run)
     return count ? run_command(run, TRIAL_END_JOBS, words) : GO_ON;
 }
 
+// ALL has the dynamic nodes too, which no release without it can have.
 static int fail_nodes(struct run *run)
 {
-    return run_command(
-        run, TRIAL_FAIL_NODES,
-        WORDS("scontrol", "update", "NodeName=ALL", "State=DOWN", "Reason=rehearsal"));
+    const struct conf *conf = run->launch->conf;
+    AUTO_STRBUF struct strbuf nodes = {0};
+    strbuf_puts(&nodes, "NodeName=");
+    if (conf && run->launch->subject->target.release < UPDATES_ALL_NODES_SINCE) {
+        AUTO_FREE const char **names = xcalloc(conf->nodes.count + 1, sizeof *names);
+        for (size_t i = 0; i < conf->nodes.count; i++)
+            names[i] = conf->nodes.items[i].name;
+        hostlist_compress(&nodes, names, conf->nodes.count);
+    } else {
+        strbuf_puts(&nodes, "ALL");
+    }
+    return run_command(run, TRIAL_FAIL_NODES,
+                       WORDS("scontrol", "update", nodes.data, "State=DOWN", "Reason=rehearsal"));
 }
 
 // The stop comes before slurmctld has scheduled a job, or has missed an answer from a node.
