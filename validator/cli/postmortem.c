@@ -29,7 +29,10 @@ static int report(struct check *check, const void *context)
     const struct options *options = context;
     struct error error;
     if (postmortem(check, &options->postmortem, &error) < 0) {
-        crash_note(check->crash, "%s.", error.text);
+        if (!options->as_json) {
+            term_message("%s", error.text);
+            return VERDICT_UNKNOWN;
+        }
         check_report_failure(check, NULL, &error);
         VECTOR_SORT(&check->findings, finding_compare);
     }

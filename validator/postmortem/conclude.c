@@ -95,7 +95,9 @@ static void choose_command(const struct check *check, const char *subject, const
         advise_on_failure(check, subject, rehearsed);
         return;
     }
-    if (!check->rehearsal || check_verdict(check) == VERDICT_UNKNOWN)
+    if (check_verdict(check) == VERDICT_UNKNOWN)
+        return; // a finding says why
+    if (!check->rehearsal)
         advise(crash, "To try the start on a copy, run",
                xasprintf("slurm-statecheck rehearse%s", rehearsed));
     else if (check->subject->controller.running)

@@ -37,8 +37,8 @@ static void print_job(FILE *out, const struct crash *crash)
         term_format(out, "Step:    ", "%s.%s", crash->job.display_id, crash->step);
     term_paragraph(out, "         ",
                    crash->certainty == CRASH_JOB_SURE
-                       ? "It is sure that slurmctld was working on this job."
-                       : "It is likely, but not sure, that slurmctld was working on this job.");
+                       ? "slurmctld was certainly working on this job."
+                       : "slurmctld was probably working on this job, but that is not certain.");
 }
 
 static void print_log(FILE *out, const struct crash *crash)

@@ -246,7 +246,7 @@ void report_text(FILE *out, const struct check *check, bool in_full)
 {
     print_verdict(out, check);
     print_subject(out, check);
-    if (check->rehearsal)
+    if (check->rehearsal && !(check->crash && check->crash->outlook == OUTLOOK_FAILS_ALIKE))
         report_rehearsal_text(out, check->rehearsal);
     const struct finding *findings = check->findings.items;
     for (size_t first = 0, end = 0; first < check->findings.count; first = end) {
