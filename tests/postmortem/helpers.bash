@@ -32,6 +32,7 @@ queue_start() {
     site_submit bob --hold --job-name=leader : --job-name=component
     scontrol create reservation ReservationName=upkeep StartTime=now+400days Duration=60 \
         Nodes=cn4 Users=alice Flags=maint,ignore_jobs
+    as_user slurm strigger --set --jobid="$(job_id secret-name-3)" --fini --program=/bin/true
     for job in 1 2 3; do wait_until 90 has_steps "$(job_id "secret-name-$job")"; done
 } >/dev/null
 

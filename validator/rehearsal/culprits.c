@@ -151,6 +151,9 @@ static int passes_without_culprits(struct search *search)
             if (!VECTOR_SEARCH(&search->culprits, id, job_ids_compare))
                 VECTOR_PUSH(&kept, *id);
     AUTO_STRBUF struct strbuf what = {0};
+    for (const struct state_kind *const *kind = state_kinds; *kind; kind++)
+        if (search->culprit_files & kind_set_of(*kind))
+            strbuf_printf(&what, "%s%s", what.length ? ", " : "without ", (*kind)->name);
     VECTOR_FOREACH(id, &search->culprits) {
         strbuf_puts(&what, what.length ? ", " : "without ");
         if (*id == UNREADABLE_BYTES)
@@ -244,19 +247,18 @@ static int leave_out_one_more(struct search *search)
 // The trial that passes last is of the final set, so that set is confirmed.
 static int put_back_needless_culprits(struct search *search)
 {
-    AUTO(job_ids_free) job_ids all = {0};
-    VECTOR_FOREACH(id, &search->culprits)
-        VECTOR_PUSH(&all, *id);
-    for (size_t i = 0; i < all.count && search->culprits.count > 1; i++) {
-        uint32_t *place = VECTOR_SEARCH(&search->culprits, &all.items[i], job_ids_compare);
-        *place = search->culprits.items[--search->culprits.count];
+    VECTOR_FOREACH(group, &search->groups) {
+        if (!group->is_left_out || group->members.count == search->culprits.count)
+            continue;
+        group->is_left_out = false;
+        list_culprits(search);
         const int result = passes_without_culprits(search);
         if (result < 0)
             return -1;
-        if (!result)
-            VECTOR_PUSH(&search->culprits, all.items[i]);
-        job_ids_sort(&search->culprits);
+        group->is_left_out = !result;
+        list_culprits(search);
     }
+    job_ids_sort(&search->culprits);
     return 0;
 }
 
@@ -312,11 +314,10 @@ static int search_files(struct search *search, int state)
     return result;
 }
 
-// Older loaders refuse a trigger whose job is gone, which would hide the fault that is sought.
-static int rule_out_triggers(struct search *search, const struct check *check, int state)
+// slurmctld refuses a trigger whose job is gone, which would hide the fault that is sought.
+static int rule_out_triggers(struct search *search, int state)
 {
-    if (check->target.release > STRICT_JOB_TRIGGERS_THROUGH ||
-        faccessat(state, kind_trigger_state.name, F_OK, 0) < 0)
+    if (faccessat(state, kind_trigger_state.name, F_OK, 0) < 0)
         return 0;
     search->culprit_files = kind_set_of(&kind_trigger_state);
     const int result = passes_without_culprits(search);
@@ -325,9 +326,9 @@ static int rule_out_triggers(struct search *search, const struct check *check, i
     return result;
 }
 
-static enum rehearsal_cause run_search(struct search *search, const struct check *check, int state)
+static enum rehearsal_cause run_search(struct search *search, int state)
 {
-    int result = list_groups(search, state) < 0 ? -1 : rule_out_triggers(search, check, state);
+    int result = list_groups(search, state) < 0 ? -1 : rule_out_triggers(search, state);
     if (result)
         return result < 0 ? CAUSE_NOT_FOUND : CAUSE_RECORDS;
     result = passes_with_no_jobs(search, 0, "with no jobs");
@@ -387,7 +388,7 @@ void culprits_find(struct check *check, struct trials *trials, const struct tria
     note_failure(&search, failure);
     struct rehearsal *rehearsal = check->rehearsal;
     // With a slurm.conf that cannot be read, slurmctld never came to the state.
-    rehearsal->cause = trials->launch.conf ? run_search(&search, check, state) : CAUSE_NOT_STATE;
+    rehearsal->cause = trials->launch.conf ? run_search(&search, state) : CAUSE_NOT_STATE;
     if (rehearsal->cause == CAUSE_RECORDS)
         report(&search, check);
     else if (rehearsal->cause == CAUSE_NOT_FOUND)

@@ -306,12 +306,17 @@ static unsigned fix_absent_details(struct job_fix *fix)
     return fix->job->details.has_multi_core ? 0 : fix_details(fix);
 }
 
+static unsigned fix_idle_configuring_flag(struct job_fix *fix)
+{
+    return fix->job->nodes ? 0 : fix_configuring_flag(fix);
+}
+
 unsigned job_fix_blindly(struct job_fix *fix, unsigned index)
 {
     static unsigned (*const fixes[])(struct job_fix *) = {
         fix_any_resources, fix_absent_resources, fix_absent_details,  fix_fields,
         job_fix_node_list, job_fix_gres_shares,  job_fix_step_arrays, fix_step_states,
-        fix_port_counts,   fix_variables,        fix_credentials,
+        fix_port_counts,   fix_variables,        fix_credentials,     fix_idle_configuring_flag,
     };
     _Static_assert(ARRAY_SIZE(fixes) == JOB_FIX_BLIND_COUNT, "the ladder counts these");
     return fixes[index](fix);

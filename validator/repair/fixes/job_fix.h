@@ -20,7 +20,7 @@ struct job_fix {
 unsigned job_fix_apply(struct job_fix *fix, const struct finding *finding);
 
 enum {
-    JOB_FIX_BLIND_COUNT = 11
+    JOB_FIX_BLIND_COUNT = 12
 };
 
 // The same with no finding. These are the fixes that leave a sound job as it is.
