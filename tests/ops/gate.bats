@@ -52,7 +52,17 @@ assert_goes_on() {
     poke 21 '\x70'
     gate --gate=strict
     assert_status 0
+    use_state 22.05 running-no-details # which a later release may well survive
+    gate --gate=strict --target 99.05.1
+    assert_status 0
+}
+
+@test "damage stops even a slurmctld that is newer than the tool, and repair removes it" {
     use_state 22.05 job-state-cut
+    gate --target 99.05.1
+    assert_status 2
+    assert_output_has "slurmctld would refuse to start, or exit (job-record-unreadable)"
+    slurm-statecheck repair --in-place --controllers-stopped --target 99.05.1 "$STATE"
     gate --gate=strict --target 99.05.1
     assert_status 0
 }

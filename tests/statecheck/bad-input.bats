@@ -110,12 +110,12 @@ setup() {
 }
 
 @test "a release newer than the tool gives no verdict" {
-    poke 21 '\x2e\x00'
+    poke 21 '\x2f\x00'
     run slurm-statecheck --json "$STATE/job_state"
     assert_status 3
     assert_json '[.verdict, .release]' '["unknown",null]'
     assert_output_has "offset 21, field protocol_version"
-    assert_output_has "newer than 26.05"
+    assert_output_has "newer than 26.11"
 
     run slurm-statecheck --target 27.05 "$STATE"
     assert_status 3

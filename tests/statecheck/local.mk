@@ -5,7 +5,7 @@ STATECHECK_TESTS = \
 	tests/statecheck/effects.live.bats \
 	tests/statecheck/job-files.bats \
 	tests/statecheck/rare-parts.bats \
-	tests/statecheck/records.bats \
+	tests/statecheck/provisional.bats tests/statecheck/records.bats \
 	tests/statecheck/reports.bats \
 	tests/statecheck/unreliable.live.bats
 TESTS += $(STATECHECK_TESTS)

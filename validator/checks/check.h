@@ -52,6 +52,12 @@ void check_report_failure(struct check *check, const char *file, const struct er
 // Notes something that was not checked, as a phrase: "associations and QOS in slurmdbd".
 void check_skip(struct check *check, const char *format, ...) PRINTF_LIKE(2);
 
+// Whether `target` is the release that will really be started, and no stand-in for a newer one.
+static inline bool check_knows_target(const struct check *check)
+{
+    return check->target.release && !*check->subject->unknown_target.text;
+}
+
 // The worst effect among the findings that are not ignored.
 enum effect check_worst_effect(const struct check *check);
 enum verdict check_verdict(const struct check *check);

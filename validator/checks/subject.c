@@ -84,6 +84,18 @@ static struct startup_options parse_options(const char *text)
     return options;
 }
 
+// `source` says where the version is from. Damage is damage for a newer release too, so that is
+// no reason to stop.
+static int set_target(struct subject *subject, const char *version, const char *source,
+                      struct error *error)
+{
+    struct error *why = target_is_too_new(version) ? &subject->unknown_target : error;
+    if (target_parse(version, &subject->target, why) == 0)
+        return 0;
+    error_prefix(why, "%s", source);
+    return why == error ? -1 : 0;
+}
+
 // Takes the installed slurmctld, its options and its process as those of the start.
 static int adopt_this_machine(struct subject *subject, struct error *error)
 {
@@ -91,11 +103,9 @@ static int adopt_this_machine(struct subject *subject, struct error *error)
     // A pid file that cannot be tested leaves the controller taken for stopped, which costs only
     // the wait by which races with a running one are ruled out.
     controller_find(subject->conf, &subject->controller, NULL);
-    if (subject->target.release || !subject->startup.version)
+    if (subject->target.release || *subject->unknown_target.text || !subject->startup.version)
         return 0;
-    if (target_parse(subject->startup.version, &subject->target, error) < 0)
-        return error_prefix(error, "%s", subject->startup.binary);
-    return 0;
+    return set_target(subject, subject->startup.version, subject->startup.binary, error);
 }
 
 // The program that is run decides the target.
@@ -163,8 +173,8 @@ int subject_open(struct subject *subject, const struct subject_request *request,
     *subject = SUBJECT_INIT;
     memcpy(subject->ignored, request->ignored, sizeof subject->ignored);
     subject->options_given = spell_options(request);
-    if (request->target && target_parse(request->target, &subject->target, error) < 0)
-        return error_prefix(error, "--target");
+    if (request->target && set_target(subject, request->target, "--target", error) < 0)
+        return -1;
     startup_discover(&subject->startup, "");
     if (request->is_for_rehearsal && adopt_program(subject, request, error) < 0)
         return -1;

@@ -44,6 +44,7 @@ struct subject {
     struct startup_options options; // of the start
     struct controller controller;   // if live
     struct target target;           // its release is RELEASE_NONE if nothing names one
+    struct error unknown_target;    // that the target is newer than this tool, or ""
     bool ignored[FINDING_COUNT];
     char *options_given; // see subject_arguments()
 

@@ -71,8 +71,9 @@ char **command_parse(const struct command *command, int argc, char **argv, void 
     if (line.wants_help)
         print_help(command);
     if (line.wants_version)
-        printf("slurm-statecheck %s (reads Slurm %s to %s)\n", PACKAGE_VERSION,
-               release_name(RELEASE_OLDEST), release_name(RELEASE_NEWEST));
+        printf("slurm-statecheck %s (reads Slurm %s to %s%s)\n", PACKAGE_VERSION,
+               release_name(RELEASE_OLDEST), release_name(RELEASE_NEWEST),
+               release_is_provisional(RELEASE_NEWEST) ? ", the last provisionally" : "");
     if (line.wants_help || line.wants_version)
         exit(term_finish_output() ? EXIT_SUCCESS : VERDICT_UNKNOWN);
     if (line.operand_count > most)

@@ -319,6 +319,7 @@ static const struct field job_since_24_11[] = {
     TEXT(clusters),
     STRING(origin_cluster),
     GROUP(identity, identity, FLAG8),
+    STRING(alloc_partition, SINCE(R26_11)),
     END,
 };
 

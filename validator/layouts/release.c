@@ -11,14 +11,14 @@ static const char *const names[] = {
     [R17_02] = "17.02", [R17_11] = "17.11", [R18_08] = "18.08", [R19_05] = "19.05",
     [R20_02] = "20.02", [R20_11] = "20.11", [R21_08] = "21.08", [R22_05] = "22.05",
     [R23_02] = "23.02", [R23_11] = "23.11", [R24_05] = "24.05", [R24_11] = "24.11",
-    [R25_05] = "25.05", [R25_11] = "25.11", [R26_05] = "26.05",
+    [R25_05] = "25.05", [R25_11] = "25.11", [R26_05] = "26.05", [R26_11] = "26.11",
 };
 
 const char *release_name(enum release release)
 {
     if (release < R14_03)
         return "older than 14.03";
-    return release > RELEASE_NEWEST ? "newer than 26.05" : names[release];
+    return release > RELEASE_NEWEST ? "newer than 26.11" : names[release];
 }
 
 enum release release_oldest_loaded(enum release release)
@@ -45,23 +45,43 @@ static int set_patch(const char *text, const char *rest, struct target *target, 
     return 0;
 }
 
-int target_parse(const char *text, struct target *target, struct error *error)
+struct release_text {
+    char text[8];
+};
+
+// Moves *at past the year and the month.
+static bool scan_release(const char **at, struct release_text *name)
 {
-    const char *at = text + (strncmp(text, "slurm", 5) == 0 ? strcspn(text, "0123456789") : 0);
     uint64_t year;
     uint64_t month;
-    if (!number_scan(&at, 99, &year) || *at++ != '.' || !number_scan(&at, 12, &month))
-        return error_set(error, "\"%s\" is not a Slurm version such as 24.05 or 24.05.8", text);
+    if (strncmp(*at, "slurm", 5) == 0)
+        *at += strcspn(*at, "0123456789");
+    if (!number_scan(at, 99, &year) || *(*at)++ != '.' || !number_scan(at, 12, &month))
+        return false;
+    snprintf(name->text, sizeof name->text, "%02u.%02u", (unsigned)year, (unsigned)month);
+    return true;
+}
 
-    char name[8];
-    snprintf(name, sizeof name, "%02u.%02u", (unsigned)year, (unsigned)month);
+bool target_is_too_new(const char *text)
+{
+    struct release_text name;
+    return scan_release(&text, &name) && strcmp(name.text, names[RELEASE_NEWEST]) > 0;
+}
+
+int target_parse(const char *text, struct target *target, struct error *error)
+{
+    const char *at = text;
+    struct release_text scanned;
+    if (!scan_release(&at, &scanned))
+        return error_set(error, "\"%s\" is not a Slurm version such as 24.05 or 24.05.8", text);
+    const char *name = scanned.text;
     for (enum release release = RELEASE_OLDEST; release <= RELEASE_NEWEST; release++) {
         if (strcmp(name, names[release]) == 0) {
             *target = target_any_patch(release);
             return set_patch(text, at, target, error);
         }
     }
-    const char *fault = strcmp(name, names[RELEASE_NEWEST]) > 0   ? "is newer than this tool"
+    const char *fault = target_is_too_new(text)                   ? "is newer than this tool"
                         : strcmp(name, names[RELEASE_OLDEST]) < 0 ? "is too old for this tool"
                                                                   : "is not a release";
     return error_set(error, "Slurm %s %s; releases %s to %s are known", name, fault,

@@ -29,9 +29,11 @@ enum release {
     R25_05,
     R25_11,
     R26_05,
+    R26_11,
     RELEASE_FIRST_NAMED = R14_03,
     RELEASE_OLDEST = R18_08, // the oldest and newest that have layouts
-    RELEASE_NEWEST = R26_05,
+    RELEASE_NEWEST = R26_11,
+    RELEASE_NEWEST_FINAL = R26_05, // a later one is known only from Slurm's development branch
 };
 
 // A release and a patch level, as one number that sorts.
@@ -62,7 +64,13 @@ static inline bool release_has_layouts(enum release release)
     return release >= RELEASE_OLDEST && release <= RELEASE_NEWEST;
 }
 
-// "22.05"; for a release with no name here, "newer than 26.05" or "older than 14.03".
+// Its files may yet change, so one that does not decode need not be damaged.
+static inline bool release_is_provisional(enum release release)
+{
+    return release > RELEASE_NEWEST_FINAL && release <= RELEASE_NEWEST;
+}
+
+// "22.05"; for a release with no name here, "newer than 26.11" or "older than 14.03".
 const char *release_name(enum release release);
 
 // The oldest release whose state, and whose running jobs, a controller of `release` takes over.
@@ -72,6 +80,9 @@ struct target target_any_patch(enum release release);
 
 // Reads "24.05" or "24.05.8", also as `slurmctld -V` or a package prints it.
 int target_parse(const char *text, struct target *target, struct error *error);
+
+// Whether target_parse() fails only because the version is newer than this tool.
+bool target_is_too_new(const char *text);
 
 // "24.05.8", or "24.05" if the patch level is open.
 struct version_text target_name(const struct target *target);

@@ -133,5 +133,6 @@ const struct field layout_step[] = {
     GROUP(accounting, accounting, FLAG8, SINCE(R20_11)),
     ARRAY64(memory_allocated, SINCE(R21_08)),
     GROUP(request, layout_step_request, FLAG8, SINCE(R26_05)),
+    U8(launch_sent, SINCE(R26_11)),
     END,
 };

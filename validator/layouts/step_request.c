@@ -60,6 +60,7 @@ static const struct field launch[] = {
     TEXT(tres_bind),
     TEXT(tres_freq),
     U16(oom_kill_step),
+    STRING(runtime, SINCE(R26_11)),
     END,
 };
 

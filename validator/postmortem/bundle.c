@@ -32,7 +32,7 @@ static json_object *versions_json(const struct check *check)
     json_set_text(object, "slurm_statecheck", PACKAGE_VERSION);
     json_set_text(object, "slurmctld_of_core", check->crash->version);
     json_set_text(object, "slurmctld_to_start",
-                  check->target.release ? target_name(&check->target).text : NULL);
+                  check_knows_target(check) ? target_name(&check->target).text : NULL);
     json_set_text(object, "state",
                   release_has_layouts(check->release) ? release_name(check->release) : NULL);
     json_set_text(object, "kernel", host.release);

@@ -53,7 +53,7 @@ void report_json(FILE *out, const struct check *check)
     json_set_text(head, "release",
                   release_has_layouts(check->release) ? release_name(check->release) : NULL);
     json_set(head, "target",
-             check->target.release ? json_new_text(target_name(&check->target).text) : NULL);
+             check_knows_target(check) ? json_new_text(target_name(&check->target).text) : NULL);
     json_set(head, "saved", check->saved ? json_new_int(check->saved) : NULL);
     json_set_uint(head, "job_count", check->job_count);
     json_set_uint(head, "step_count", check->step_count);

@@ -60,7 +60,7 @@ void report_prediction(struct strbuf *out, const struct check *check)
         return;
     }
     strbuf_puts(out, "slurmctld ");
-    if (check->target.release)
+    if (check_knows_target(check))
         strbuf_printf(out, "%s ", target_name(&check->target).text);
     if (worst <= EFFECT_DEGRADED)
         append_good_news(out, check, worst);
@@ -107,7 +107,8 @@ static void print_subject(FILE *out, const struct check *check)
                       check->job_count, text_plural(check->job_count), check->step_count,
                       text_plural(check->step_count));
     term_paragraph(out, "State: ", strbuf_text(&line));
-    if (check->target.first != check->target.last && check_verdict(check) == VERDICT_CRITICAL)
+    if (check_knows_target(check) && check->target.first != check->target.last &&
+        check_verdict(check) == VERDICT_CRITICAL)
         fprintf(out,
                 "This assumes the worst patch level of %s. Name the real version with --target.\n",
                 release_name(check->target.release));

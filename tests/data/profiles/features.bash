@@ -34,7 +34,7 @@ configure() {
     printf 'NodeName=cn[1-6] Name=gpu Type=a100 File=/dev/%s Cores=%s\n' null 0-7 zero 8-15 >"$CLUSTER/gres.conf"
     share_gpus 19.05 cn2 mps 200
     share_gpus 22.05 cn3 shard 8
-    cat >"$CLUSTER/burst_buffer.lua" <<<'for _, step in ipairs({"job_process", "pools", "job_teardown",
+    cat >"$CLUSTER/burst_buffer.lua" <<<'for _, step in ipairs({"job_process", "pools", "job_teardown", "test_data_in", "test_data_out",
         "setup", "data_in", "real_size", "paths", "pre_run", "post_run", "data_out", "get_status"}) do
         _G["slurm_bb_" .. step] = function() return slurm.SUCCESS end end'
     echo Directive=BB_LUA >"$CLUSTER/burst_buffer.conf"

@@ -175,8 +175,8 @@ static void check_files_by_themselves(struct check *check)
     const enum release release = subject->target.release
                                      ? check->target.release
                                      : MAX(check->release, check->target.release);
-    if (!release_has_layouts(release)) {
-        check_skip(check, "the keys and plugins of the configuration, for a Slurm %s",
+    if (!release_has_layouts(release) || release_is_provisional(release)) {
+        check_skip(check, "the keys and plugins of the configuration, for Slurm %s",
                    release_name(release));
         return;
     }

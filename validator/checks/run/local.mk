@@ -1,3 +1,4 @@
 validator_libstatecheck_a_SOURCES += \
 	validator/checks/run/job_state.c validator/checks/run/job_state.h \
+	validator/checks/run/new_releases.c validator/checks/run/new_releases.h \
 	validator/checks/run/run.c validator/checks/run/run.h

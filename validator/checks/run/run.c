@@ -9,6 +9,7 @@
 #include "validator/checks/files/repair_marks.h"
 #include "validator/checks/host/surroundings.h"
 #include "validator/checks/run/job_state.h"
+#include "validator/checks/run/new_releases.h"
 
 enum {
     ATTEMPTS_ON_STALE_FILES = 8,
@@ -53,8 +54,8 @@ static void choose_start(struct check *check)
     const struct subject *subject = check->subject;
     check->target = subject->target;
     if (!check->target.release)
-        check->target =
-            target_any_patch(release_has_layouts(check->release) ? check->release : RELEASE_NEWEST);
+        check->target = target_any_patch(
+            release_has_layouts(check->release) ? check->release : RELEASE_NEWEST_FINAL);
     if (subject->options.ignore_errors)
         check->circumstances |= WITH_IGNORE;
     if (subject->conf && conf_has_word(subject->conf, "PreemptMode", "gang"))
@@ -96,6 +97,7 @@ void check_run(struct check *check, const struct subject *subject)
         timestamp_sleep_ms(PAUSE_BETWEEN_ATTEMPTS_MS);
         run_once(check, subject);
     }
+    check_limit_to_what_is_known(check);
     VECTOR_SORT(&check->findings, finding_compare);
 }
 
@@ -107,6 +109,10 @@ void check_open_and_run(struct check *check, struct subject *subject,
     judging.judges_conf = true;
     if (subject_open(subject, &judging, &error) == 0) {
         check_run(check, subject);
+        if (*subject->unknown_target.text) {
+            check_report_failure(check, NULL, &subject->unknown_target);
+            VECTOR_SORT(&check->findings, finding_compare);
+        }
         return;
     }
     *check = (struct check){.subject = subject};

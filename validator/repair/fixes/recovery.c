@@ -15,7 +15,7 @@ void recovery_free(struct recovery *recovery)
 // The release of a file that has lost its header: the one whose layout finds a record in it.
 static int find_release(struct state_file *file, enum release likeliest, struct error *error)
 {
-    for (int i = (int)RELEASE_OLDEST - 1; i <= (int)RELEASE_NEWEST; i++) {
+    for (int i = (int)RELEASE_OLDEST - 1; i <= (int)RELEASE_NEWEST_FINAL; i++) {
         file->release = i < (int)RELEASE_OLDEST ? likeliest : (enum release)i;
         if (!release_has_layouts(file->release))
             continue;
