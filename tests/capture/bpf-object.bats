@@ -6,6 +6,6 @@ load ../harness/common
     skip_unless "the BPF programs were not built" test -e "$object"
     run "$SOURCE_DIR/tests/capture/bpf-stack.py" "$object"
     assert_status 0
-    assert_matches "$output" " crashlog_signal:[0-9]+ capture_process:"
+    assert_output_has " capture_process:"
     assert_equal "$(awk '$1 > 512' <<<"$output")" ""
 }

@@ -13,8 +13,10 @@ typedef void job_test(struct editor *editor, const struct editor *original, cons
 
 static void for_each_job(int release, job_test *test)
 {
-    AUTO_FREE char *path = xasprintf("%s/tests/data/corpus/%s/basic/state/job_state",
-                                     getenv("BUILD_DIR"), release_name((enum release)release));
+    AUTO_FREE char *path =
+        xasprintf("%s/tests/data/%s/%s/basic/state/job_state", getenv("BUILD_DIR"),
+                  release_is_provisional((enum release)release) ? "extras" : "corpus",
+                  release_name((enum release)release));
     AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
     ck_assert_int_eq(state_file_open(&file, AT_FDCWD, path, &kind_job_state, NULL), OPEN_OK);
     AUTO(job_reader_close) struct job_reader reader = {0};

@@ -22,8 +22,10 @@ static void spans_free(spans *list)
 
 static struct strbuf real_state(int release)
 {
-    AUTO_FREE char *path = xasprintf("%s/tests/data/corpus/%s/basic/state/job_state",
-                                     getenv("BUILD_DIR"), release_name((enum release)release));
+    AUTO_FREE char *path =
+        xasprintf("%s/tests/data/%s/%s/basic/state/job_state", getenv("BUILD_DIR"),
+                  release_is_provisional((enum release)release) ? "extras" : "corpus",
+                  release_name((enum release)release));
     struct strbuf bytes = {0};
     bytes.data = file_read(AT_FDCWD, path, 1 << 20, &bytes.length, NULL);
     ck_assert_ptr_nonnull(bytes.data);

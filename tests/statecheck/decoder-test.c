@@ -11,8 +11,8 @@
 static void open_corpus(enum release release, struct state_file *file, struct job_reader *reader)
 {
     static char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/tests/data/corpus/%s/basic/state/job_state",
-             getenv("BUILD_DIR"), release_name(release));
+    snprintf(path, sizeof path, "%s/tests/data/%s/%s/basic/state/job_state", getenv("BUILD_DIR"),
+             release_is_provisional(release) ? "extras" : "corpus", release_name(release));
     ck_assert_int_eq(state_file_open(file, AT_FDCWD, path, &kind_job_state, NULL), OPEN_OK);
     ck_assert_int_eq(job_reader_open(reader, file, NULL), 0);
 }
