@@ -57,7 +57,8 @@ def read_functions(path):
             for at in range(start, end, 8)
             if data[offset + at] == CALL and (section, at) in callee
         }
-        functions[name] = (section, frame_size(data[offset + start : offset + end]), calls)
+        code = data[slice(offset + start, offset + end)]
+        functions[name] = (section, frame_size(code), calls)
     return functions
 
 

@@ -68,7 +68,8 @@ int last_run_from_file(struct crash *crash, const char *path, struct error *erro
     if (length < 0)
         return error_sys(error, "cannot read %s", path);
     for (ssize_t i = 0; i < length; i++) // logrotate's copytruncate leaves zeroes
-        text[i] = text[i] && text[i] != '\r' ? text[i] : (char)'\n';
+        if (!text[i] || text[i] == '\r')
+            text[i] = '\n';
     crash->log_path = xstrdup(path);
     crash->log_time = status.st_mtime;
     last_run_parse(crash, TAKE(text, NULL));

@@ -143,7 +143,7 @@ struct identity identify_job(const struct heap *heap, uint64_t address, struct j
             job_index_add(&comparison.saved, &reader->job);
 
     address_list addresses = {0};
-    VECTOR_PUSH(&addresses, address);
+    add_sample(&comparison, heap, address);
     heap_find_other_jobs(heap, address, &addresses);
     VECTOR_FOREACH(other, &addresses)
         add_sample(&comparison, heap, *other);
