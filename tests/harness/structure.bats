@@ -29,8 +29,8 @@ folder_includes() {
     assert_equal "$output" ""
 }
 
-@test "only layouts and findings name a release of Slurm" {
+@test "only layouts, findings and the steps of a conversion name a release of Slurm" {
     run grep --recursive --files-with-matches --include='*.[ch]' -E '\bR[0-9]{2}_[0-9]{2}\b' lib validator
     assert_output_has validator/layouts/facts.h
-    assert_equal "$(grep -vE '^validator/(layouts|findings)/' <<<"$output")" ""
+    assert_equal "$(grep -vE '^validator/(layouts/|findings/|convert/steps\.c$)' <<<"$output")" ""
 }

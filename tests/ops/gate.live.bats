@@ -122,10 +122,13 @@ mend_state() {
     grep -q "The start goes on" "$CLUSTER/log/gate.out"
 }
 
-@test "an absent gate, and a release newer than it, let the start go on" {
+@test "an absent gate lets the start go on, and so does a release newer than it unless the state is damaged" {
     run as_user slurm sh -c "$(pre_start_script /nonexistent)"
     assert_status 0
     printf '#!/bin/sh\necho slurm 99.05.1\n' | install -D /dev/stdin "$CLUSTER/future/slurmctld"
+    PATH=$CLUSTER/future:$PATH pre_start
+    assert_status 1 # no release reads a file that is cut
+    mend_state
     PATH=$CLUSTER/future:$PATH pre_start
     assert_output_has 99.05
     assert_goes_on ""

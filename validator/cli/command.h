@@ -16,6 +16,7 @@ struct command {
 };
 
 extern const struct command command_check;
+extern const struct command command_convert;
 extern const struct command command_diff;
 extern const struct command command_dump;
 extern const struct command command_explain;

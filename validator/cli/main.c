@@ -4,7 +4,7 @@
 
 const struct command *const commands[] = {
     &command_check,  &command_rehearse, &command_postmortem, &command_dump,  &command_diff,
-    &command_repair, &command_undo,     &command_explain,    &command_watch, NULL,
+    &command_repair, &command_convert, &command_undo,     &command_explain,    &command_watch, NULL,
 };
 
 int main(int argc, char **argv)

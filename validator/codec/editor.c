@@ -97,13 +97,6 @@ static const struct node *find_typed(const struct editor *editor, const struct f
     return node && node_wire(node) == wire ? node : NULL;
 }
 
-static void put_string(struct strbuf *out, const char *text)
-{
-    rewrite_put_integer(out, text ? strlen(text) + 1 : 0, sizeof(uint32_t));
-    if (text)
-        strbuf_append(out, text, strlen(text) + 1);
-}
-
 bool editor_set(struct editor *editor, const struct field_path *path, uint64_t value)
 {
     const struct node *node = editor_find(editor, path);
@@ -117,7 +110,7 @@ bool editor_set(struct editor *editor, const struct field_path *path, uint64_t v
 bool editor_set_string(struct editor *editor, const struct field_path *path, const char *text)
 {
     AUTO_STRBUF struct strbuf bytes = {0};
-    put_string(&bytes, text);
+    rewrite_put_string(&bytes, text);
     return replace(editor, find_typed(editor, path, WIRE_STRING), &bytes);
 }
 
@@ -137,7 +130,7 @@ bool editor_set_bitmap(struct editor *editor, const struct field_path *path, uin
 {
     AUTO_STRBUF struct strbuf bytes = {0};
     rewrite_put_integer(&bytes, size, sizeof size);
-    put_string(&bytes, hex);
+    rewrite_put_string(&bytes, hex);
     return replace(editor, find_typed(editor, path, WIRE_BITMAP), &bytes);
 }
 

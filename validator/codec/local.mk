@@ -6,6 +6,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/codec/layout.c validator/codec/layout.h \
 	validator/codec/program.c validator/codec/program.h \
 	validator/codec/rewrite.c validator/codec/rewrite.h \
+	validator/codec/translate.c validator/codec/translate.h \
 	validator/codec/tree.c validator/codec/tree.h \
 	validator/codec/tree_diff.c validator/codec/tree_diff.h \
 	validator/codec/wire.c validator/codec/wire.h

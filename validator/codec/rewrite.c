@@ -82,14 +82,32 @@ static uint64_t least_allowed(const struct field *field, uint64_t least)
     return least;
 }
 
+void rewrite_put_string(struct strbuf *out, const char *text)
+{
+    rewrite_put_integer(out, text ? strlen(text) + 1 : 0, sizeof(uint32_t));
+    if (text)
+        strbuf_append(out, text, strlen(text) + 1);
+}
+
+void rewrite_put_empty(struct strbuf *out, const struct field *field)
+{
+    if (wire_is_number(field->wire))
+        rewrite_put_integer(out, least_allowed(field, 0), field->width);
+    else if (field->framing != FRAME_REST)
+        rewrite_put_integer(out, field->wire == WIRE_BITMAP ? NO_VAL : 0, 4);
+}
+
+uint64_t rewrite_presence_mark(const struct field *group)
+{
+    return group->marker ? group->marker : least_allowed(group, 1);
+}
+
 static void write_value(struct rewrite *rewrite, const struct field *field, const struct node *old)
 {
     if (old)
         copy(rewrite, old->start, old->end - old->start);
-    else if (wire_is_number(field->wire))
-        rewrite_put_integer(rewrite->out, least_allowed(field, 0), field->width);
-    else if (field->framing != FRAME_REST)
-        rewrite_put_integer(rewrite->out, field->wire == WIRE_BITMAP ? NO_VAL : 0, 4);
+    else
+        rewrite_put_empty(rewrite->out, field);
 }
 
 static void write_members(struct rewrite *rewrite, const struct field *rows, const struct node *old)
@@ -110,8 +128,7 @@ static void write_group(struct rewrite *rewrite, const struct field *field, cons
     } else if (old && !is_added) {
         copy(rewrite, old->start, field->width);
     } else {
-        const uint64_t lead = field->marker ? field->marker : least_allowed(field, 1);
-        rewrite_put_integer(rewrite->out, is_added ? lead : 0, field->width);
+        rewrite_put_integer(rewrite->out, is_added ? rewrite_presence_mark(field) : 0, field->width);
     }
     if (was_present || is_added || field->framing == FRAME_NONE)
         write_members(rewrite, field->members, was_present ? old : NULL);

@@ -30,3 +30,10 @@ bool rewrite_record(struct strbuf *out, const struct field *layout, release_numb
                     const struct tree *tree, const struct change *change);
 
 void rewrite_put_integer(struct strbuf *out, uint64_t value, size_t width);
+void rewrite_put_string(struct strbuf *out, const char *text);
+
+// The empty form of a field that is neither a group nor a list.
+void rewrite_put_empty(struct strbuf *out, const struct field *field);
+
+// What a group's flag or marker holds if the group is there.
+uint64_t rewrite_presence_mark(const struct field *group);

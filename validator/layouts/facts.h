@@ -49,6 +49,11 @@
 // A step has its number while it waits.
 #define WAITING_STEPS_HAVE_NUMBERS_SINCE R26_05
 
+// Having no switch plugin is a plugin too, whose id each ordinary step saves.
+#define SWITCH_NONE_IS_A_PLUGIN_THROUGH R23_02
+// convert/steps.c has the changes since this release.
+#define CONVERTS_SINCE R22_05
+
 // --- What the loaders do. Compare these with the target.
 
 // If a state file is absent, slurmctld reads NAME.old.

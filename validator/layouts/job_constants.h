@@ -42,6 +42,8 @@ enum job_state_bits {
 enum {
     REASON_PRIORITY = 1,
     REASON_RESOURCES = 3,
+    REASON_EXIT_CODE = 24,
+    REASON_SIGNAL_SINCE_23_02 = 33,
     REASON_PROLOG_SINCE_20_02 = 36,
     REASON_COUNT_SINCE_24_05 = 221,
 };
@@ -49,6 +51,19 @@ enum {
 // bit_flags.
 enum {
     JOB_BIT_CRON = 1 << 22 // from 20.11
+};
+
+#define JOB_ALLOWS_OVERCOMMIT_SINCE_26_11 (UINT64_C(1) << 50)
+
+enum {
+    DB_FLAG_START_RECEIVED = 1 << 4,
+    // In a task_dist.
+    DISTRIBUTION_OF_NODES = 0xf,
+    DISTRIBUTION_CYCLIC = 1,
+    // In the cr_type of a job's resources.
+    CR_PARTS_OF_NODES = 0x7, // CPUs, sockets or cores
+    CR_LINEAR_THROUGH_25_05 = 1 << 15,
+    CR_LINEAR_SINCE_25_11 = 1 << 5,
 };
 
 enum select_plugin {

@@ -26,6 +26,27 @@ enum release release_oldest_loaded(enum release release)
     return release - (release >= R24_11 ? 3 : 2);
 }
 
+bool release_loads(enum release release, enum release other)
+{
+    return other <= release && other >= release_oldest_loaded(release);
+}
+
+enum release release_next_hop(enum release from, enum release target)
+{
+    enum release hop = target;
+    while (release_oldest_loaded(hop) > from)
+        hop--;
+    return hop;
+}
+
+void release_append_route(struct strbuf *out, enum release from, enum release target)
+{
+    for (enum release hop = from; (hop = release_next_hop(hop, target)) != target;) {
+        strbuf_separate(out, ", then ");
+        strbuf_puts(out, release_name(hop));
+    }
+}
+
 struct target target_any_patch(enum release release)
 {
     return (struct target){release, SLURM_VERSION(release, 0), SLURM_VERSION(release, LAST_PATCH)};

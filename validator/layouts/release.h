@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "lib/error.h"
+#include "lib/strbuf.h"
 
 // A release's value is the high byte of its protocol number.
 enum release {
@@ -59,6 +60,11 @@ static inline enum release release_from_protocol(uint64_t protocol)
     return (enum release)(protocol >> 8 & 0xff);
 }
 
+static inline uint16_t release_protocol(enum release release)
+{
+    return (uint16_t)(release << 8);
+}
+
 static inline bool release_has_layouts(enum release release)
 {
     return release >= RELEASE_OLDEST && release <= RELEASE_NEWEST;
@@ -75,6 +81,16 @@ const char *release_name(enum release release);
 
 // The oldest release whose state, and whose running jobs, a controller of `release` takes over.
 enum release release_oldest_loaded(enum release release);
+
+// Whether a daemon of `release` reads the state of `other`, and talks to its programs.
+bool release_loads(enum release release, enum release other);
+
+// The next stop on the shortest way from a release up to `target`, on which each reads the one
+// before. It is `target` itself if that reads `from`.
+enum release release_next_hop(enum release from, enum release target);
+
+// Appends the stops before `target`: "23.11, then 25.05". There may be none.
+void release_append_route(struct strbuf *out, enum release from, enum release target);
 
 struct target target_any_patch(enum release release);
 

@@ -67,9 +67,8 @@ static int open_destination(struct repair_session *session, struct error *error)
 }
 
 // It lies beside the backup or in the output, where there has to be room for the result anyway.
-static int open_workspace(void *context, struct error *error)
+int repair_open_workspace(struct repair_session *session, struct error *error)
 {
-    struct repair_session *session = context;
     if (session->repair.workspace.path)
         return 0;
     const char *parent = getenv("TMPDIR");
@@ -82,6 +81,11 @@ static int open_workspace(void *context, struct error *error)
     }
     return workspace_open(&session->repair.workspace, &session->subject,
                           parent && *parent ? parent : "/var/tmp", error);
+}
+
+static int open_workspace(void *session, struct error *error)
+{
+    return repair_open_workspace(session, error);
 }
 
 static bool changes_state_itself(const struct repair_session *session)
@@ -166,13 +170,21 @@ static int make_plan(struct repair_session *session, struct error *error)
     return fixes_finish_plan(repair, error) < 0 ? -1 : fixes_require_success(repair, error);
 }
 
+const struct operation operation_repair = {
+    .verb = "repair",
+    .noun = "repair",
+    .done = "Repaired ",
+    .before_release = "A held job may have run already. Check that with sacct.",
+    .plan = make_plan,
+};
+
 int repair_run(struct repair_session *session, struct error *error)
 {
     // clang-format off
     if (open_state(session, error) < 0 ||
         find_other_copies(session, error) < 0 ||
         open_destination(session, error) < 0 ||
-        make_plan(session, error) < 0)
+        session->operation->plan(session, error) < 0)
         return -1;
     if (write_backup(session, error) < 0 ||
         save_lost_jobs(session, error) < 0 ||

@@ -21,7 +21,22 @@ struct repair_request {
     struct rehearsal_options rehearsal;
 };
 
+struct repair_session;
+
+// What is done to the state.
+struct operation {
+    const char *verb;
+    const char *noun;
+    const char *done;        // heads the summary
+    const char *before_release; // what to do before held jobs are released, or null
+    // Fills in session->repair: the workspace, the plan and the check of the result.
+    int (*plan)(struct repair_session *session, struct error *error);
+};
+
+extern const struct operation operation_repair;
+
 struct repair_session {
+    const struct operation *operation;
     struct repair_request request; // the caller's to fill in
     struct subject subject;
     struct output output;
@@ -38,11 +53,11 @@ struct repair_session {
     char *lost_found;
 };
 
-#define REPAIR_SESSION_INIT                           \
-    ((struct repair_session){.subject = SUBJECT_INIT, \
-                             .output = OUTPUT_INIT,   \
-                             .place = IN_PLACE_INIT,  \
-                             .repair = REPAIR_INIT})
+#define REPAIR_SESSION_INIT(what) \
+    ((struct repair_session){.operation = (what), .subject = SUBJECT_INIT, .output = OUTPUT_INIT, .place = IN_PLACE_INIT, .repair = REPAIR_INIT})
+
+// For an operation's plan. It does nothing if the workspace is open.
+int repair_open_workspace(struct repair_session *session, struct error *error);
 
 // On success, session->repair has the plan, and the check of the result. On failure,
 // in_place_advice() says whether the state has changed.

@@ -20,12 +20,29 @@ static void add_files(json_object *head, const struct plan *plan)
     }
 }
 
+static void add_notes(json_object *head, const struct plan *plan)
+{
+    json_object *notes = json_set(head, "notes", json_new_array());
+    VECTOR_FOREACH(note, &plan->notes) {
+        json_object *object = json_append(notes, json_new_object());
+        json_set_text(object, "code", note->code);
+        json_set_text(object, "message", note->message);
+        json_object *ids = json_set(object, "job_ids", json_new_array());
+        VECTOR_FOREACH(id, &note->jobs)
+            json_append(ids, json_new_uint(*id));
+    }
+}
+
 static json_object *head_json(const struct repair_session *session)
 {
     const struct repair *repair = &session->repair;
     json_object *head = json_new_document(STATECHECK_SCHEMA_VERSION);
     json_set_text(head, "verdict", verdict_name(check_verdict(&session->repair.check)));
     json_set_text(head, "path", repair->subject->path);
+    if (repair->plan.converts_from) {
+        json_set_text(head, "release", release_name(repair->plan.converts_from));
+        json_set_text(head, "target", target_name(&repair->check.target).text);
+    }
     json_set_bool(head, "applied", summary_is_done(session));
     json_set_text(head, "output", session->request.output);
     json_set_text(head, "backup", session->backup);
@@ -39,6 +56,7 @@ static json_object *head_json(const struct repair_session *session)
                      json_object_get_int64(json_object_object_get(remaining, code)) + 1);
     }
     add_files(head, &repair->plan);
+    add_notes(head, &repair->plan);
     return head;
 }
 
@@ -53,7 +71,7 @@ static json_object *job_json(const struct repair *repair, const struct job *job,
         if (change->actions & words->action)
             json_append(actions, json_new_text(words->name));
     json_set(object, "job", report_job_json(&summary));
-    json_set_text(object, "code", change->cause ? change->cause->code : NULL);
+    json_set_text(object, "code", planned_job_code(change));
     json_set_bool(object, "kills_work", summary_kills_work(job, change));
     const struct source *source = summary_source(repair, change);
     json_set_text(object, "source", source ? source->path : NULL);

@@ -39,6 +39,31 @@ static void print_files(FILE *out, const struct plan *plan)
     }
 }
 
+static void print_conversion(FILE *out, const struct repair *repair)
+{
+    if (repair->plan.converts_from)
+        term_format(out, "", "%zu job%s and %zu file%s go from Slurm %s to Slurm %s.",
+                    repair->check.job_count, text_plural(repair->check.job_count),
+                    repair->plan.files.count, text_plural(repair->plan.files.count),
+                    release_name(repair->plan.converts_from),
+                    release_name(repair->check.target.release));
+}
+
+static void print_notes(FILE *out, const struct plan *plan, size_t most)
+{
+    VECTOR_FOREACH(note, &plan->notes) {
+        fputc('\n', out);
+        term_paragraph(out, "Note: ", note->message);
+        AUTO_STRBUF struct strbuf ids = {0};
+        for (size_t i = 0; i < MIN(note->jobs.count, most); i++)
+            strbuf_printf(&ids, "%s%" PRIu32, i ? ", " : "", note->jobs.items[i]);
+        if (note->jobs.count > most)
+            strbuf_printf(&ids, ". --verbose shows the other %zu.", note->jobs.count - most);
+        if (ids.length)
+            term_paragraph(out, "Jobs: ", ids.data);
+    }
+}
+
 static void print_lost_jobs(FILE *out, const struct repair_session *session, size_t most)
 {
     const struct plan *plan = &session->repair.plan;
@@ -79,16 +104,15 @@ static void print_purged_jobs(FILE *out, const struct plan *plan)
                 count, text_plural(count), plan->purged.likely.count ? "probably ended" : "ended");
 }
 
-static void print_release_commands(FILE *out, const struct plan *plan)
+static void print_release_commands(FILE *out, const struct plan *plan, const char *advice)
 {
     size_t count = 0;
     VECTOR_FOREACH(change, &plan->jobs) {
         if (!summary_holds(change))
             continue;
         if (!count)
-            fputs("\nA held job may have run already. Check that with sacct.\nTo release the held "
-                  "jobs once slurmctld is up, run:",
-                  out);
+            fprintf(out, "\n%s%sTo release the held jobs once slurmctld is up, run:",
+                    advice ? advice : "", advice ? "\n" : "");
         fprintf(out, "%s%" PRIu32, count++ % IDS_IN_A_COMMAND ? "," : "\n  scontrol release ",
                 change->job_id);
     }
@@ -148,30 +172,34 @@ int summary_print_text(FILE *out, struct repair_session *session, bool in_full, 
 {
     struct repair *repair = &session->repair;
     const struct plan *plan = &repair->plan;
+    const struct operation *operation = session->operation;
     const size_t most = in_full ? SIZE_MAX : SUMMARY_MOST_SHOWN;
     if (plan_is_empty(plan)) {
-        fputs(check_verdict(&session->repair.check) == VERDICT_CRITICAL
-                  ? "Repair cannot fix these faults, and changes nothing. Follow the remedies "
-                    "below.\n"
-                  : "There is nothing to repair.\n",
-              out);
+        if (operation == &operation_repair && check_verdict(&repair->check) == VERDICT_CRITICAL)
+            fputs("Repair cannot fix these faults, and changes nothing. Follow the remedies below.\n",
+                  out);
+        else
+            fprintf(out, "There is nothing to %s.\n", operation->verb);
         if (session->request.output)
             term_paragraph(out, "An unchanged copy is in ", session->request.output);
         fputc('\n', out);
     } else {
-        term_paragraph(out, summary_is_done(session) ? "Repaired " : "Plan for ",
+        term_paragraph(out, summary_is_done(session) ? operation->done : "Plan for ",
                        repair->subject->path);
+        print_conversion(out, repair);
         print_gaps(out, plan, most);
         print_files(out, plan);
         if (summary_print_jobs(out, repair, in_full, error) < 0)
             return -1;
         print_lost_jobs(out, session, most);
         print_purged_jobs(out, plan);
-        print_release_commands(out, plan);
+        print_notes(out, plan, most);
+        print_release_commands(out, plan, operation->before_release);
         print_places(out, session);
-        fputs("\nAfter the repair:\n", out);
+        fprintf(out, "\nAfter the %s:\n", operation->noun);
     }
     report_text(out, &session->repair.check, in_full);
-    print_what_is_left(out, &session->repair.check);
+    if (operation == &operation_repair)
+        print_what_is_left(out, &session->repair.check);
     return 0;
 }

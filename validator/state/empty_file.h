@@ -5,6 +5,10 @@
 #include "lib/strbuf.h"
 #include "validator/layouts/state_kind.h"
 
+// Appends what comes before the header.
+void empty_file_append_preamble(struct strbuf *out, const struct state_kind *kind,
+                                enum release release);
+
 // Appends the whole file.
 void empty_file_append(struct strbuf *out, const struct state_kind *kind, enum release release,
                        int64_t saved);

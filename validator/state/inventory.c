@@ -2,6 +2,7 @@
 #include "validator/state/inventory.h"
 
 #include "lib/cleanup.h"
+#include "lib/slurm/hostlist.h"
 #include "validator/layouts/fields.h"
 #include "validator/state/record_reader.h"
 
@@ -11,6 +12,8 @@ enum {
     NODE_FUTURE = 6,
     NODE_BASE_STATE_COUNT = 7,
     NODE_IS_DRAINING = 1 << 9,
+    NODE_IS_SILENT = 1 << 11,
+    NODE_IS_POWERED_DOWN = 1 << 12,
     NODE_IS_DYNAMIC = 1 << 26,
     PARTITION_STATE_COUNT = 4,
     PARTITION_CLEARING_FLAGS = 0x2ff00, // which only a request may have
@@ -23,6 +26,8 @@ static const struct binding node_bindings[] = {
     BIND(struct saved_node, features, FIELD(node, features)),
     BIND(struct saved_node, memory, FIELD(node, real_memory)),
     BIND(struct saved_node, node_state, FIELD(node, node_state)),
+    BIND(struct saved_node, last_response, FIELD(node, last_response)),
+    BIND(struct saved_node, protocol, FIELD(node, protocol_version)),
     BIND(struct saved_node, cpus, FIELD(node, cpus)),
     BIND(struct saved_node, boards, FIELD(node, boards)),
     BIND(struct saved_node, sockets, FIELD(node, sockets)),
@@ -70,6 +75,7 @@ static bool read_nodes(struct inventory *inventory, int directory, enum release 
         node.gres = keep(inventory, node.gres);
         node.reason = keep(inventory, node.reason);
         node.features = keep(inventory, node.features);
+        inventory->has_dynamic_nodes |= saved_node_is_dynamic(&node);
         node.position = inventory->nodes.count;
         VECTOR_PUSH(&inventory->nodes, node);
     }
@@ -120,6 +126,27 @@ const struct saved_partition *inventory_partition(const struct inventory *invent
                                                   const char *name)
 {
     return VECTOR_SEARCH(&inventory->partitions, &name, compare_names);
+}
+
+// Any other node has the protocol that slurmctld assumes, or that of a slurmd which is gone.
+static bool has_slurmd(const struct saved_node *node)
+{
+    return node->last_response && !(node->node_state & (NODE_IS_SILENT | NODE_IS_POWERED_DOWN)) &&
+           (node->node_state & NODE_BASE_STATE_MASK) != NODE_FUTURE;
+}
+
+size_t inventory_list_slurmds(struct strbuf *out, const struct inventory *inventory,
+                              enum release oldest, enum release newest)
+{
+    AUTO_FREE const char **names = xcalloc(inventory->nodes.count + 1, sizeof *names);
+    size_t count = 0;
+    VECTOR_FOREACH(node, &inventory->nodes) {
+        const enum release release = release_from_protocol(node->protocol);
+        if (has_slurmd(node) && release >= oldest && release <= newest)
+            names[count++] = node->name;
+    }
+    hostlist_compress(out, names, count);
+    return count;
 }
 
 bool saved_node_is_dynamic(const struct saved_node *node)

@@ -2,6 +2,7 @@
 // The nodes and partitions that the state knows of, for the checks that compare it with slurm.conf.
 #pragma once
 
+#include "lib/strbuf.h"
 #include "lib/vector.h"
 #include "validator/codec/binding.h"
 #include "validator/layouts/release.h"
@@ -12,7 +13,9 @@ struct saved_node {
     const char *reason;   // or null
     const char *features; // or null
     uint64_t memory;      // in MiB
+    int64_t last_response;
     uint32_t node_state;
+    uint16_t protocol; // of its slurmd, once that has registered
     uint16_t cpus;
     uint16_t boards;
     uint16_t sockets; // of all boards
@@ -39,6 +42,7 @@ struct inventory {
     int64_t nodes_saved; // when
     bool has_all_nodes;  // node_state was there and whole
     bool has_all_partitions;
+    bool has_dynamic_nodes;
     VECTOR(char *) texts; // what the records point to
 };
 
@@ -51,6 +55,11 @@ void inventory_free(struct inventory *inventory);
 const struct saved_node *inventory_node(const struct inventory *inventory, const char *name);
 const struct saved_partition *inventory_partition(const struct inventory *inventory,
                                                   const char *name);
+
+// Appends the host list of the nodes in use whose slurmd is of a release from `oldest` to `newest`.
+// Returns how many there are.
+size_t inventory_list_slurmds(struct strbuf *out, const struct inventory *inventory,
+                              enum release oldest, enum release newest);
 
 // Whether the node came from `slurmd -Z` or `scontrol create`, so that slurmctld makes it again
 // from node_state without a line in slurm.conf.

@@ -30,23 +30,11 @@ static void add_misfit(struct misfits *misfits, const struct state_file *file, b
     strbuf_puts(&misfits->names, file->name);
 }
 
-// The fewest releases that lead from `release` to `target`, each reading the one before.
-static void append_route(struct strbuf *out, enum release release, enum release target)
-{
-    while (release < release_oldest_loaded(target)) {
-        const enum release from = release;
-        while (release_oldest_loaded(release + 1) <= from)
-            release++;
-        strbuf_separate(out, ", then ");
-        strbuf_puts(out, release_name(release));
-    }
-}
-
 static void report_too_old(struct check *check, const struct misfits *old)
 {
     const enum release target = check->target.release;
     AUTO_STRBUF struct strbuf route = {0};
-    append_route(&route, old->farthest, target);
+    release_append_route(&route, old->farthest, target);
     check_report(
         check, FINDING_STATE_TOO_OLD, old->circumstances, old->first_name, old->first_offset,
         "Slurm %s reads only state from %s or later, but %s saved %s. Upgrade through %s first.",

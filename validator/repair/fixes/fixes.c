@@ -3,6 +3,7 @@
 
 #include "lib/copy.h"
 #include "lib/progress.h"
+#include "lib/text.h"
 #include "validator/checks/run/run.h"
 
 // A round takes a job one step nearer to being dropped, and a job that goes can break another.
@@ -57,6 +58,38 @@ int fixes_find_work(struct repair *repair, struct error *error)
         repair->changes_jobs |= treats_as_jobs(finding);
     }
     return 0;
+}
+
+static bool needs_repair(const struct finding *finding)
+{
+    if (finding->kind == &catalog[FINDING_REPAIR_UNFINISHED] ||
+        finding->kind == &catalog[FINDING_STATE_FILE_DAMAGED] ||
+        finding->kind == &catalog[FINDING_JOB_STATE_MISSING])
+        return true;
+    return repair_treats(finding) && effect_verdict(finding->rule->effect) == VERDICT_CRITICAL;
+}
+
+int fixes_require_sound_state(struct repair *repair, const struct subject *subject,
+                              struct error *error)
+{
+    struct subject own = *subject;
+    own.target = (struct target){0};
+    own.conf = NULL;
+    own.is_live = false;
+    own.options = (struct startup_options){0};
+    const int status = run_checks(repair, &own, error);
+    repair->check.subject = subject;
+    VECTOR_FOREACH(finding, &repair->check.findings) {
+        if (status < 0 || !needs_repair(finding))
+            continue;
+        AUTO_STRBUF struct strbuf path = {0};
+        text_shell_quote(&path, subject->path);
+        return error_set(error,
+                         "the state needs a repair first: run `slurm-statecheck repair --target %s "
+                         "%s`. It has the finding %s",
+                         target_name(&repair->check.target).text, path.data, finding->kind->code);
+    }
+    return status;
 }
 
 int fixes_treat_findings(struct repair *repair, struct error *error)

@@ -8,6 +8,11 @@
 // Checks the subject, and sets has_work and changes_jobs.
 int fixes_find_work(struct repair *repair, struct error *error);
 
+// For an operation that starts from sound state. Checks `subject` for the release that saved it,
+// without a configuration, and fails if it needs a repair. The check stays in repair->check.
+int fixes_require_sound_state(struct repair *repair, const struct subject *subject,
+                              struct error *error);
+
 // Writes a job_state whose every record can be read: its own, and those that the sources restore.
 int fixes_rebuild_job_state(struct repair *repair, struct error *error);
 

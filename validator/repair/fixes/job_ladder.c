@@ -59,17 +59,23 @@ static int64_t message_timeout(const struct repair *repair)
     return (int64_t)seconds;
 }
 
+unsigned job_ladder_take_off_nodes(struct job_fix *fix)
+{
+    const int64_t now = fix->repair->saved;
+    if (!job_is_active(fix->job))
+        return job_edit_clear(fix->record, now);
+    return may_requeue(fix->repair, fix->job)
+               ? job_edit_requeue(fix->record, now)
+               : job_edit_end(fix->record, now - message_timeout(fix->repair));
+}
+
 unsigned job_ladder_remove_least(struct job_fix *fix)
 {
     const struct job *job = fix->job;
     const int64_t now = fix->repair->saved;
     unsigned actions = drop_faulty_steps(fix);
-    if (!actions && job_is_active(job))
-        actions = may_requeue(fix->repair, job)
-                      ? job_edit_requeue(fix->record, now)
-                      : job_edit_end(fix->record, now - message_timeout(fix->repair));
     if (!actions)
-        actions = job_edit_clear(fix->record, now);
+        actions = job_ladder_take_off_nodes(fix);
     if (!actions && job_base_state(job) == JOB_PENDING)
         actions = job_edit_end(fix->record, now);
     return actions ? actions : ACTION_DROPPED;

@@ -66,7 +66,8 @@ static int write_header(struct rebuild *rebuild, struct error *error)
     repair->saved = choose_time(rebuild);
     AUTO_STRBUF struct strbuf start = {0};
     empty_file_append(&start, &kind_job_state, file->release, repair->saved);
-    plan_write_journal(&repair->plan, start.data, start.length);
+    if (repair_begin_journal(repair, &start, error) < 0)
+        return -1;
 
     AUTO(editor_close) struct editor header;
     editor_open(&header, kind_job_state.header, file->release);
@@ -174,7 +175,6 @@ int fixes_rebuild_job_state(struct repair *repair, struct error *error)
     AUTO(rebuild_free) struct rebuild rebuild = {.repair = repair, .recovery = RECOVERY_INIT};
     const struct recovery *recovery = &rebuild.recovery;
     if (recovery_run(&rebuild.recovery, repair, error) < 0 ||
-        !(repair->plan.journal = workspace_create(&repair->workspace, PLAN_JOURNAL, error)) ||
         workspace_begin(&repair->workspace, error) < 0 || write_header(&rebuild, error) < 0)
         return -1;
     editor_open(&rebuild.record, kind_job_state.record, recovery->file.release);

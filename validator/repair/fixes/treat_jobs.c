@@ -182,6 +182,7 @@ static int visit(struct round *round, struct error *error)
         fwrite(round->record.bytes.data, 1, round->record.bytes.length, repair->workspace.draft);
     change = change ? change : plan_add_job(&repair->plan, job->job_id, record);
     change->actions |= (uint16_t)actions;
+    change->other_cause = NULL;
     change->cause = cure    ? &catalog[FINDING_REHEARSAL_CULPRIT]
                     : worst ? worst->finding->kind
                             : NULL;

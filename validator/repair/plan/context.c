@@ -1,6 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/repair/plan/context.h"
 
+int repair_begin_journal(struct repair *repair, const struct strbuf *start, struct error *error)
+{
+    if (!(repair->plan.journal = workspace_create(&repair->workspace, PLAN_JOURNAL, error)))
+        return -1;
+    plan_write_journal(&repair->plan, start->data, start->length);
+    return 0;
+}
+
 bool repair_treats(const struct finding *finding)
 {
     return !finding->is_ignored && finding->kind->treatment != TREATMENT_NONE;

@@ -35,6 +35,9 @@ struct repair {
 
 void repair_free(struct repair *repair);
 
+// `start` is all that a job_state of the result's release has before its records.
+int repair_begin_journal(struct repair *repair, const struct strbuf *start, struct error *error);
+
 // Whether repair acts on a finding. It does if the catalog gives it a treatment.
 bool repair_treats(const struct finding *finding);
 

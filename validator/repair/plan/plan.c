@@ -54,6 +54,33 @@ struct file_change *plan_change_file(struct plan *plan, const struct state_kind 
     return plan_find_file(plan, kind);
 }
 
+void plan_add_note(struct plan *plan, const char *code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    VECTOR_PUSH(&plan->notes, (struct plan_note){code, .message = xvasprintf(format, arguments)});
+    va_end(arguments);
+}
+
+void plan_add_job_note(struct plan *plan, const char *code, job_ids *jobs, const char *format, ...)
+{
+    if (!jobs->count)
+        return;
+    job_ids_sort(jobs);
+    va_list arguments;
+    va_start(arguments, format);
+    VECTOR_PUSH(&plan->notes, (struct plan_note){code, xvasprintf(format, arguments), *jobs});
+    va_end(arguments);
+    *jobs = (job_ids){0};
+}
+
+const char *planned_job_code(const struct planned_job *change)
+{
+    if (change->other_cause)
+        return change->other_cause->code;
+    return change->cause ? change->cause->code : NULL;
+}
+
 bool plan_sets_aside(const struct plan *plan, uint32_t job_id)
 {
     return VECTOR_SEARCH(&plan->set_aside, &job_id, job_ids_compare) != NULL;
@@ -111,6 +138,11 @@ void plan_free(struct plan *plan)
     state_file_close(&plan->result_file);
     VECTOR_FOREACH(change, &plan->files)
         free(change->description);
+    VECTOR_FOREACH(note, &plan->notes) {
+        free(note->message);
+        job_ids_free(&note->jobs);
+    }
+    VECTOR_FREE(&plan->notes);
     VECTOR_FREE(&plan->jobs);
     VECTOR_FREE(&plan->files);
     VECTOR_FREE(&plan->gaps);

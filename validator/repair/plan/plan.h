@@ -31,10 +31,17 @@ enum job_action {
     ACTION_DUPLICATE = 1 << 14,
 };
 
+// Why a job is changed, where no finding says it.
+struct cause {
+    const char *code;
+    const char *sentence;
+};
+
 struct planned_job {
     uint64_t record; // its offset in the journal
     uint64_t result; // the offset of its record in the repaired job_state; 0 if it has none
-    const struct finding_kind *cause; // null for --drop-job
+    const struct finding_kind *cause;
+    const struct cause *other_cause; // both are null for --drop-job
     uint32_t job_id;
     uint16_t actions;
     uint16_t source; // if restored, whole or in part, its index among the sources
@@ -53,7 +60,16 @@ struct lost_bytes {
     uint32_t job_id; // of a record that began there and is not restored; else 0
 };
 
+// What the admin has to know or to do, beside the changes.
+struct plan_note {
+    const char *code;
+    char *message;
+    job_ids jobs;
+};
+
 struct plan {
+    enum release converts_from; // RELEASE_NONE unless it is a conversion
+    VECTOR(struct plan_note) notes;
     VECTOR(struct planned_job) jobs;
     size_t jobs_sorted; // the first so many are in order of id
     VECTOR(struct file_change) files;
@@ -86,6 +102,12 @@ void plan_sort(struct plan *plan);
 struct file_change *plan_find_file(const struct plan *plan, const struct state_kind *kind);
 struct file_change *plan_change_file(struct plan *plan, const struct state_kind *kind);
 
+void plan_add_note(struct plan *plan, const char *code, const char *format, ...) PRINTF_LIKE(3);
+
+// Takes the ids over. If there are none, it adds no note.
+void plan_add_job_note(struct plan *plan, const char *code, job_ids *jobs, const char *format, ...)
+    PRINTF_LIKE(4);
+
 bool plan_sets_aside(const struct plan *plan, uint32_t job_id);
 bool plan_is_empty(const struct plan *plan);
 
@@ -100,6 +122,9 @@ const struct job *plan_read_job(struct plan *plan, const struct planned_job *cha
 // trees of journal_reader and result_reader. A job that is dropped has none.
 int plan_read_changes(struct plan *plan, const struct planned_job *change,
                       tree_differences *changes, struct error *error);
+
+// The code of the finding or the other cause, or null.
+const char *planned_job_code(const struct planned_job *change);
 
 // Whether the job will never run, or run to its end, unless its owner submits it again.
 static inline bool planned_job_is_loss(const struct planned_job *change)
