@@ -27,6 +27,7 @@ struct finding {
     uint64_t offset;
     struct job_summary job; // job_id is 0 if it concerns no job
     char *message;
+    enum release hop; // that it is about, if that is on the way to the target
     bool is_ignored;
 };
 

@@ -3,6 +3,7 @@
 
 #include "lib/progress.h"
 #include "lib/slurm/hostlist.h"
+#include "validator/layouts/facts.h"
 #include "validator/repair/fixes/job_edits.h"
 #include "validator/repair/fixes/job_ladder.h"
 
@@ -12,6 +13,10 @@ static const struct cause steps_too_old = {
     "job-protocol-too-old", "The job's slurmstepd is too old for the target to talk to."};
 static const struct cause steps_too_new = {
     "job-protocol-too-new", "The job's slurmstepd is newer than the target, which cannot talk to it."};
+
+static const struct cause shares_unknown = {
+    "job-gres-shares-missing",
+    "The job holds shards or MPS, and the state does not have what the target needs to know of them."};
 
 struct job_conversion {
     struct repair *repair;
@@ -49,6 +54,18 @@ static bool look_at_slurmd(const char *name, void *context)
     return !search->has_newer;
 }
 
+// The shares can be worked out, but slurmctld crashes on them unless it has the nodes' devices.
+static bool has_unknown_shares(const struct passage *passage, const struct job *job)
+{
+    if (passage->from >= NODE_DEVICES_SINCE || passage->to < GRES_SHARES_SINCE ||
+        !(job_is_active(job) || job_is_completing(job)))
+        return false;
+    for (size_t i = 0; i < job->gres_allocated.count; i++)
+        if (gres_is_shared(&job->gres_allocated.items[i]))
+            return true;
+    return false;
+}
+
 // A step's protocol is the older of its client's and its nodes'. But the batch and the extern step
 // have that of the client that submitted the job, even on a node that was not upgraded.
 static const struct cause *judge_running(struct job_conversion *jobs, const struct job *job)
@@ -64,6 +81,8 @@ static const struct cause *judge_running(struct job_conversion *jobs, const stru
             return &steps_too_old;
         has_newer_step |= release > passage->to;
     }
+    if (has_unknown_shares(passage, job))
+        return &shares_unknown;
     if (!job_is_active(job) || passage->to > passage->from)
         return NULL;
     struct node_search search = {.passage = passage};

@@ -37,8 +37,8 @@ RULE(rule_signal_was_exit_code)
     return false;
 }
 
-// "gres:gpu:2" became "gres/gpu:2", and later "gres/gpu=2". The newer lists repeat --cpus-per-task.
-RULE(rule_respell_gres)
+// "gres:gpu:2" became "gres/gpu:2", and later "gres/gpu=2".
+static bool respell(const struct passage *passage, struct passing_value *value, bool keeps_cpus)
 {
     if (!value->node || !value->node->number)
         return false;
@@ -46,18 +46,29 @@ RULE(rule_respell_gres)
     AUTO_FREE char *list = xstrdup(tree_string(value->tree, value->node));
     AUTO_STRBUF struct strbuf result = {0};
     for (char *rest = list, *item; (item = strsep(&rest, ","));) {
-        if (text_starts_with(item, is_up ? "gres:" : "gres/")) {
+        if (text_starts_with(item, is_up ? "gres:" : "gres/"))
             item[strlen("gres")] = is_up ? '/' : ':';
-            if (!is_up && strchr(item, '='))
-                *strchr(item, '=') = ':';
-        }
-        if (is_up || (!text_starts_with(item, "cpu:") && !text_starts_with(item, "cpu="))) {
+        char *equals = is_up ? NULL : strchr(item, '=');
+        if (equals)
+            *equals = ':';
+        if (keeps_cpus || !text_starts_with(item, "cpu:")) {
             strbuf_separate(&result, ",");
             strbuf_puts(&result, item);
         }
     }
     rewrite_put_string(value->encoded, result.data);
     return false;
+}
+
+RULE(rule_respell_gres)
+{
+    return respell(passage, value, true);
+}
+
+// The newer list repeats --cpus-per-task, which has a field of its own.
+RULE(rule_respell_gres_without_cpus)
+{
+    return respell(passage, value, false);
 }
 
 RULE(rule_replace_cons_res)
@@ -222,10 +233,16 @@ RULE(rule_no_newer_protocol)
     return false;
 }
 
+// A job with --distribution=arbitrary from before 23.11 does not list a node for each task. The
+// newest releases accept that only with an older protocol.
 RULE(rule_protocol_of_job)
 {
-    if (!release_loads(passage->to, release_from_protocol(value->number)))
-        value->number = release_protocol(passage->to);
+    const enum release release = release_from_protocol(value->number);
+    const bool is_arbitrary = (sibling_number(value, FIELD(job, details_task_dist)) &
+                               DISTRIBUTION_MASK) == DISTRIBUTION_ARBITRARY;
+    if (!release_loads(passage->to, release))
+        value->number = release_protocol(
+            is_arbitrary && release < passage->to ? release_oldest_loaded(passage->to) : passage->to);
     return false;
 }
 

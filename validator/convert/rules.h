@@ -6,6 +6,7 @@
 
 value_rule rule_signal_was_exit_code;
 value_rule rule_respell_gres;
+value_rule rule_respell_gres_without_cpus;
 value_rule rule_replace_cons_res;
 value_rule rule_select_plugin;
 value_rule rule_move_linear_bit;

@@ -48,7 +48,7 @@ static const struct field_change to_23_11[] = {
     JOB("tres_per_job", BOTH_WAYS(rule_respell_gres)),
     JOB("tres_per_node", BOTH_WAYS(rule_respell_gres)),
     JOB("tres_per_socket", BOTH_WAYS(rule_respell_gres)),
-    JOB("tres_per_task", BOTH_WAYS(rule_respell_gres)),
+    JOB("tres_per_task", .up = rule_respell_gres, .down = rule_respell_gres_without_cpus),
     JOB("gres_allocated.device_counts", DERIVED),
     JOB("gres_allocated.step_device_counts", DERIVED),
     JOB("gres_requested.device_counts", DERIVED),

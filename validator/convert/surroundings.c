@@ -83,9 +83,16 @@ static void note_slurmdbd(struct repair *repair, const struct passage *passage)
                       from, to);
 }
 
-static void note_newer_nodes(struct repair *repair, const struct passage *passage)
+static void note_nodes(struct repair *repair, const struct passage *passage)
 {
+    const enum release oldest = release_oldest_loaded(passage->to);
     AUTO_STRBUF struct strbuf nodes = {0};
+    if (inventory_list_slurmds(&nodes, passage->nodes, RELEASE_FIRST_NAMED, oldest - 1))
+        plan_add_note(&repair->plan, "slurmd-too-old",
+                      "Slurm %s talks only to a slurmd of %s or later. Before slurmctld starts, "
+                      "upgrade these nodes: %s.",
+                      release_name(passage->to), release_name(oldest), nodes.data);
+    strbuf_truncate(&nodes, 0);
     if (inventory_list_slurmds(&nodes, passage->nodes, passage->to + 1, RELEASE_NEWEST))
         plan_add_note(&repair->plan, "slurmd-too-new",
                       "slurmctld does not talk to a slurmd that is newer than itself. Before it "
@@ -129,6 +136,6 @@ int convert_surroundings(struct repair *repair, const struct passage *passage, s
     if (plan_is_empty(&repair->plan))
         return 0;
     note_slurmdbd(repair, passage);
-    note_newer_nodes(repair, passage);
+    note_nodes(repair, passage);
     return note_other_files(repair, error);
 }

@@ -43,6 +43,8 @@
 // A job saves how much of each device it holds, and slurmctld needs that for mps and shard.
 #define GRES_SHARES_SINCE R23_11
 
+// A node saves the devices of its GRES. slurmctld needs them to load a job's shares.
+#define NODE_DEVICES_SINCE R23_02
 // slurmctld makes a job's db_index itself, from the cluster's id and the time.
 #define DB_INDEX_IS_SLUID_SINCE R24_11
 

@@ -60,6 +60,8 @@ enum {
     // In a task_dist.
     DISTRIBUTION_OF_NODES = 0xf,
     DISTRIBUTION_CYCLIC = 1,
+    DISTRIBUTION_MASK = 0xffff,
+    DISTRIBUTION_ARBITRARY = 3,
     // In the cr_type of a job's resources.
     CR_PARTS_OF_NODES = 0x7, // CPUs, sockets or cores
     CR_LINEAR_THROUGH_25_05 = 1 << 15,

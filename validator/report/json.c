@@ -27,6 +27,7 @@ json_object *report_finding_json(const struct finding *finding, const struct sub
     json_set_text(object, "effect", effect_name(finding->rule->effect));
     json_set_text(object, "found_by",
                   text_starts_with(finding->kind->code, "rehearsal-") ? "rehearsal" : "rules");
+    json_set_text(object, "hop", finding->hop ? release_name(finding->hop) : NULL);
     json_set_bool(object, "ignored", finding->is_ignored);
     json_set_text(object, "file", finding->file);
     json_set(object, "offset",

@@ -37,9 +37,10 @@ static void report_too_old(struct check *check, const struct misfits *old)
     release_append_route(&route, old->farthest, target);
     check_report(
         check, FINDING_STATE_TOO_OLD, old->circumstances, old->first_name, old->first_offset,
-        "Slurm %s reads only state from %s or later, but %s saved %s. Upgrade through %s first.",
+        "Slurm %s reads only state from %s or later, but %s saved %s. Upgrade through %s first%s.",
         release_name(target), release_name(release_oldest_loaded(target)),
-        release_name(old->farthest), strbuf_text(&old->names), strbuf_text(&route));
+        release_name(old->farthest), strbuf_text(&old->names), strbuf_text(&route),
+        old->farthest >= CONVERTS_SINCE ? ", or use `slurm-statecheck convert`" : "");
 }
 
 static void report_too_new(struct check *check, const struct misfits *new)
@@ -58,6 +59,23 @@ static bool has_telling_release(const struct state_file *file, enum open_result 
     if (result == OPEN_OK && file->kind->preamble == PREAMBLE_NAMED)
         return file->records_start < file->window.file_size;
     return file->release && (result == OPEN_OK || result == OPEN_OTHER_RELEASE);
+}
+
+// node_state has each slurmd's release as of its last registration.
+static void check_slurmds(struct check *check)
+{
+    const enum release oldest = release_oldest_loaded(check->target.release);
+    if (check->subject->lone_kind || check->target.release <= check->release)
+        return;
+    AUTO(inventory_free) struct inventory inventory = {0};
+    AUTO_STRBUF struct strbuf nodes = {0};
+    inventory_read(&inventory, check->subject->directory, check->target.release);
+    const size_t count = inventory_list_slurmds(&nodes, &inventory, RELEASE_FIRST_NAMED, oldest - 1);
+    if (count)
+        check_report(check, FINDING_SLURMD_TOO_OLD, 0, kind_node_state.name, NO_OFFSET,
+                     "Slurm %s talks only to a slurmd of %s or later. %zu node%s an older one: %s.",
+                     release_name(check->target.release), release_name(oldest), count,
+                     count == 1 ? " has" : "s have", nodes.data);
 }
 
 void check_file_releases(const struct files_pass *pass)
@@ -80,4 +98,5 @@ void check_file_releases(const struct files_pass *pass)
         report_too_old(check, &old);
     if (new.first_name)
         report_too_new(check, &new);
+    check_slurmds(check);
 }

@@ -12,8 +12,6 @@
 
 enum {
     NOBODY = 99, // as Slurm numbers that user and group
-    DISTRIBUTION_MASK = 0xffff,
-    DISTRIBUTION_ARBITRARY = 3,
 };
 
 // `within` is "" for a field of the job itself.

@@ -66,7 +66,6 @@ static bool has_step_with_gres(const struct job *job)
 static void check_shares(struct check *check, const struct job *job)
 {
     if (check->target.release < GRES_SHARES_SINCE ||
-        job->release < release_oldest_loaded(check->target.release) ||
         !(job_is_active(job) || (job_is_completing(job) && has_step_with_gres(job))))
         return;
     for (size_t i = 0; i < job->gres_allocated.count; i++) {

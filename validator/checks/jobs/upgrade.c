@@ -55,8 +55,8 @@ static void check_plugins(struct check *check, const struct job *job)
 static void check_start_protocol(struct check *check, const struct job *job)
 {
     const enum release oldest = release_oldest_loaded(check->target.release);
-    if (job_has_ended(job) || job->release < oldest)
-        return; // a file that is too old has a finding of its own
+    if (job_has_ended(job))
+        return;
     // From 23.11.5 the loader renews the job's own protocol, but not those of its steps.
     enum release started_by = check->target.first >= RENEWS_JOB_PROTOCOL_SINCE
                                   ? check->target.release

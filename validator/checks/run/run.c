@@ -10,6 +10,7 @@
 #include "validator/checks/host/surroundings.h"
 #include "validator/checks/run/job_state.h"
 #include "validator/checks/run/new_releases.h"
+#include "validator/checks/run/route.h"
 
 enum {
     ATTEMPTS_ON_STALE_FILES = 8,
@@ -109,6 +110,7 @@ void check_open_and_run(struct check *check, struct subject *subject,
     judging.judges_conf = true;
     if (subject_open(subject, &judging, &error) == 0) {
         check_run(check, subject);
+        check_route(check);
         if (*subject->unknown_target.text) {
             check_report_failure(check, NULL, &subject->unknown_target);
             VECTOR_SORT(&check->findings, finding_compare);
