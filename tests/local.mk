@@ -36,6 +36,7 @@ include tests/statecheck/local.mk
 include tests/ops/local.mk
 include tests/rehearsal/local.mk
 include tests/postmortem/local.mk
+include tests/convert/local.mk
 include tests/fuzz/local.mk
 include tests/crashlog/local.mk
 include tests/guest/local.mk

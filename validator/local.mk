@@ -22,6 +22,7 @@ include validator/repair/fixes/local.mk
 include validator/repair/commit/local.mk
 include validator/repair/local.mk
 include validator/convert/local.mk
+include validator/restore/local.mk
 include validator/rehearsal/local.mk
 include validator/rehearsal/seal/local.mk
 include validator/postmortem/local.mk

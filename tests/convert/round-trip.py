@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""round-trip.py PROFILE FIRST OTHER: converts a real state to OTHER and back. Prints each field that
-is not as it was, but for those of the jobs that a plan names."""
+"""round-trip.py PROFILE FIRST OTHER...: converts a real state to OTHER and back. Prints each field
+that is not as it was, but for those of the jobs that a plan names."""
 
 import sys
 import tempfile
@@ -10,7 +10,7 @@ from pathlib import Path
 import states
 
 
-def main(name, first, other):
+def round_trip(name, first, other):
     original = states.profile(first, name) / "state"
     with tempfile.TemporaryDirectory() as scratch:
         there, back = Path(scratch, "there"), Path(scratch, "back")
@@ -24,4 +24,5 @@ def main(name, first, other):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    for release in sorted(set(sys.argv[3:])):
+        round_trip(*sys.argv[1:3], release)

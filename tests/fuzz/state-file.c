@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Any bytes as any state file, through the checks, the reports and the dump. The input's first line
-// names the kind.
+// Any bytes as any state file, through the checks, the reports, the dump and a conversion. The
+// input's first line names the kind.
 #include <fcntl.h>
 
 #include "tests/fuzz/fuzz.h"
 #include "validator/checks/run/run.h"
+#include "validator/codec/editor.h"
+#include "validator/convert/converter.h"
+#include "validator/layouts/facts.h"
 #include "validator/report/fields.h"
 #include "validator/report/report.h"
 #include "validator/state/record_reader.h"
@@ -15,6 +18,22 @@ static void check_and_report(FILE *out, const struct subject *subject)
     check_run(&check, subject);
     report_text(out, &check, false);
     report_json(out, &check);
+}
+
+static void convert_record(const struct state_file *file, const struct tree *tree)
+{
+    const enum release to =
+        CONVERTS_SINCE + (unsigned)(file->window.file_size % (RELEASE_NEWEST - CONVERTS_SINCE + 1));
+    if (file->release < CONVERTS_SINCE || file->release == to)
+        return;
+    const struct passage passage = {file->release, to, SELECT_CONS_TRES,
+                                    &(struct inventory){.nodes_saved = 0}};
+    AUTO(converter_close) struct converter converter;
+    AUTO(editor_close) struct editor result;
+    converter_open(&converter, file->kind->record, &passage);
+    editor_open(&result, file->kind->record, to);
+    require(converter_run(&converter, tree, NULL) < 0 ||
+            editor_load(&result, converter.result.data, converter.result.length));
 }
 
 static void dump_first_record(FILE *out, const struct subject *subject)
@@ -31,6 +50,7 @@ static void dump_first_record(FILE *out, const struct subject *subject)
     AUTO_JSON json_object *record = json_new_object();
     fields_add_json(record, tree, false);
     fields_print(out, tree, reader.record.offset, false);
+    convert_record(&file, tree);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)

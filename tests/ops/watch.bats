@@ -117,7 +117,7 @@ count_snapshots() {
     grep -qx 'slurm_statecheck_jobs 18' "$BATS_TEST_TMPDIR/out.prom"
 }
 
-@test "a snapshot is private, holds state files alone, and passes the check, in every release" {
+@test "a snapshot is private, holds no key or core, and passes the check, in every release" {
     local release snapshot
     for release in $(corpus_releases); do
         use_state "$release"

@@ -70,3 +70,12 @@ resume_the_repair() {
     wait "$TRACER" || status=$?
     output=$(<"$OUT")
 }
+
+# interrupt CALL FAULT N COMMAND...: fails if the command makes fewer than N such calls.
+interrupt() {
+    ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -o "$OUT" -e trace="$1" -e inject="$1:$2:when=$3" \
+        slurm-statecheck "${@:4}" "$STATE" >/dev/null 2>&1 &
+    wait $! 2>/dev/null || true
+    settle
+    grep -qE 'INJECTED|killed by' "$OUT"
+}

@@ -23,15 +23,6 @@ start_from() {
     cp -al "$1" "$CASE"
 }
 
-# interrupt CALL FAULT N COMMAND...: fails if the command makes fewer than N such calls.
-interrupt() {
-    ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -o "$OUT" -e trace="$1" -e inject="$1:$2:when=$3" \
-        slurm-statecheck "${@:4}" "$STATE" >/dev/null 2>&1 &
-    wait $! 2>/dev/null || true
-    settle
-    grep -qE 'INJECTED|killed by' "$OUT"
-}
-
 # is_as_in CASE NAME
 is_as_in() {
     [[ ! -e $STATE/$2 && ! -e $1/state/$2 ]] || diff -r "$STATE/$2" "$1/state/$2" &>/dev/null

@@ -47,3 +47,12 @@ setup() {
     run slurm-statecheck --json --target 26.11 "$STATE"
     assert_json '.findings[0].code' state-too-old
 }
+
+@test "a running job's own partition counts, wherever its list has it" {
+    mutant 26.11/basic two-steps alloc_partition text=gone
+    run slurm-statecheck --json --conf "$STATE/../slurm.conf" "$STATE"
+    assert_findings "job-partition-unknown:$JOB:kills-jobs"
+    mutant 26.11/basic two-steps partition text=gone,batch
+    run slurm-statecheck --json --conf "$STATE/../slurm.conf" "$STATE"
+    assert_json '[.findings[].effect] - ["degraded", "none"]' '[]'
+}

@@ -37,7 +37,7 @@ struct subject {
     // Whether this is slurm.conf's StateSaveLocation. Anything else is a copy, whose owner, age
     // and disk say nothing, and to which this machine's Slurm does not apply.
     bool is_live;
-    bool is_snapshot;               // a copy that was made without the job directories
+    bool is_snapshot;               // a copy that has no job directories
     bool is_planned;                // a result that has not been written
     bool is_at_rest;                // known to have no writer, however recent its last save
     struct conf *conf;              // or null

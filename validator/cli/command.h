@@ -23,6 +23,7 @@ extern const struct command command_explain;
 extern const struct command command_postmortem;
 extern const struct command command_rehearse;
 extern const struct command command_repair;
+extern const struct command command_restore;
 extern const struct command command_undo;
 extern const struct command command_watch;
 

@@ -7,7 +7,7 @@ slurm_statecheck_SOURCES = \
 	validator/cli/diff.c \
 	validator/cli/dump.c validator/cli/dump.h validator/cli/dump_file.c validator/cli/dump_jobs.c \
 	validator/cli/explain.c \
-	validator/cli/convert.c validator/cli/repair.c validator/cli/undo.c \
+	validator/cli/convert.c validator/cli/repair.c validator/cli/restore.c validator/cli/undo.c \
 	validator/cli/session.c validator/cli/session.h \
 	validator/cli/postmortem.c validator/cli/rehearse.c \
 	validator/cli/main.c

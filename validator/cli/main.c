@@ -3,8 +3,9 @@
 #include "validator/cli/command.h"
 
 const struct command *const commands[] = {
-    &command_check,  &command_rehearse, &command_postmortem, &command_dump,  &command_diff,
-    &command_repair, &command_convert, &command_undo,     &command_explain,    &command_watch, NULL,
+    &command_check, &command_rehearse, &command_postmortem, &command_dump,
+    &command_diff,  &command_repair,   &command_convert,    &command_restore,
+    &command_undo,  &command_explain,  &command_watch,      NULL,
 };
 
 int main(int argc, char **argv)

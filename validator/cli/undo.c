@@ -31,9 +31,9 @@ static int run(const struct command *command, int argc, char **argv)
         term_message("%s", in_place_advice(&place));
         return VERDICT_UNKNOWN;
     }
-    AUTO_FREE char *line =
-        xasprintf("%s is now as it was before the repair. Its files came from the backup in %s/%s.",
-                  subject.path, place.store.path, place.backup.name);
+    AUTO_FREE char *line = xasprintf("%s is now as it was before the latest repair or conversion. "
+                                     "Its files came from the backup in %s/%s.",
+                                     subject.path, place.store.path, place.backup.name);
     term_paragraph(stdout, "", line);
     return VERDICT_OK;
 }
@@ -49,9 +49,9 @@ static const struct option_row rows[] = {
 const struct command command_undo = {
     .name = "undo",
     .synopsis = "[OPTION...] [PATH]",
-    .summary = "Put the state back as it was before the latest `repair --in-place`.\n"
+    .summary = "Put the state back as it was before the latest repair or conversion in place.\n"
                "It refuses if slurmctld has saved the state since then.\n"
-               "Exits 0 if the repair was undone, and 3 if the undo was refused or failed.",
+               "Exits 0 if it was undone, and 3 if the undo was refused or failed.",
     .options = rows,
     .run = run,
 };

@@ -3,10 +3,6 @@
 
 #include <assert.h>
 
-enum {
-    MOST_NEW_ELEMENTS = 1 << 20
-};
-
 struct known_number {
     const char *name;
     uint64_t value;
@@ -128,7 +124,8 @@ static void write_group(struct rewrite *rewrite, const struct field *field, cons
     } else if (old && !is_added) {
         copy(rewrite, old->start, field->width);
     } else {
-        rewrite_put_integer(rewrite->out, is_added ? rewrite_presence_mark(field) : 0, field->width);
+        rewrite_put_integer(rewrite->out, is_added ? rewrite_presence_mark(field) : 0,
+                            field->width);
     }
     if (was_present || is_added || field->framing == FRAME_NONE)
         write_members(rewrite, field->members, was_present ? old : NULL);

@@ -5,6 +5,11 @@
 #include "lib/strbuf.h"
 #include "validator/codec/tree.h"
 
+// In one record, of lists whose length another field dictates.
+enum {
+    MOST_NEW_ELEMENTS = 1 << 20
+};
+
 enum change_kind {
     CHANGE_NONE,
     CHANGE_REPLACE, // with `bytes`, framing included

@@ -46,6 +46,7 @@ struct translator {
     // While a record is written. Neighbouring bytes that do not change are copied in one go.
     const struct tree *tree;
     struct strbuf *out;
+    uint64_t new_elements;
     uint32_t copy_start;
     uint32_t copy_end;
 };
@@ -279,7 +280,7 @@ static void write_list(struct translator *translator, const struct row *row,
             }
         }
     for (const uint64_t least = row->counter ? row->counter->written : field->fixed_count;
-         count < least; count++)
+         count < least && ++translator->new_elements <= MOST_NEW_ELEMENTS; count++)
         write_element(translator, row, NULL);
 
     if (field->framing == FRAME_MARKER)
@@ -337,11 +338,12 @@ static void write_rows(struct translator *translator, struct members *members,
     }
 }
 
-void translator_run(struct translator *translator, const struct tree *tree, struct strbuf *out)
+bool translator_run(struct translator *translator, const struct tree *tree, struct strbuf *out)
 {
     translator->tree = tree;
     translator->out = out;
-    translator->copy_start = translator->copy_end = 0;
+    translator->new_elements = translator->copy_start = translator->copy_end = 0;
     write_members(translator, translator->root, tree->nodes.items);
     flush(translator);
+    return translator->new_elements <= MOST_NEW_ELEMENTS;
 }

@@ -29,5 +29,6 @@ struct translator *translator_new(const struct field *layout, release_number fro
                                   translation_adapter *adapt, void *context);
 void translator_release(struct translator **translator); // for AUTO()
 
-// Appends the record. It takes time linear in the record and in the result.
-void translator_run(struct translator *translator, const struct tree *tree, struct strbuf *out);
+// Appends the record. It takes time linear in the record and in the result. False if a count
+// in it calls for a new list too long to be real.
+bool translator_run(struct translator *translator, const struct tree *tree, struct strbuf *out);

@@ -59,7 +59,7 @@ static int treat_for_target(struct repair *repair, struct error *error)
     const int status = fixes_treat_findings(repair, error);
     *result = whole;
     job_ids_free(&repair->directories); // none is set aside
-    if (status < 0 || fixes_finish_plan(repair, error) < 0)
+    if (status < 0 || (repair->plan.jobs.count && fixes_locate_results(repair, error) < 0))
         return -1;
     return fixes_require_success(repair, error);
 }
@@ -78,7 +78,8 @@ static int plan_conversion(struct repair_session *session, struct error *error)
     if (!from)
         return error_set(error, "%s has no saved state to convert", subject->path);
     inventory_read(&nodes, subject->directory, from);
-    struct passage passage = {from, subject->target.release, find_select_plugin(subject, from), &nodes};
+    struct passage passage = {from, subject->target.release, find_select_plugin(subject, from),
+                              &nodes};
     repair->plan.converts_from = from;
     if (convert_files(repair, &passage, error) < 0)
         return -1;

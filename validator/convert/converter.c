@@ -122,9 +122,13 @@ void converter_close(struct converter *converter)
     strbuf_free(&converter->result);
 }
 
-void converter_run(struct converter *converter, const struct tree *record)
+int converter_run(struct converter *converter, const struct tree *record, struct error *error)
 {
     converter->records++;
     strbuf_truncate(&converter->result, 0);
-    translator_run(converter->translator, record, &converter->result);
+    if (translator_run(converter->translator, record, &converter->result))
+        return 0;
+    return error_set(error,
+                     "record %zu has a count of nodes or devices that is too high to be real",
+                     converter->records);
 }

@@ -9,8 +9,8 @@
 struct lost_value {
     enum loss loss;
     char *what;
-    size_t records;         // that had it
-    size_t latest_record;   // the number of the last of them, from 1
+    size_t records;       // that had it
+    size_t latest_record; // the number of the last of them, from 1
 };
 
 struct converter {
@@ -28,7 +28,7 @@ void converter_open(struct converter *converter, const struct field *layout,
                     const struct passage *passage);
 void converter_close(struct converter *converter);
 
-void converter_run(struct converter *converter, const struct tree *record);
+int converter_run(struct converter *converter, const struct tree *record, struct error *error);
 
 static inline bool converter_has_just_lost(const struct converter *converter,
                                            const struct lost_value *lost)

@@ -21,7 +21,8 @@ static int convert_header(struct converter *converter, struct state_file *file,
     const struct tree *header = decoder_tree(decoder, bytes, length, &file->fault);
     if (!header)
         return state_file_describe(file, &file->fault, error);
-    converter_run(converter, header);
+    if (converter_run(converter, header, error) < 0)
+        return error_prefix(error, "%s", file->name);
     empty_file_append_preamble(start, file->kind, converter->passage->to);
     strbuf_append(start, converter->result.data, converter->result.length);
     return 0;
@@ -32,7 +33,8 @@ static int convert_records(struct converter *converter, struct state_file *file,
 {
     AUTO(record_reader_close) struct record_reader reader = record_reader_open(file, NULL);
     while (record_reader_next(&reader, NULL)) {
-        converter_run(converter, record_reader_tree(&reader));
+        if (converter_run(converter, record_reader_tree(&reader), error) < 0)
+            return error_prefix(error, "%s", file->name);
         fwrite(converter->result.data, 1, converter->result.length, out);
     }
     if (reader.result == READ_OK)

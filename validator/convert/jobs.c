@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "validator/convert/jobs.h"
 
+#include <inttypes.h>
+
 #include "lib/progress.h"
 #include "lib/slurm/hostlist.h"
 #include "validator/layouts/facts.h"
@@ -12,11 +14,12 @@ static const struct cause lacks_request = {
 static const struct cause steps_too_old = {
     "job-protocol-too-old", "The job's slurmstepd is too old for the target to talk to."};
 static const struct cause steps_too_new = {
-    "job-protocol-too-new", "The job's slurmstepd is newer than the target, which cannot talk to it."};
+    "job-protocol-too-new",
+    "The job's slurmstepd is newer than the target, which cannot talk to it."};
 
-static const struct cause shares_unknown = {
-    "job-gres-shares-missing",
-    "The job holds shards or MPS, and the state does not have what the target needs to know of them."};
+static const struct cause shares_unknown = {"job-gres-shares-missing",
+                                            "The job holds shards or MPS, and the state does not "
+                                            "have what the target needs to know of them."};
 
 struct job_conversion {
     struct repair *repair;
@@ -49,8 +52,8 @@ static bool look_at_slurmd(const char *name, void *context)
 {
     struct node_search *search = context;
     const struct saved_node *node = inventory_node(search->passage->nodes, name);
-    search->has_newer =
-        (node ? release_from_protocol(node->protocol) : search->passage->from) > search->passage->to;
+    search->has_newer = (node ? release_from_protocol(node->protocol) : search->passage->from) >
+                        search->passage->to;
     return !search->has_newer;
 }
 
@@ -113,11 +116,13 @@ static bool note_losses(struct job_conversion *jobs, const struct job *job)
     return has_lost_request;
 }
 
-static void convert_job(struct job_conversion *jobs)
+static int convert_job(struct job_conversion *jobs, struct error *error)
 {
     struct repair *repair = jobs->repair;
     const struct job *job = &jobs->reader.job;
-    converter_run(jobs->converter, job_reader_tree(&jobs->reader));
+    if (converter_run(jobs->converter, job_reader_tree(&jobs->reader), error) < 0)
+        return error_prefix(error, "job %" PRIu32 " must be dropped with `repair --drop-job` first",
+                            job->job_id);
     const struct strbuf *result = &jobs->converter->result;
 
     const struct cause *cause = job_has_ended(job) ? NULL : judge_running(jobs, job);
@@ -125,9 +130,9 @@ static void convert_job(struct job_conversion *jobs)
         cause = &lacks_request;
     unsigned actions = 0;
     if (cause && editor_load(&jobs->record, result->data, result->length))
-        actions = cause == &lacks_request
-                      ? job_edit_hold(&jobs->record)
-                      : job_ladder_take_off_nodes(&(struct job_fix){repair, job, .record = &jobs->record});
+        actions = cause == &lacks_request ? job_edit_hold(&jobs->record)
+                                          : job_ladder_take_off_nodes(&(struct job_fix){
+                                                repair, job, .record = &jobs->record});
     if (actions) {
         const struct record before = {.length = result->length,
                                       .bytes = (const uint8_t *)result->data};
@@ -137,6 +142,7 @@ static void convert_job(struct job_conversion *jobs)
         result = &jobs->record.bytes;
     }
     fwrite(result->data, 1, result->length, repair->workspace.draft);
+    return 0;
 }
 
 static void write_notes(struct job_conversion *jobs)
@@ -181,7 +187,8 @@ int convert_jobs(struct repair *repair, struct converter *converter, struct stat
     enum job_event event;
     while ((event = job_reader_next(&jobs.reader, error)) == JOB_READ_JOB) {
         progress_show("Converting jobs", jobs.reader.next, file->window.file_size);
-        convert_job(&jobs);
+        if (convert_job(&jobs, error) < 0)
+            return -1;
     }
     if (event == JOB_READ_GAP)
         state_file_describe(file, &jobs.reader.gap.fault, error);

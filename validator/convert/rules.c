@@ -87,7 +87,8 @@ RULE(rule_move_linear_bit)
     return false;
 }
 
-// Accounting. Once slurmdbd's reply gave a job its index. Now a flag says that slurmdbd has the job.
+// Accounting. Once slurmdbd's reply gave a job its index. Now a flag says that slurmdbd has the
+// job.
 
 static bool has_db_index(const struct passing_value *value)
 {
@@ -148,8 +149,8 @@ RULE(rule_total_cores)
 
 RULE(rule_is_cyclic)
 {
-    value->number = (sibling_number(value, FIELD(step, layout_task_dist)) & DISTRIBUTION_OF_NODES) ==
-                    DISTRIBUTION_CYCLIC;
+    value->number = (sibling_number(value, FIELD(step, layout_task_dist)) &
+                     DISTRIBUTION_OF_NODES) == DISTRIBUTION_CYCLIC;
     return false;
 }
 
@@ -191,7 +192,8 @@ RULE(rule_bitmap_of_nodes)
 RULE(rule_first_partition)
 {
     const char *list = sibling_text(value, FIELD(job, partition));
-    if (list && holds_nodes(value)) {
+    if (list &&
+        (sibling_number(value, FIELD(job, job_state)) & JOB_BASE_STATE_MASK) != JOB_PENDING) {
         AUTO_FREE char *first = xasprintf("%.*s", (int)strcspn(list, ","), list);
         rewrite_put_string(value->encoded, first);
     }
@@ -241,8 +243,9 @@ RULE(rule_protocol_of_job)
     const bool is_arbitrary = (sibling_number(value, FIELD(job, details_task_dist)) &
                                DISTRIBUTION_MASK) == DISTRIBUTION_ARBITRARY;
     if (!release_loads(passage->to, release))
-        value->number = release_protocol(
-            is_arbitrary && release < passage->to ? release_oldest_loaded(passage->to) : passage->to);
+        value->number = release_protocol(is_arbitrary && release < passage->to
+                                             ? release_oldest_loaded(passage->to)
+                                             : passage->to);
     return false;
 }
 
@@ -259,11 +262,10 @@ RULE(rule_drop_waiting_step)
 RULE(rule_drop_step_switch_data)
 {
     const struct node *data = TAKE(value->node, NULL);
-    const bool is_lost =
-        data && data->number &&
-        (passage->from <= UNSIZED_SWITCH_DATA_THROUGH
-             ? sibling_number(value, FIELD(step, switch_plugin_id)) != SWITCH_NONE
-             : sibling_number(value, FIELD(step, switch_data)) != 0);
+    const bool is_lost = data && data->number &&
+                         (passage->from <= UNSIZED_SWITCH_DATA_THROUGH
+                              ? sibling_number(value, FIELD(step, switch_plugin_id)) != SWITCH_NONE
+                              : sibling_number(value, FIELD(step, switch_data)) != 0);
     if (!is_lost && passage->to <= SWITCH_NONE_IS_A_PLUGIN_THROUGH &&
         sibling_number(value, FIELD(step, step_number)) < FIRST_SPECIAL_STEP) {
         rewrite_put_integer(value->encoded, true, sizeof(uint8_t));
@@ -284,8 +286,8 @@ RULE(rule_drop_job_plugin_data)
 // Other nodes have it from slurm.conf.
 RULE(rule_is_lost_if_dynamic)
 {
-    const struct saved_node node = {
-        .node_state = (uint32_t)sibling_number(value, FIELD(node, node_state))};
+    const struct saved_node node = {.node_state =
+                                        (uint32_t)sibling_number(value, FIELD(node, node_state))};
     return saved_node_is_dynamic(&node) && value->number && value->number != NO_VAL;
 }
 

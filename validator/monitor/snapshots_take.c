@@ -6,10 +6,12 @@
 #include <sys/file.h>
 #include <sys/statvfs.h>
 
+#include "lib/copy.h"
 #include "lib/file.h"
 #include "lib/number.h"
 #include "validator/checks/files/history.h"
 #include "validator/checks/run/run.h"
+#include "validator/monitor/snapshot_jobs.h"
 #include "validator/state/state_file.h"
 
 #define DRAFT ".draft"
@@ -30,6 +32,8 @@ static int remove_snapshot(int parent, const char *name, struct error *error)
         return 0;
     for (const struct state_kind *const *kind = state_kinds; fd >= 0 && *kind; kind++)
         unlinkat(fd, (*kind)->name, 0);
+    for (size_t i = 0; fd >= 0 && i < SNAPSHOT_JOB_FILES; i++)
+        copy_remove(fd, snapshot_job_files[i].folder, NULL);
     return unlinkat(parent, name, AT_REMOVEDIR) < 0 ? error_sys(error, "cannot remove %s", name)
                                                     : 0;
 }
@@ -47,7 +51,7 @@ static int require_room(int directory, uint64_t size, struct error *error)
                      number_format_size(available).text, number_format_size(needed).text);
 }
 
-static int copy_bytes(struct state_file *file, int draft, struct error *error)
+static int copy_content(struct state_file *file, int draft, struct error *error)
 {
     if (require_room(draft, file->window.file_size, error) < 0)
         return -1;
@@ -76,7 +80,7 @@ static int copy_file(int state, const struct state_kind *kind, int draft, struct
     if (result == OPEN_MISSING)
         return 0;
     return result == OPEN_FAILED || result == OPEN_NOT_A_FILE ? -1
-                                                              : copy_bytes(&file, draft, error);
+                                                              : copy_content(&file, draft, error);
 }
 
 static int make_draft(int state, int home, struct error *error)
@@ -121,9 +125,26 @@ static bool has_snapshot(int home, int64_t saved)
     return faccessat(home, snapshots_name(saved).text, F_OK, 0) == 0;
 }
 
-// Sets *saved to the time in the snapshot's name.
-static int add_snapshot(const struct check *check, int home, const char *home_path, int64_t *saved,
-                        struct error *error)
+// They are copied after job_state, so every job in it has its files, unless it has just been
+// purged.
+static int add_job_files(int state, int home, const state_snapshots *earlier, struct error *error)
+{
+    AUTO_CLOSE int draft = copy_open_directory(home, DRAFT, error);
+    AUTO_CLOSE int previous =
+        earlier->count ? copy_open_directory(home, snapshots_name(earlier->items->saved).text, NULL)
+                       : -1;
+    AUTO(snapshot_jobs_free) struct snapshot_jobs jobs = {state, draft, .previous = previous};
+    uint64_t bytes = 0;
+    if (draft < 0 || snapshot_jobs_link(&jobs, &bytes, error) < 0 ||
+        require_room(draft, bytes, error) < 0 || snapshot_jobs_copy(&jobs, error) < 0)
+        return error_prefix(error, "the latest snapshot lacks some of the jobs' scripts");
+    return 0;
+}
+
+// Sets *saved to the time in the snapshot's name. A snapshot without every script is better than
+// none, so there may be a new one even after a failure.
+static int add_snapshot(const struct check *check, int home, const char *home_path,
+                        const state_snapshots *earlier, int64_t *saved, struct error *error)
 {
     *saved = check->saved;
     if (has_snapshot(home, *saved))
@@ -131,9 +152,11 @@ static int add_snapshot(const struct check *check, int home, const char *home_pa
     int result = make_draft(check->subject->directory, home, error);
     if (result == 0)
         result = verify_draft(check, home_path, saved, error);
-    if (result == 0 && !has_snapshot(home, *saved) &&
-        renameat(home, DRAFT, home, snapshots_name(*saved).text) < 0)
-        result = error_sys(error, "cannot create %s", snapshots_name(*saved).text);
+    if (result == 0 && !has_snapshot(home, *saved)) {
+        result = add_job_files(check->subject->directory, home, earlier, error);
+        if (renameat(home, DRAFT, home, snapshots_name(*saved).text) < 0)
+            result = error_sys(error, "cannot create %s", snapshots_name(*saved).text);
+    }
     remove_snapshot(home, DRAFT, NULL);
     fsync(home);
     // On NFS a save can take a file from under its reader. The next run will do.
@@ -218,8 +241,8 @@ int snapshots_take(const struct check *check, const char *directory, unsigned ke
     if (snapshots_list(path, &earlier, error) < 0)
         return -1;
     int64_t saved;
-    if (add_snapshot(check, home, path, &saved, error) < 0 ||
-        (has_snapshot(home, saved) && prune(&earlier, home, saved, keep, error) < 0))
+    const int added = add_snapshot(check, home, path, &earlier, &saved, error);
+    if ((has_snapshot(home, saved) && prune(&earlier, home, saved, keep, error) < 0) || added < 0)
         return error_prefix(error, "%s", path);
     return 0;
 }

@@ -17,6 +17,8 @@ struct repair_request {
     bool controllers_stopped;
     job_selection jobs_to_drop;
     path_list other_copies;
+    const char *snapshot; // to restore, if not the latest
+    unsigned next_job_id; // after a restore; 0 to work it out
     bool rehearses;
     struct rehearsal_options rehearsal;
 };
@@ -27,9 +29,10 @@ struct repair_session;
 struct operation {
     const char *verb;
     const char *noun;
-    const char *done;        // heads the summary
+    const char *done;           // heads the summary
     const char *before_release; // what to do before held jobs are released, or null
-    // Fills in session->repair: the workspace, the plan and the check of the result.
+    // Fills in session->repair: the workspace, the plan and the check of the result. It is
+    // null for an operation that does not go through repair_run().
     int (*plan)(struct repair_session *session, struct error *error);
 };
 
@@ -53,8 +56,12 @@ struct repair_session {
     char *lost_found;
 };
 
-#define REPAIR_SESSION_INIT(what) \
-    ((struct repair_session){.operation = (what), .subject = SUBJECT_INIT, .output = OUTPUT_INIT, .place = IN_PLACE_INIT, .repair = REPAIR_INIT})
+#define REPAIR_SESSION_INIT(what)                     \
+    ((struct repair_session){.operation = (what),     \
+                             .subject = SUBJECT_INIT, \
+                             .output = OUTPUT_INIT,   \
+                             .place = IN_PLACE_INIT,  \
+                             .repair = REPAIR_INIT})
 
 // For an operation's plan. It does nothing if the workspace is open.
 int repair_open_workspace(struct repair_session *session, struct error *error);

@@ -43,6 +43,8 @@ static json_object *head_json(const struct repair_session *session)
         json_set_text(head, "release", release_name(repair->plan.converts_from));
         json_set_text(head, "target", target_name(&repair->check.target).text);
     }
+    if (repair->plan.restores_from)
+        json_set_text(head, "snapshot", repair->plan.restores_from);
     json_set_bool(head, "applied", summary_is_done(session));
     json_set_text(head, "output", session->request.output);
     json_set_text(head, "backup", session->backup);

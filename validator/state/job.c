@@ -124,6 +124,7 @@ static const struct binding job_bindings[] = {
     BIND(struct job, qos_id, FIELD(job, qos_id)),
     BIND(struct job, has_admin_qos, FIELD(job, limit_set_qos)),
     BIND(struct job, details.qos_req, FIELD(job, details_qos_req)),
+    BIND(struct job, alloc_partition, FIELD(job, alloc_partition)),
     BIND(struct job, partition, FIELD(job, partition)),
     BIND(struct job, licenses, FIELD(job, licenses)),
     BIND(struct job, reservation, FIELD(job, resv_name)),

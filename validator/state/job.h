@@ -146,6 +146,7 @@ struct job {
     const char *user_name;
     const char *resv_ports;
     const char *partition;
+    const char *alloc_partition; // the one that it got, in the releases that save it
     const char *licenses;
     const char *reservation;
     const char *container;

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "lib/cleanup.h"
+#include "lib/copy.h"
 #include "lib/file.h"
 #include "lib/number.h"
 #include "lib/parallel.h"
@@ -39,6 +40,19 @@ struct job_path job_directory_path(uint32_t job_id, const char *file)
     snprintf(path.text, sizeof path.text, "hash.%" PRIu32 "/job.%" PRIu32 "%s%s",
              job_id % HASH_DIRECTORIES, job_id, file ? "/" : "", file ? file : "");
     return path;
+}
+
+const char *job_directory_name(const struct job_path *path)
+{
+    return strchr(path->text, '/') + 1;
+}
+
+int job_directory_open_hash(int state_directory, uint32_t job_id, bool create, struct error *error)
+{
+    struct job_path path = job_directory_path(job_id, NULL);
+    *strchr(path.text, '/') = '\0';
+    return create ? copy_make_directory(state_directory, path.text, error)
+                  : copy_open_directory(state_directory, path.text, error);
 }
 
 struct listing {

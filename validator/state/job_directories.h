@@ -2,6 +2,7 @@
 // The directories hash.N/job.ID, which hold batch jobs' scripts and environments.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "lib/error.h"
@@ -19,6 +20,12 @@ struct job_path {
 
 // "hash.7/job.17", or with a `file`, "hash.7/job.17/script".
 struct job_path job_directory_path(uint32_t job_id, const char *file);
+
+// "job.ID", of a path without a file.
+const char *job_directory_name(const struct job_path *path);
+
+// Opens hash.N of a job, following no link. Returns -1 on failure.
+int job_directory_open_hash(int state_directory, uint32_t job_id, bool create, struct error *error);
 
 // Appends the id of every job directory, in no order.
 int job_directories_list(int state_directory, job_ids *ids, struct error *error);

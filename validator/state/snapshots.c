@@ -2,11 +2,24 @@
 #include "validator/state/snapshots.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 
 #define NAME_FORMAT "snapshot-%Y%m%dT%H%M%SZ"
+
+const struct snapshot_job_file snapshot_job_files[SNAPSHOT_JOB_FILES] = {
+    {"script", "scripts", 0700},
+    {"environment", "environments", 0600},
+};
+
+struct job_path snapshots_job_path(const struct snapshot_job_file *file, uint32_t job_id)
+{
+    struct job_path path;
+    snprintf(path.text, sizeof path.text, "%s/%" PRIu32, file->folder, job_id);
+    return path;
+}
 
 struct snapshot_name snapshots_name(int64_t saved)
 {

@@ -81,15 +81,23 @@ static void check_switch(struct config_pass *pass, const struct job *job)
     }
 }
 
-// Returns whether the target ends the job. A job that has started lists its own partition first.
+// Returns whether the target ends the job. A job that has started lists its own partition first,
+// unless it saves that apart.
 static bool check_partitions(struct config_pass *pass, const struct job *job)
 {
     const struct cluster *cluster = &pass->cluster;
+    const char *own = job_is_active(job) ? job->alloc_partition : NULL;
+    if (own && !cluster_has_partition(cluster, own)) {
+        check_report_job(pass->check, FINDING_JOB_PARTITION_UNKNOWN, 0, job,
+                         "The job is in partition %s, which %s does not define.", own,
+                         cluster->conf->path);
+        return true;
+    }
     if (!job->partition || cluster_has_partition(cluster, job->partition))
         return false;
     AUTO_FREE char *list = xstrdup(job->partition);
     AUTO_STRBUF struct strbuf missing = {0};
-    bool can_go_on = false;
+    bool can_go_on = own != NULL;
     for (char *rest = list, *name; (name = strsep(&rest, ","));) {
         if (cluster_has_partition(cluster, name)) {
             can_go_on |= name == list || !job_is_active(job);

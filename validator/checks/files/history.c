@@ -13,7 +13,6 @@ enum {
     FIRST_SAVE_SECONDS = 600, // twice the time in which an idle controller saves
     FIRST_FILE_SECONDS = 3,   // a controller writes clustername as soon as it has started
     FRESH_HEARTBEAT_SECONDS = 60,
-    MOST_JOBS_A_SECOND = 500,
     POLL_MS = 50,
 };
 

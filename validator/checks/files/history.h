@@ -5,6 +5,11 @@
 
 #include "validator/checks/check.h"
 
+// What Slurm's guide to high throughput gives as its best sustained rate.
+enum {
+    MOST_JOBS_A_SECOND = 500
+};
+
 // For a directory that is missing, or has neither a job_state, nor its older copy, nor a job's
 // directory: decides between a first start and a loss.
 void check_empty_state(struct check *check);

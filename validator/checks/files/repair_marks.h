@@ -8,6 +8,9 @@
 // The name of every file that a repair puts in the state directory for its own use begins so.
 #define REPAIR_FILE_PREFIX ".statecheck"
 
+// Whatever is to go into the state directory is first written there whole, under such a name.
+#define REPAIR_DRAFT_PREFIX REPAIR_FILE_PREFIX "-draft."
+
 // A repair or an undo holds a write lock on this file from its start to its end.
 #define REPAIR_LOCK_NAME REPAIR_FILE_PREFIX ".lock"
 

@@ -125,7 +125,7 @@ static void check_jobs(struct check *check, struct state_file *file)
     check_job_triggers(&pass);
     check_job_reservations(&pass);
     if (check->subject->is_snapshot)
-        check_skip(check, "jobs' scripts and environments, which a snapshot does not hold");
+        check_skip(check, "jobs' scripts and environments, because this is a snapshot");
     else if (!check->subject->lone_kind)
         check_job_files(&pass);
     if (check->subject->options.recovery == RECOVER_NOTHING && check->job_count)

@@ -11,7 +11,6 @@
 #include "lib/progress.h"
 #include "lib/text.h"
 #include "lib/user.h"
-#include "validator/repair/commit/lost_found.h"
 
 enum {
     BACKUP_SCHEMA_VERSION = 1,
@@ -145,9 +144,10 @@ static int choose_name(struct backup *backup, struct error *error)
 static int save_job_directory(const struct backup *backup, uint32_t job_id, struct error *error)
 {
     const struct job_path path = job_directory_path(job_id, NULL);
-    const char *name = lost_found_directory_name(&path);
-    AUTO_CLOSE int from = lost_found_open_hash(backup->store->state, job_id, false, error);
-    AUTO_CLOSE int to = from < 0 ? -1 : lost_found_open_hash(backup->before, job_id, true, error);
+    const char *name = job_directory_name(&path);
+    AUTO_CLOSE int from = job_directory_open_hash(backup->store->state, job_id, false, error);
+    AUTO_CLOSE int to =
+        from < 0 ? -1 : job_directory_open_hash(backup->before, job_id, true, error);
     if (to < 0 || copy_entry(from, name, to, name, COPY_DURABLE | COPY_EXACT, error) < 0)
         return -1;
     copy_give_to_owner_of(backup->store->state, to);

@@ -8,15 +8,11 @@
 #include "lib/progress.h"
 #include "lib/text.h"
 #include "validator/checks/files/repair_marks.h"
-#include "validator/repair/commit/lost_found.h"
-
-// Whatever is to go into the state directory is first written there whole, under such a name.
-#define DRAFT_PREFIX REPAIR_FILE_PREFIX "-draft."
 
 static int remove_if_draft(int directory, const char *name, void *context, struct error *error)
 {
     (void)context;
-    return text_starts_with(name, DRAFT_PREFIX) ? copy_remove(directory, name, error) : 0;
+    return text_starts_with(name, REPAIR_DRAFT_PREFIX) ? copy_remove(directory, name, error) : 0;
 }
 
 // Only the backup of an interrupted repair can take it back.
@@ -73,7 +69,7 @@ static int write_drafts(const struct in_place *place, int from, struct error *er
     progress_show("Writing", 0, 0);
     VECTOR_FOREACH(kind, &place->backup.files) {
         const char *name = (*kind)->name;
-        AUTO_FREE char *draft = xasprintf(DRAFT_PREFIX "%s", name);
+        AUTO_FREE char *draft = xasprintf(REPAIR_DRAFT_PREFIX "%s", name);
         const int model = from == place->backup.before ? from : state;
         if (has_file(from, name) &&
             copy_in_place_of(from, name, model, state, draft, flags, error) < 0)
@@ -82,7 +78,7 @@ static int write_drafts(const struct in_place *place, int from, struct error *er
     return 0;
 }
 
-static const char mark_draft[] = DRAFT_PREFIX "unfinished";
+static const char mark_draft[] = REPAIR_DRAFT_PREFIX "unfinished";
 
 static int write_mark_draft(const struct backup_store *store, struct error *error)
 {
@@ -144,7 +140,7 @@ static int replace_files(struct in_place *place, int from, struct error *error)
     const int state = place->store.state;
     VECTOR_FOREACH(kind, &place->backup.files) {
         const char *name = (*kind)->name;
-        AUTO_FREE char *draft = xasprintf(DRAFT_PREFIX "%s", name);
+        AUTO_FREE char *draft = xasprintf(REPAIR_DRAFT_PREFIX "%s", name);
         if (has_file(from, name) ? renameat(state, draft, state, name) < 0
                                  : unlinkat(state, name, 0) < 0 && errno != ENOENT)
             return error_sys(error, "cannot replace %s/%s", place->store.state_path, name);
@@ -153,15 +149,15 @@ static int replace_files(struct in_place *place, int from, struct error *error)
     return copy_sync(state, place->store.state_path, error);
 }
 
-static const char job_draft[] = DRAFT_PREFIX "job";
+static const char job_draft[] = REPAIR_DRAFT_PREFIX "job";
 
 static int remove_job_directory(int state, uint32_t job_id, struct error *error)
 {
     const struct job_path path = job_directory_path(job_id, NULL);
-    AUTO_CLOSE int hash = lost_found_open_hash(state, job_id, false, error);
+    AUTO_CLOSE int hash = job_directory_open_hash(state, job_id, false, error);
     if (hash < 0)
         return -1;
-    if (renameat(hash, lost_found_directory_name(&path), state, job_draft) < 0 && errno != ENOENT)
+    if (renameat(hash, job_directory_name(&path), state, job_draft) < 0 && errno != ENOENT)
         return error_sys(error, "cannot remove %s", path.text);
     return copy_sync(hash, path.text, error) < 0 ? -1 : copy_remove(state, job_draft, error);
 }
@@ -170,9 +166,9 @@ static int restore_job_directory(const struct backup *backup, uint32_t job_id, s
 {
     const int state = backup->store->state;
     const struct job_path path = job_directory_path(job_id, NULL);
-    const char *name = lost_found_directory_name(&path);
-    AUTO_CLOSE int from = lost_found_open_hash(backup->before, job_id, false, error);
-    AUTO_CLOSE int hash = from < 0 ? -1 : lost_found_open_hash(state, job_id, false, error);
+    const char *name = job_directory_name(&path);
+    AUTO_CLOSE int from = job_directory_open_hash(backup->before, job_id, false, error);
+    AUTO_CLOSE int hash = from < 0 ? -1 : job_directory_open_hash(state, job_id, false, error);
     if (hash < 0)
         return -1;
     if (has_file(hash, name))
@@ -278,6 +274,9 @@ const char *in_place_advice(const struct in_place *place)
         return "slurmctld seems to have started while the files were being replaced. It may have "
                "loaded the earlier files, and will then save over the new ones. Stop it, and run "
                "this command again";
+    if (place->has_changed_state && !place->backup.name)
+        return "only some of the files were written. Do not start slurmctld yet: run this command "
+               "again";
     if (place->has_changed_state)
         return "only some of the files were changed. Do not start slurmctld yet: run this command "
                "again, or run `slurm-statecheck undo`";

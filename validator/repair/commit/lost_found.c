@@ -15,27 +15,14 @@ enum {
     LONGEST_ENVIRONMENT = 1 << 20,
 };
 
-const char *lost_found_directory_name(const struct job_path *path)
-{
-    return strchr(path->text, '/') + 1;
-}
-
-int lost_found_open_hash(int state_directory, uint32_t job_id, bool create, struct error *error)
-{
-    struct job_path path = job_directory_path(job_id, NULL);
-    *strchr(path.text, '/') = '\0';
-    return create ? copy_make_directory(state_directory, path.text, error)
-                  : copy_open_directory(state_directory, path.text, error);
-}
-
 // -1 if it is not there, or is a link or anything else but a file.
 static int open_job_file(int state_directory, uint32_t job_id, const char *name,
                          struct error *error)
 {
     const struct job_path path = job_directory_path(job_id, NULL);
-    AUTO_CLOSE int hash = lost_found_open_hash(state_directory, job_id, false, error);
+    AUTO_CLOSE int hash = job_directory_open_hash(state_directory, job_id, false, error);
     AUTO_CLOSE int job =
-        hash < 0 ? -1 : copy_open_directory(hash, lost_found_directory_name(&path), error);
+        hash < 0 ? -1 : copy_open_directory(hash, job_directory_name(&path), error);
     struct stat status;
     return job < 0 ? -1 : file_open_regular(job, name, O_NOFOLLOW, &status, error);
 }

@@ -12,9 +12,3 @@ int lost_found_write(struct repair *repair, int parent, const char *name, struct
 
 // The USER in a job directory's environment, for the caller to free; or null. The submitter set it.
 char *lost_found_guess_user(int state_directory, uint32_t job_id);
-
-// Opens hash.N of a job, following no link. Returns -1 on failure.
-int lost_found_open_hash(int state_directory, uint32_t job_id, bool create, struct error *error);
-
-// "job.ID".
-const char *lost_found_directory_name(const struct job_path *path);

@@ -107,10 +107,11 @@ int fixes_treat_findings(struct repair *repair, struct error *error)
     return error_set(error, "the state still has faults after %d rounds of repair", MOST_ROUNDS);
 }
 
-// Notes where each changed job's record now lies, and which directories have no record.
-static int read_result(struct repair *repair, struct error *error)
+int fixes_locate_results(struct repair *repair, struct error *error)
 {
     struct plan *plan = &repair->plan;
+    if (plan_finish(plan, repair->workspace.directory, error) < 0)
+        return -1;
     const struct job *job = &plan->result_reader.job;
     AUTO(job_ids_free) job_ids owners = {0};
     enum job_event event;
@@ -136,9 +137,7 @@ int fixes_finish_plan(struct repair *repair, struct error *error)
     if (!copy_is_same(subject_directory(subject), lone ? lone : kind_job_state.name,
                       repair->workspace.directory, kind_job_state.name))
         plan_change_file(&repair->plan, &kind_job_state);
-    if (plan_finish(&repair->plan, repair->workspace.directory, error) < 0)
-        return -1;
-    return read_result(repair, error);
+    return fixes_locate_results(repair, error);
 }
 
 int fixes_require_success(const struct repair *repair, struct error *error)

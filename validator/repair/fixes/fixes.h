@@ -22,6 +22,9 @@ int fixes_treat_findings(struct repair *repair, struct error *error);
 // Notes whether job_state has changed, and which directories no job owns any more.
 int fixes_finish_plan(struct repair *repair, struct error *error);
 
+// A part of that: ends the journal, and notes where each changed job's record now lies.
+int fixes_locate_results(struct repair *repair, struct error *error);
+
 // Fails if a critical fault in the jobs is left that repair should have removed.
 int fixes_require_success(const struct repair *repair, struct error *error);
 

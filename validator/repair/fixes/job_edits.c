@@ -40,6 +40,12 @@ unsigned job_edit_hold(struct editor *job)
     return ACTION_HELD;
 }
 
+unsigned job_edit_hold_next_run(struct editor *job)
+{
+    const bool has_changed = editor_set(job, FIELD(job, priority), 0);
+    return editor_set(job, FIELD(job, direct_set_prio), 1) || has_changed ? ACTION_HELD : 0;
+}
+
 // Accounting keys a run by its index and its time of submission, so the next run needs its own.
 static void renew_accounting(struct editor *job, int64_t now)
 {

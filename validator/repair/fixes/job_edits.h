@@ -9,6 +9,9 @@
 // Holds a pending job that is not held already.
 unsigned job_edit_hold(struct editor *job);
 
+// As `scontrol hold` does with a job that runs: it runs on, but is held if it is requeued.
+unsigned job_edit_hold_next_run(struct editor *job);
+
 // Takes what a pending or finished job still has of a run: its steps, resources and COMPLETING
 // flag.
 unsigned job_edit_clear(struct editor *job, int64_t now);

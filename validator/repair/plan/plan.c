@@ -143,6 +143,7 @@ void plan_free(struct plan *plan)
         job_ids_free(&note->jobs);
     }
     VECTOR_FREE(&plan->notes);
+    free(plan->restores_from);
     VECTOR_FREE(&plan->jobs);
     VECTOR_FREE(&plan->files);
     VECTOR_FREE(&plan->gaps);

@@ -69,6 +69,7 @@ struct plan_note {
 
 struct plan {
     enum release converts_from; // RELEASE_NONE unless it is a conversion
+    char *restores_from;        // the snapshot, or null
     VECTOR(struct plan_note) notes;
     VECTOR(struct planned_job) jobs;
     size_t jobs_sorted; // the first so many are in order of id
