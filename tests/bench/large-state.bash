@@ -32,5 +32,5 @@ start_controller() {
     echo "$((${EPOCHREALTIME//[.,]/} - start)) $(awk '/VmHWM/ { print $2 }' "/proc/$pid/status")"
     kill -KILL "$pid"
     exec 3<&-
-    wait_until 60 has_ended "$pid"
+    wait "$pid" || true
 }
