@@ -1,8 +1,8 @@
-dist_doc_DATA += docs/accuracy.md docs/adding-a-release.md docs/configuration.md \
+dist_doc_DATA += docs/accuracy.md docs/adding-a-release.md docs/configuration.md docs/converting.md \
 	docs/crash-record-format.md docs/crash-record.schema.json docs/crash-reports.md \
 	docs/crash-store.md docs/developing.md docs/findings.md docs/hangs-and-failures.md \
 	docs/installing.md docs/plugin.md docs/postmortem.md \
-	docs/rehearsal.md docs/repair.md docs/runbook.md docs/slurmdbd.md \
+	docs/rehearsal.md docs/repair.md docs/restoring.md docs/runbook.md docs/slurmdbd.md \
 	docs/state-files.md docs/statecheck.md docs/upgrading-slurm.md
 
 .PHONY: findings-page

@@ -34,3 +34,11 @@ groups:
         annotations:
           summary: "The crash metrics have not been written for an hour"
           description: "The store may be out of reach, or the job that runs slurm-crashlog has stopped."
+      # From `slurm-crashlog doctor --node-only --prometheus=FILE`, on each node.
+      - alert: SlurmCrashlogLesserLayer
+        expr: slurm_crashlog_node_lesser_layer_steps > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "Steps on {{ $labels.instance }} are watched less closely than slurmd's log says"
+          description: "Run slurm-crashlog doctor there."

@@ -20,7 +20,7 @@ BuildRequires:  binutils-devel
 BuildRequires:  pkgconfig(json-c) pkgconfig(libbpf) pkgconfig(libdw) pkgconfig(libelf)
 BuildRequires:  pkgconfig(libsquashfs1)
 %if 0%{!?slurm_prefix:1}
-BuildRequires:  slurm-devel
+BuildRequires:  (slurm-devel or slurm-devel-ohpc)
 %endif
 
 %description
@@ -44,8 +44,8 @@ Requires:       slurm-crashlog = %{version}-%{release}
 
 %description -n slurm-crashlog-plugin
 A SPANK plugin that records the signal, cause, backtrace and core of each
-process that crashes in a job. It is off until plugstack.conf lists it, and
-must be built again for each release of Slurm.
+process that crashes in a job. It is off until plugstack.conf lists it. One
+build serves every release of Slurm from 20.11 to 26.11.
 Install it on the compute nodes, and on the login nodes for its srun options.
 
 %package -n slurm-crashlog
@@ -111,6 +111,7 @@ fi
 %{completiondir}/slurm-crashlog
 %{_mandir}/man1/slurm-crashlog.1*
 %dir %{sampledir}
+%{sampledir}/slurm-crashlog-mail
 %{sampledir}/slurm-crashlog.rules.yml
 
 %files doc

@@ -153,7 +153,7 @@ static int start_gdb(const struct options *options, const struct record *record,
     push_path(&argv, "--se=", executable);
     push_path(&argv, "--core=", core);
     push_commands(&argv, record);
-    for (char **argument = options->debugger_arguments; *argument; argument++)
+    for (char **argument = options->passed_arguments; *argument; argument++)
         push(&argv, *argument, "");
     if (options->dry_run) {
         AUTO_STRBUF struct strbuf line = {0};

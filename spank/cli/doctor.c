@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // slurm-crashlog doctor: the verdict in one line, then each check.
+#include "lib/prometheus.h"
 #include "lib/term.h"
 #include "lib/text.h"
 #include "spank/cli/commands.h"
 #include "spank/cli/node-check.h"
+#include "spank/cli/output.h"
 
 static const struct {
     const char *name;
@@ -43,16 +45,34 @@ static void print_json(const struct node_checks *checks, enum health verdict)
     json_print(stdout, document);
 }
 
+static int write_metrics(const struct node_checks *checks, enum health verdict, const char *path,
+                         struct error *error)
+{
+    AUTO_PROMETHEUS struct prometheus metrics = {.prefix = "slurm_crashlog_node"};
+    prometheus_single(&metrics, "health",
+                      "0 if the node records crashes, 1 with a warning, 2 if it cannot.", verdict);
+    prometheus_single(&metrics, "lesser_layer_steps",
+                      "Steps since slurmd's start that got a lesser layer than the node has.",
+                      checks->lesser_steps);
+    return prometheus_write(&metrics, path, error);
+}
+
 int doctor_main(struct options *options)
 {
+    if (options->crashes)
+        node_check_crash();
     AUTO(node_checks_free) struct node_checks checks = node_checks_run(options);
     const struct node_check *worst = checks.items;
     for (size_t i = 1; i < checks.count; i++)
         if (checks.items[i].health > worst->health)
             worst = &checks.items[i];
+    struct error error;
+    if (options->prometheus &&
+        write_metrics(&checks, worst->health, options->prometheus, &error) < 0)
+        return output_failure(options, &error);
     if (options->json)
         print_json(&checks, worst->health);
-    else
+    else if (!options->prometheus)
         print_text(&checks, worst);
     return worst->health == HEALTH_FAILED ? STATUS_NO : STATUS_OK;
 }

@@ -21,7 +21,7 @@ spank_cli_libcli_a_SOURCES = \
 	spank/cli/tally.c spank/cli/tally.h \
 	spank/cli/tree.c spank/cli/tree.h \
 	spank/cli/live/answer.c spank/cli/live/answer.h \
-	spank/cli/live/stacks.c \
+	spank/cli/live/self-test.c spank/cli/live/stacks.c \
 	spank/cli/query/filter.c spank/cli/query/filter.h \
 	spank/cli/query/keymap.c spank/cli/query/keymap.h \
 	spank/cli/query/source.c spank/cli/query/source.h \

@@ -2,6 +2,7 @@
 #include "spank/cli/node-check.h"
 
 #include <glob.h>
+#include <inttypes.h>
 #include <string.h>
 #include <time.h>
 
@@ -11,7 +12,7 @@
 #include "lib/timestamp.h"
 #include "spank/cli/site/programs.h"
 #include "spank/cli/site/release.h"
-#include "spank/protocol/options.h"
+#include "spank/protocol/node-facts.h"
 #include "spank/store/spool.h"
 #include "spank/store/store.h"
 
@@ -116,16 +117,17 @@ static void check_release(struct node *node)
     else if (release_of_plugin(node->plugin, &built, &error) < 0)
         answer(node, "plugin", HEALTH_FAILED, "%s", error.text);
     else if (!is_running && release_of_slurmd(&slurm, &error) < 0)
-        answer(node, "plugin", HEALTH_WARNING, "the plugin is built for Slurm %u.%02u, but %s",
-               built.year, built.month, error.text);
-    else if (built.year != slurm.year || built.month != slurm.month)
-        answer(node, "plugin", HEALTH_FAILED,
-               "%s is built for Slurm %u.%02u, and the %s slurmd %u.%02u will not load it; build "
-               "it again",
-               node->plugin, built.year, built.month, which, slurm.year, slurm.month);
+        answer(node, "plugin", HEALTH_WARNING, "the plugin may not know this Slurm: %s",
+               error.text);
+    else if ((built.year == slurm.year && built.month == slurm.month) ||
+             release_is_known_to(node->plugin, slurm))
+        answer(node, "plugin", HEALTH_OK, "%s serves the %s Slurm, %u.%02u", node->plugin, which,
+               slurm.year, slurm.month);
     else
-        answer(node, "plugin", HEALTH_OK, "%s is built for the %s Slurm, %u.%02u", node->plugin,
-               which, built.year, built.month);
+        answer(node, "plugin", HEALTH_FAILED,
+               "%s is built for Slurm %u.%02u, and does not know the %s slurmd %u.%02u. Upgrade "
+               "slurm-triage, or build it against this Slurm",
+               node->plugin, built.year, built.month, which, slurm.year, slurm.month);
 }
 
 static bool has_helper(const struct node *node, const char *name)
@@ -166,6 +168,25 @@ static void check_layer(struct node *node)
     else
         answer(node, "bpf", HEALTH_WARNING, "BPF does not work here, so records have no stack: %s",
                child.err.text.length ? strsep(&(char *){child.err.text.data}, "\n") : error.text);
+}
+
+static void check_steps(struct node *node)
+{
+    struct node_facts facts;
+    if (!node_facts_read(&facts, &node->capture, node->options->plugstack.slurm_conf))
+        return;
+    node->answers.lesser_steps = facts.lesser_steps;
+    if (facts.lesser_steps)
+        answer(node, "steps", HEALTH_WARNING,
+               "slurmd has capture=%s, but since its start %" PRIu32 " step%s had less. The latest "
+               "was of job %" PRIu32 ", at %s, with capture=%s: %s",
+               capture_layer_name(facts.layer), facts.lesser_steps, text_plural(facts.lesser_steps),
+               facts.lesser_job_id, timestamp_format(facts.lesser_time).text,
+               capture_layer_name(facts.lesser_layer), facts.lesser_reason);
+    else
+        answer(node, "steps", HEALTH_OK,
+               "slurmd has capture=%s, and no step has had less since its start",
+               capture_layer_name(facts.layer));
 }
 
 static void check_spool(struct node *node)
@@ -239,6 +260,7 @@ struct node_checks node_checks_run(const struct options *options)
                                                : programs_directory(node.plugin, "crashlog-watch");
         check_release(&node);
         check_helpers(&node);
+        check_steps(&node);
         if (geteuid() != 0) {
             answer(&node, "bpf", HEALTH_WARNING,
                    "only root can check BPF, the spool and the store");
@@ -250,6 +272,8 @@ struct node_checks node_checks_run(const struct options *options)
         }
     }
     check_cores(&node);
+    if (options->self_test)
+        VECTOR_PUSH(&node.answers, node_check_with_job(options));
     free(node.plugin);
     free(node.helpers);
     return node.answers;

@@ -93,7 +93,7 @@ const struct option_row options_table[] = {
     {"critical", 'c', "N", "CRITICAL if more than N jobs had a crash", NUMBER(critical),
      .family = TAKES_MONITORING},
     {"prometheus", 0, "FILE", "write metrics for node_exporter to FILE", TEXT(prometheus),
-     .family = TAKES_MONITORING},
+     .family = TAKES_PROMETHEUS},
     {"timeout", 't', "SECONDS", "give up on a hung store after this long", NUMBER(timeout),
      .family = TAKES_TIMEOUT},
     {"core", 0, "FILE", "use this core, if you have fetched or moved it", TEXT(core),
@@ -115,6 +115,9 @@ const struct option_row options_table[] = {
     {"adopt", 0, NULL, "also deliver the records that were meant for an earlier dir=", FLAG(adopt),
      .family = TAKES_ADOPT},
     {"node-only", 0, NULL, "do not check the store", FLAG(node_only), .family = TAKES_NODE_ONLY},
+    {"self-test", 0, NULL, "also run a small job that crashes, and look for its record",
+     FLAG(self_test), .family = TAKES_SELF_TEST},
+    {"crash", FLAG(crashes), .family = TAKES_SELF_TEST},
     {"verbose", 'v', NULL, "show more detail", FLAG(verbose)},
     {0},
 };
@@ -153,13 +156,14 @@ int options_parse(struct options *options, int argc, char **argv, unsigned famil
     struct command_line *line = &options->line;
     if (command_line_parse(line, options_table, families, options, argc, argv, error) < 0)
         return -1;
-    const size_t jobs = families & TAKES_DEBUGGER ? line->count_before_dashes : line->operand_count;
+    const size_t jobs = families & TAKES_DEBUGGER || options->self_test ? line->count_before_dashes
+                                                                        : line->operand_count;
     if (jobs && !(families & TAKES_JOB))
         return error_set(error, "unexpected argument: %s", line->operands[0]);
     for (size_t i = 0; i < jobs; i++)
         if (filter_add_jobs(&options->filter, line->operands[i], error) < 0)
             return -1;
-    options->debugger_arguments = line->operands + jobs;
+    options->passed_arguments = line->operands + jobs;
     return check_together(options, error);
 }
 

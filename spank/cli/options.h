@@ -27,6 +27,8 @@ enum option_family {
     TAKES_TIMEOUT = 1 << 14,
     TAKES_NODE_ONLY = 1 << 15,
     TAKES_KIND = 1 << 16,
+    TAKES_SELF_TEST = 1 << 17,
+    TAKES_PROMETHEUS = 1 << 18,
 };
 
 // A number that was not given is RECORD_UNKNOWN, and a text null.
@@ -46,6 +48,8 @@ struct options {
     bool dry_run;
     bool adopt;
     bool node_only;
+    bool self_test;
+    bool crashes;   // as the self-test's job
     bool all_users; // changes nothing
     const char *format;
     const char *prometheus;
@@ -57,7 +61,7 @@ struct options {
     int64_t timeout;
     int64_t before; // seconds
     int64_t max_size;
-    char **debugger_arguments; // what follows "--", ended by null
+    char **passed_arguments; // what follows "--", ended by null
 };
 
 extern const struct option_row options_table[];

@@ -25,6 +25,7 @@ CLEANFILES += $(BPF_PRODUCTS)
 if HAVE_BPF
 spank_layers_liblayers_a_SOURCES += \
 	spank/layers/bpf/bpf-layer.c \
+	spank/layers/bpf/lending.c spank/layers/bpf/lending.h \
 	spank/layers/bpf/pages.c spank/layers/bpf/pages.h \
 	spank/layers/bpf/probes.c spank/layers/bpf/probes.h
 
@@ -40,7 +41,8 @@ spank/layers/bpf/probes-version.h: spank/layers/bpf/probes.bpf.o
 	$(AM_V_GEN)cksum <$< | $(SED) 's/\([0-9]*\).*/#define PROBES_VERSION \1U/' >$@.tmp && mv $@.tmp $@
 BUILT_SOURCES += $(BPF_PRODUCTS)
 # For `make crashlog-watch` alone, to which BUILT_SOURCES does not apply.
-BPF_USERS = spank/layers/bpf/probes.$(OBJEXT) spank/layers/bpf/crashlog_bpf-loader-main.$(OBJEXT)
+BPF_USERS = spank/layers/bpf/lending.$(OBJEXT) \
+	spank/layers/bpf/probes.$(OBJEXT) spank/layers/bpf/crashlog_bpf-loader-main.$(OBJEXT)
 $(BPF_USERS): $(BPF_PRODUCTS)
 
 if HAVE_SLURM

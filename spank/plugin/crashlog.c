@@ -10,7 +10,10 @@
 #include <slurm/spank.h>
 // Slurm looks these up by name. Its header declares them only in some releases.
 extern spank_f slurm_spank_slurmd_exit; // NOLINT(readability-redundant-declaration)
-SPANK_PLUGIN(crashlog, 1)
+// As SPANK_PLUGIN() defines them, but for plugin_version, which is in releases.c.
+const char plugin_name[] = "crashlog";
+const char plugin_type[] = "spank";
+const unsigned spank_plugin_version = 1;
 #pragma GCC visibility pop
 
 #include "lib/cleanup.h"

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/plugin/identity.h"
 
-#include <dlfcn.h>
 #include <slurm/slurm.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +11,7 @@
 
 #include "lib/macros.h"
 #include "lib/number.h"
+#include "spank/plugin/releases.h"
 
 #define MOST_HET_COMPONENTS 128
 #define COPY_TEXT(to, from) copy_text(to, sizeof(to), from)
@@ -48,10 +48,8 @@ static uint32_t variable(spank_t spank, const char *name)
 static uint32_t step_id(spank_t spank)
 {
     const uint32_t id = item(spank, S_JOB_STEPID);
-#if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(20, 11, 0)
-    if (id == SLURM_BATCH_SCRIPT || id == SLURM_EXTERN_CONT)
-        return id == SLURM_BATCH_SCRIPT ? EVENT_STEP_BATCH : EVENT_STEP_EXTERN;
-#endif
+    if (releases_has_old_step_ids() && id >= NO_VAL)
+        return id == NO_VAL ? EVENT_STEP_BATCH : EVENT_STEP_EXTERN;
     return id;
 }
 
@@ -80,16 +78,6 @@ static void describe_heterogeneous(spank_t spank, struct event_step *step)
         size <= MOST_HET_COMPONENTS && leader <= step->job_id && step->job_id - leader < size;
     step->het_job_id = is_component ? leader : EVENT_NONE;
     step->het_job_offset = is_component ? step->job_id - leader : EVENT_NONE;
-}
-
-static const char *cluster_name(void)
-{
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(20, 11, 0)
-    const slurm_conf_t *configuration = dlsym(RTLD_DEFAULT, "slurm_conf");
-#else
-    const slurm_ctl_conf_t *configuration = dlsym(RTLD_DEFAULT, "slurmctld_conf");
-#endif
-    return configuration ? configuration->cluster_name : NULL;
 }
 
 // Slurm applies the submitter's limit, where it is propagated, only after the last callback.
@@ -134,7 +122,6 @@ void identity_describe_step(spank_t spank, struct message_step *description)
         step->restart_count = variable(spank, "SLURM_RESTART_COUNT");
     describe_array(spank, step);
     describe_heterogeneous(spank, step);
-    COPY_TEXT(step->cluster, cluster_name());
     COPY_TEXT(step->node, getenv("SLURMD_NODENAME"));
     COPY_TEXT(step->job_name, identity_getenv(spank, "SLURM_JOB_NAME"));
 }

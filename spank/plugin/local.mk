@@ -7,7 +7,7 @@ if HAVE_SLURM
 pluginexecdir = $(libdir)/slurm
 pluginexec_PROGRAMS = crashlog.so
 crashlog_so_SOURCES = spank/plugin/crashlog.c spank/plugin/identity.c spank/plugin/identity.h \
-	spank/plugin/relay.c spank/plugin/relay.h
+	spank/plugin/relay.c spank/plugin/relay.h spank/plugin/releases.c spank/plugin/releases.h
 crashlog_so_CPPFLAGS = $(AM_CPPFLAGS) $(SLURM_CPPFLAGS)
 crashlog_so_CFLAGS = $(PLUGIN_CFLAGS)
 crashlog_so_LDFLAGS = -shared -Wl,--as-needed

@@ -69,8 +69,10 @@ static char *unpadded(const char *field, size_t width)
 static char *read_comment(const struct store_settings *settings, const struct record *record)
 {
     AUTO_FREE char *jobs = xasprintf("--jobs=%" PRId64, record->job_id);
-    AUTO_FREE char *format = xasprintf("--Format=jobid:%d,batchhost:%d,admin_comment:%d", ID_WIDTH,
-                                       NODE_WIDTH, COMMENT_WIDTH);
+    AUTO_FREE char *format =
+        xasprintf("--Format=jobid:%d,batchhost:%d,%s:%d", ID_WIDTH, NODE_WIDTH,
+                  settings->comment_field == FIELD_ADMIN_COMMENT ? "admin_comment" : "comment",
+                  COMMENT_WIDTH);
     AUTO_STRBUF struct strbuf rows = {0};
     if (child_run_program((const char *[]){"squeue", "--noheader", jobs, format, NULL}, TIMEOUT_MS,
                           &rows))
@@ -97,7 +99,8 @@ void comment_post(const struct store_settings *settings, const struct record *re
     if (!before)
         return;
     AUTO_STRBUF struct strbuf setting = {0};
-    strbuf_printf(&setting, "AdminComment=%s%s", before, *before ? "; " : "");
+    strbuf_printf(&setting, "%s=%s%s", comment_field_names[settings->comment_field], before,
+                  *before ? "; " : "");
     add_line(&setting, record);
     // One task of an array has the array's own id, which would update them all.
     AUTO_STRBUF struct strbuf job = {0};

@@ -11,6 +11,7 @@ spank_watcher_libwatcher_a_SOURCES = \
 	spank/watcher/log.c spank/watcher/log.h \
 	spank/watcher/memory-use.c spank/watcher/memory-use.h \
 	spank/watcher/mounts.c spank/watcher/mounts.h \
+	spank/watcher/node.c spank/watcher/node.h \
 	spank/watcher/pid-list.h \
 	spank/watcher/pipeline.c spank/watcher/pipeline.h \
 	spank/watcher/quota.c spank/watcher/quota.h \

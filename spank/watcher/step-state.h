@@ -38,10 +38,11 @@ struct step_state {
     uint32_t memory_measurements;
     note_list failures, stacks; // the oldest first
     struct handled_fault faults[STEP_RECENT_FAULTS];
-    pid_list hung_pids;    // their crashes were recorded while they lived
-    uint64_t endings;      // grows when Slurm sends SIGTERM or SIGKILL
-    bool is_ending;        // Slurm has told the processes to end, so that none fails any more
-    bool layer_sees_tasks; // so their exit statuses add nothing
+    pid_list hung_pids;       // their crashes were recorded while they lived
+    uint64_t endings;         // grows when Slurm sends SIGTERM or SIGKILL
+    bool is_ending;           // Slurm has told the processes to end, so that none fails any more
+    bool is_in_job_namespace; // a user or pid namespace, which slurmd is not in
+    bool layer_sees_tasks;    // so their exit statuses add nothing
 };
 
 // The task with this pid, or null.

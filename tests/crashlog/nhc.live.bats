@@ -63,7 +63,7 @@ restart_node() {
     echo "optional $(plugin_of_another_release) helper_dir=$CRASHLOG_HELPERS" >"$CLUSTER/plugstack.conf"
     PATH=$BATS_TEST_TMPDIR:$PATH run slurm-crashlog doctor --node-only
     assert_status 1
-    assert_output_has "built for Slurm 99.11, and the running slurmd $(slurm_version | cut -d. -f1,2) will not"
+    assert_output_has "built for Slurm 99.11, and does not know the running slurmd $(slurm_version | cut -d. -f1,2)."
 }
 
 @test "slurm.conf is read as Slurm reads it" {

@@ -16,6 +16,6 @@ check-postmortem: slurm-statecheck$(EXEEXT) test-data tests/differential/mutate$
 	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/harness/isolated python3 -B \
 		$(top_srcdir)/tests/postmortem/measure.py $(POSTMORTEM_FLAGS)
 
-bench-postmortem: slurm-statecheck$(EXEEXT) tests/bench/multiply-jobs$(EXEEXT) \
+bench-postmortem: slurm-statecheck$(EXEEXT) test-data tests/bench/multiply-jobs$(EXEEXT) \
 		tests/differential/mutate$(EXEEXT)
 	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/bench/postmortem

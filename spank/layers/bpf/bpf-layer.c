@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "lib/timestamp.h"
+#include "spank/layers/bpf/lending.h"
 #include "spank/layers/bpf/pages.h"
 #include "spank/layers/bpf/probes.h"
 #include "spank/watcher/layer.h"
@@ -25,6 +26,7 @@ _Static_assert(PROBE_RECENT_FAULTS == STEP_RECENT_FAULTS, "one is copied to the 
 
 static struct {
     struct probes probes;
+    struct lender lender;
     struct probe_step_key key;
     struct probe_step seen; // when the maps were last searched
     VECTOR(uint64_t) dying; // crashes that are decoded, and whose processes have not ended
@@ -32,7 +34,7 @@ static struct {
     int64_t paid_until_ms; // when the crashes so far will have been paid for, at the steady rate
     int poller;
     uint64_t *consumed, *produced; // the bell's positions
-} self;
+} self = {.lender.listener = -1};
 
 static int map(enum probe_map which)
 {
@@ -53,7 +55,7 @@ static int prepare_bpf(const struct capture_options *options, struct error *erro
 // the bell never looks empty to one that wakes late.
 static void quiet_bell(void)
 {
-    epoll_wait(self.poller, &(struct epoll_event){0}, 1, 0);
+    epoll_wait(self.poller, (struct epoll_event[2]){0}, 2, 0); // the bell, and the lender
     const uint64_t produced = __atomic_load_n(self.produced, __ATOMIC_ACQUIRE);
     if (produced)
         __atomic_store_n(self.consumed, produced - RING_BYTES, __ATOMIC_RELEASE);
@@ -142,13 +144,20 @@ static void take_precedence(void)
 
 static int open_bpf(struct step_state *state, struct error *error)
 {
-    if (probes_acquire(&self.probes, &state->options, false, error) < 0)
+    if ((state->is_in_job_namespace
+             ? lending_borrow(&self.probes, state, error)
+             : probes_acquire(&self.probes, &state->options, false, error)) < 0)
         return -1;
     if (listen_to_bell(error) < 0 || register_step(state, error) < 0) {
         probes_release(&self.probes);
         return -1;
     }
     for_each_crash(delete_if_orphaned, NULL);
+    if (state->description.step.step_id == EVENT_STEP_EXTERN) {
+        self.lender = lending_begin(state);
+        epoll_ctl(self.poller, EPOLL_CTL_ADD, self.lender.listener,
+                  &(struct epoll_event){.events = EPOLLIN | EPOLLET});
+    }
     take_precedence();
     state->layer_sees_tasks = true;
     return self.poller;
@@ -239,6 +248,7 @@ static void give_back_room(void)
 static void drain_bpf(struct step_state *state)
 {
     quiet_bell();
+    lending_serve(&self.lender, &self.probes);
     struct probe_step step = self.seen;
     // Without its entry, slurmstepd has died; what was captured is still there.
     const bool is_gone = probes_lookup(map(PROBE_STEPS), &self.key, &step) < 0;
@@ -269,6 +279,7 @@ static void close_bpf(void)
         probes_delete(map(PROBE_FREED), &self.key);
     }
     for_each_crash(delete_if_orphaned, NULL);
+    lending_end(&self.lender);
     cleanup_close(&self.poller);
     probes_release(&self.probes);
 }

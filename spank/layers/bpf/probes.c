@@ -73,7 +73,9 @@ static bool take_hold(struct probes *probes, const struct probe_registry *regist
         const int fd =
             call(i < PROBE_MAP_COUNT ? BPF_MAP_GET_FD_BY_ID : LINK_GET_FD_BY_ID, &attributes);
         if (fd < 0) {
+            const int reason = errno;
             probes_release(probes);
+            errno = reason;
             return false;
         }
         probes->fds[probes->count++] = fd;
@@ -139,6 +141,9 @@ int probes_acquire(struct probes *probes, const struct capture_options *options,
         const bool is_known = read_registry(file, &registry);
         if (is_known && take_hold(probes, &registry))
             return 0;
+        // What this process may not do says nothing of the node, and must not go into the file.
+        if (is_known && registry.count && errno == EPERM && !retry)
+            return error_sys(error, "cannot open the BPF programs");
         if (is_known && !registry.count && !retry)
             return error_set(error, "%.255s", registry.failure);
         if (lock >= 0)

@@ -16,6 +16,7 @@
 #include "spank/watcher/live/survey.h"
 #include "spank/watcher/log.h"
 #include "spank/watcher/main/output.h"
+#include "spank/watcher/node.h"
 #include "spank/watcher/notes/failure.h"
 #include "spank/watcher/notes/hung-handler.h"
 #include "spank/watcher/notes/stacks.h"
@@ -112,6 +113,7 @@ static void begin_node(struct watcher *watcher)
     for (; layers[chosen] && layers[chosen]->prepare(options, &error) < 0; chosen--)
         log_info("cannot use capture=%s: %s", capture_layer_name(chosen), error.text);
     log_info("using capture=%s", capture_layer_name(chosen));
+    node_begin(options, chosen);
 
     run_recorder(watcher, "--start", -1, PREPARE_STORE_SECONDS);
     const int64_t deadline = watcher->pipeline.helper.deadline + BUSY_TICK_MS;
@@ -119,6 +121,27 @@ static void begin_node(struct watcher *watcher)
         timestamp_sleep_ms(2);
     cleanup_close(&watcher->pipeline.helper.output.fd);
     channel_send(CHANNEL_FD, MESSAGE_DONE, NULL, 0);
+}
+
+static void open_layer(struct watcher *watcher, uint32_t layer_of_node)
+{
+    struct step_state *state = &watcher->state;
+    const uint32_t expected = MIN(layer_of_node, state->options.layer);
+    uint32_t chosen = state->options.layer;
+    struct error error;
+    struct error reason = {0};
+    for (; layers[chosen] && (watcher->layer_fd = layers[chosen]->open(state, &error)) < 0;
+         chosen--) {
+        log_debug("cannot use capture=%s: %s", capture_layer_name(chosen), error.text);
+        if (chosen == expected)
+            reason = error;
+    }
+    log_debug("using capture=%s", capture_layer_name(chosen));
+    if (chosen < expected)
+        node_note_lesser_layer(&state->options, state->description.step.job_id, chosen,
+                               reason.text);
+    watcher->layer = layers[chosen];
+    state->layer = chosen;
 }
 
 static void begin_step(struct watcher *watcher, const struct message *message)
@@ -132,14 +155,11 @@ static void begin_step(struct watcher *watcher, const struct message *message)
     state->account.gid = step->gid;
     cgroup_leave_job();
 
-    uint32_t chosen = state->options.layer;
-    struct error error;
-    for (; layers[chosen] && (watcher->layer_fd = layers[chosen]->open(state, &error)) < 0;
-         chosen--)
-        log_debug("cannot use capture=%s: %s", capture_layer_name(chosen), error.text);
-    log_debug("using capture=%s", capture_layer_name(chosen));
-    watcher->layer = layers[chosen];
-    state->layer = chosen;
+    const struct node_facts node = node_facts_for_step(&state->options);
+    if (!step->cluster[0]) // only an older plugin knows it
+        memcpy(step->cluster, node.cluster, sizeof step->cluster);
+    state->is_in_job_namespace = node_is_left_behind(&node);
+    open_layer(watcher, node.layer);
     channel_send(CHANNEL_FD, MESSAGE_DONE, NULL, 0);
     if (step->step_id != EVENT_STEP_EXTERN && step->occasion != EVENT_AT_REQUEST)
         survey_begin(&watcher->surveys, state);
