@@ -22,7 +22,7 @@ pkgdata_DATA += etc/crashlog-plugstack.conf
 CLEANFILES += $(CRASHLOG_UNITS) etc/crashlog-plugstack.conf
 EXTRA_DIST += $(CRASHLOG_UNITS:=.in) $(CRASHLOG_TIMERS) etc/crashlog-plugstack.conf.in
 
-SITE_SCRIPTS = etc/slurm-crashlog-mail etc/slurm-statecheck-entrypoint
-pkgdata_SCRIPTS = $(SITE_SCRIPTS)
-CLEANFILES += $(SITE_SCRIPTS)
-EXTRA_DIST += $(SITE_SCRIPTS:=.in)
+SITE_WRAPPERS = etc/slurm-crashlog-mail etc/slurm-statecheck-entrypoint
+pkgdata_SCRIPTS = $(SITE_WRAPPERS)
+CLEANFILES += $(SITE_WRAPPERS)
+EXTRA_DIST += $(SITE_WRAPPERS:=.in)

@@ -46,6 +46,15 @@ json_object *json_new_uint(uint64_t value)
     return checked(json_object_new_double_s((double)value, digits));
 }
 
+// json-c escapes only the controls below the space.
+static bool is_beyond_ascii(const char *bytes, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if ((unsigned char)bytes[i] > '~')
+            return true;
+    return false;
+}
+
 json_object *json_new_bytes(const char *bytes, size_t length)
 {
     if (!bytes)
@@ -58,7 +67,14 @@ json_object *json_new_bytes(const char *bytes, size_t length)
     }
     if (length > INT_MAX)
         xalloc_die();
-    return checked(json_object_new_string_len(bytes, (int)length));
+    json_object *string = checked(json_object_new_string_len(bytes, (int)length));
+    if (is_beyond_ascii(bytes, length)) {
+        struct strbuf text = {0};
+        text_json_string(&text, bytes, length);
+        json_object_set_serializer(string, json_object_userdata_to_json_string, text.data,
+                                   json_object_free_userdata);
+    }
+    return string;
 }
 
 json_object *json_new_text(const char *text)
@@ -135,10 +151,15 @@ void json_stream_begin(struct json_stream *stream, FILE *out, json_object *head,
     fprintf(out, "  \"%s\": [", key);
 }
 
-void json_stream_add(struct json_stream *stream, json_object *element)
+void json_stream_add_text(struct json_stream *stream, const char *element)
 {
     fputs(stream->count++ ? ",\n    " : "\n    ", stream->out);
-    fputs(json_text(element), stream->out);
+    fputs(element, stream->out);
+}
+
+void json_stream_add(struct json_stream *stream, json_object *element)
+{
+    json_stream_add_text(stream, json_text(element));
     json_object_put(element);
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// json-c with the project's guarantees: output is valid UTF-8, and no allocation fails quietly.
+// json-c with the project's guarantees: output is valid UTF-8 that cannot steer a terminal, and no
+// allocation fails quietly.
 #pragma once
 
 #include <json-c/json.h>
@@ -51,6 +52,8 @@ void json_stream_begin(struct json_stream *stream, FILE *out, json_object *head,
 
 // Writes `element` and releases it.
 void json_stream_add(struct json_stream *stream, json_object *element);
+
+void json_stream_add_text(struct json_stream *stream, const char *element);
 
 // Closes the array, writes the members of `tail` if it is not null, and closes the document.
 void json_stream_end(struct json_stream *stream, json_object *tail);

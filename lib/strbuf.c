@@ -7,7 +7,8 @@
 
 static void reserve(struct strbuf *buffer, size_t more)
 {
-    buffer->data = xgrow(buffer->data, &buffer->capacity, buffer->length + more + 1, 1);
+    if (buffer->length + more >= buffer->capacity)
+        buffer->data = xgrow(buffer->data, &buffer->capacity, buffer->length + more + 1, 1);
 }
 
 void strbuf_append(struct strbuf *buffer, const void *bytes, size_t length)
@@ -17,6 +18,12 @@ void strbuf_append(struct strbuf *buffer, const void *bytes, size_t length)
         memcpy(buffer->data + buffer->length, bytes, length);
     buffer->length += length;
     buffer->data[buffer->length] = '\0';
+}
+
+char *strbuf_room(struct strbuf *buffer, size_t length)
+{
+    reserve(buffer, length);
+    return buffer->data + buffer->length;
 }
 
 void strbuf_puts(struct strbuf *buffer, const char *text)

@@ -25,6 +25,10 @@ void strbuf_vprintf(struct strbuf *buffer, const char *format, va_list arguments
 // Appends `separator` unless the buffer is empty: call it before each item of a list.
 void strbuf_separate(struct strbuf *buffer, const char *separator);
 
+// Where up to `length` more bytes may be written. The caller then adds to buffer->length, and must
+// end with one of the appending calls, which write the NUL.
+char *strbuf_room(struct strbuf *buffer, size_t length);
+
 // Keeps only the first `length` bytes.
 void strbuf_truncate(struct strbuf *buffer, size_t length);
 

@@ -98,6 +98,36 @@ void text_to_utf8(struct strbuf *out, const char *bytes, size_t length)
     }
 }
 
+static bool is_plain_in_json(char c)
+{
+    return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+}
+
+void text_json_string(struct strbuf *out, const char *bytes, size_t length)
+{
+    static const char named[] = "\"\\\b\f\n\r\t";
+    strbuf_putc(out, '"');
+    for (size_t at = 0; at < length;) {
+        const size_t start = at;
+        while (at < length && is_plain_in_json(bytes[at]))
+            at++;
+        strbuf_append(out, bytes + start, at - start);
+        if (at == length)
+            break;
+        uint32_t code;
+        const size_t size = decode(bytes + at, length - at, &code);
+        const char *name = bytes[at] ? strchr(named, bytes[at]) : NULL;
+        if (name)
+            strbuf_printf(out, "\\%c", "\"\\bfnrt"[name - named]);
+        else if (size && in_ranges(code, unprintable, ARRAY_SIZE(unprintable)))
+            strbuf_printf(out, "\\u%04x", code);
+        else
+            text_to_utf8(out, bytes + at, MAX(size, 1));
+        at += MAX(size, 1);
+    }
+    strbuf_putc(out, '"');
+}
+
 bool text_is_utf8(const char *bytes, size_t length)
 {
     for (size_t at = 0; at < length;) {

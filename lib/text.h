@@ -21,6 +21,10 @@ void text_print(FILE *out, const char *text);
 // Appends `bytes` as valid UTF-8: each invalid byte becomes U+FFFD.
 void text_to_utf8(struct strbuf *out, const char *bytes, size_t length);
 
+// Appends `bytes` as a JSON string, with its quotes. Invalid bytes become U+FFFD, and all that
+// text_escape() hides is escaped here too.
+void text_json_string(struct strbuf *out, const char *bytes, size_t length);
+
 bool text_is_utf8(const char *bytes, size_t length);
 
 // Appends `text` as one word for a POSIX shell, quoted only if it needs to be.

@@ -83,11 +83,37 @@ int hostlist_count(const char *list, size_t *count, struct error *error)
 }
 
 struct expansion {
+    hostlist_span_visitor *offer; // or null
     hostlist_visitor *visit;
     void *context;
     const char *item_end;
     char name[HOSTLIST_MAX_NAME + 1];
 };
+
+static bool offer_range(struct expansion *expansion, size_t length, struct range range)
+{
+    char last[HOSTLIST_MAX_NAME + 1];
+    memcpy(last, expansion->name, length);
+    const size_t room = sizeof last - length;
+    const int digits =
+        snprintf(expansion->name + length, room, "%0*" PRIu64, range.width, range.first);
+    const bool is_even =
+        digits == snprintf(last + length, room, "%0*" PRIu64, range.width, range.last);
+    if (is_even &&
+        expansion->offer(expansion->name, last, range.last - range.first + 1, expansion->context))
+        return true;
+    if (range.first == range.last)
+        return expansion->visit(expansion->name, expansion->context);
+    struct range lower = range;
+    lower.last = range.first + (range.last - range.first) / 2;
+    if (!is_even) {
+        lower.last = 9;
+        for (int i = 1; i < digits; i++)
+            lower.last = lower.last * 10 + 9;
+    }
+    range.first = lower.last + 1;
+    return offer_range(expansion, length, lower) && offer_range(expansion, length, range);
+}
 
 // Visits each way to finish a name whose first `length` bytes are in place.
 static bool expand(struct expansion *expansion, const char *at, size_t length)
@@ -101,6 +127,12 @@ static bool expand(struct expansion *expansion, const char *at, size_t length)
     }
     const char *rest = strchr(at, ']') + 1;
     for (struct range range; *at++ != ']' && scan_range(&at, &range);) {
+        if (expansion->offer && ends_item(*rest)) {
+            expansion->item_end = rest;
+            if (!offer_range(expansion, length, range))
+                return false;
+            continue;
+        }
         for (uint64_t number = range.first; number <= range.last; number++) {
             const int digits = snprintf(expansion->name + length, sizeof expansion->name - length,
                                         "%0*" PRIu64, range.width, number);
@@ -113,10 +145,17 @@ static bool expand(struct expansion *expansion, const char *at, size_t length)
 
 int hostlist_each(const char *list, hostlist_visitor *visit, void *context, struct error *error)
 {
+    return hostlist_each_span(list, NULL, visit, context, error);
+}
+
+int hostlist_each_span(const char *list, hostlist_span_visitor *offer, hostlist_visitor *visit,
+                       void *context, struct error *error)
+{
     size_t count;
     if (hostlist_count(list, &count, error) < 0)
         return -1;
-    struct expansion expansion = {.visit = visit, .context = context, .item_end = ""};
+    struct expansion expansion = {
+        .offer = offer, .visit = visit, .context = context, .item_end = ""};
     for (const char *at = list ? list : ""; *(at += strspn(at, separators));
          at = expansion.item_end)
         if (!expand(&expansion, at, 0))

@@ -23,6 +23,16 @@ typedef bool hostlist_visitor(const char *host, void *context);
 // Visits each host in the list's order. Fails, having visited none, on a malformed list.
 int hostlist_each(const char *list, hostlist_visitor *visit, void *context, struct error *error);
 
+// Is offered the hosts from `first` to `last`, which differ only in the number that ends them, and
+// have the same length. Returns whether it has dealt with them.
+typedef bool hostlist_span_visitor(const char *first, const char *last, size_t count,
+                                   void *context);
+
+// Like hostlist_each(), but offers whole ranges first, and then halves of those that are declined.
+// So the cost need not grow with the number of hosts.
+int hostlist_each_span(const char *list, hostlist_span_visitor *offer, hostlist_visitor *visit,
+                       void *context, struct error *error);
+
 // Whether a well-formed list names `host`.
 bool hostlist_contains(const char *list, const char *host);
 

@@ -24,6 +24,7 @@ spank_cli_libcli_a_SOURCES = \
 	spank/cli/live/self-test.c spank/cli/live/stacks.c \
 	spank/cli/query/filter.c spank/cli/query/filter.h \
 	spank/cli/query/keymap.c spank/cli/query/keymap.h \
+	spank/cli/query/number-set.c spank/cli/query/number-set.h \
 	spank/cli/query/source.c spank/cli/query/source.h \
 	spank/cli/query/timespec.c spank/cli/query/timespec.h \
 	spank/cli/site/job-end.c spank/cli/site/job-end.h \

@@ -29,7 +29,7 @@ int metrics_write_prometheus(const struct tally *tally, const struct options *op
                           record_cause_names[cause], NULL);
     prometheus_single(&metrics, "crashed_jobs", "Jobs with a crash in the period.", tally->jobs);
     prometheus_single(&metrics, "signatures", "Distinct bugs among those crashes.",
-                      (int64_t)tally->bugs.count);
+                      (int64_t)tally->bug_count);
     prometheus_single(&metrics, "core_bytes", "Their core files that are still on disk.",
                       tally->core_bytes);
     prometheus_single(&metrics, "skipped_files", "Damaged or foreign files in the store.",

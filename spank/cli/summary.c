@@ -135,7 +135,9 @@ int summary_main(struct options *options)
     output_default_start(&options->filter,
                          options->monitoring || options->prometheus ? METRICS_DAYS : DEFAULT_DAYS);
     struct error error;
-    AUTO(tally_free) struct tally tally = {0};
+    AUTO(tally_free)
+    struct tally tally = {.only_counts_bugs =
+                              options->monitoring || (options->prometheus && !options->json)};
     if (tally_read(&tally, options, &error) < 0 ||
         (options->prometheus && metrics_write_prometheus(&tally, options, &error) < 0))
         return output_failure(options, &error);

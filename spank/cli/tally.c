@@ -16,33 +16,47 @@ enum {
 };
 #define SUSPECT_FALSE_ALARMS 0.05
 
-static bool is_first(size_t *times)
+// What is counted once for each bug, node or tally.
+enum pairing {
+    JOB = 1,
+    BUG_JOB,
+    BUG_USER,
+    BUG_NODE,
+    NODE_JOB,
+    NODE_USER, // and those that follow, for the user's next jobs there
+};
+
+// Job and user ids have 32 bits.
+static bool is_first(struct tally *tally, unsigned pairing, size_t index, int64_t id)
 {
-    return (*times)++ == 0;
+    return number_set_add(&tally->seen,
+                          (uint64_t)pairing << 60 | (uint64_t)index << 32 | (uint32_t)id);
 }
 
 static size_t find_bug(struct tally *tally, const struct source *source,
                        const struct record *record)
 {
     size_t *place = record->signature
-                        ? keymap_at(&tally->seen, "signature %s", record->signature)
-                        : keymap_at(&tally->seen, "unsigned %d %s %s", record->cause,
+                        ? keymap_at(&tally->places, "signature %s", record->signature)
+                        : keymap_at(&tally->places, "unsigned %d %s %s", record->cause,
                                     record->signal ? record->signal : "", describe_program(record));
-    if (!*place) {
+    if (*place)
+        return *place - 1;
+    *place = ++tally->bug_count;
+    if (!tally->only_counts_bugs) {
         struct bug bug = {0};
         if (record_parse(&bug.example, source->text, source->length, NULL) < 0) {
             record_free(&bug.example);
             record_parse_head(&bug.example, source->text, source->length, NULL);
         }
         VECTOR_PUSH(&tally->bugs, bug);
-        *place = tally->bugs.count;
     }
     return *place - 1;
 }
 
 static size_t find_node(struct tally *tally, const char *name)
 {
-    size_t *place = keymap_at(&tally->seen, "node %s", name);
+    size_t *place = keymap_at(&tally->places, "node %s", name);
     if (!*place) {
         VECTOR_PUSH(&tally->nodes, (struct node_tally){.name = xstrdup(name)});
         *place = tally->nodes.count;
@@ -56,12 +70,13 @@ static void count_core(struct tally *tally, struct bug *bug, const struct record
     const int64_t bytes = MIN(MAX(record->core.bytes, 0),
                               (INT64_MAX - tally->core_bytes - tally->remote_core_bytes) / 2);
     const enum core_status status = core_status_now(record);
-    if (status == CORE_REMOTE) {
-        bug->remote_core_bytes += bytes;
-        tally->remote_core_bytes += bytes;
-    } else if (status == CORE_PRESENT || status == CORE_TRUNCATED) {
-        bug->core_bytes += bytes;
-        tally->core_bytes += bytes;
+    const int64_t remote = status == CORE_REMOTE ? bytes : 0;
+    const int64_t present = status == CORE_PRESENT || status == CORE_TRUNCATED ? bytes : 0;
+    tally->remote_core_bytes += remote;
+    tally->core_bytes += present;
+    if (bug) {
+        bug->remote_core_bytes += remote;
+        bug->core_bytes += present;
     }
 }
 
@@ -70,12 +85,28 @@ static void count_for_node(struct tally *tally, size_t index, const struct recor
     struct node_tally *node = &tally->nodes.items[index];
     node->crashes += record->count;
     if (record->cause == CAUSE_OUT_OF_MEMORY || record->cause == CAUSE_KILLED ||
-        !is_first(keymap_at(&tally->seen, "nj%zx %" PRIx64, index, record->job_id)))
+        !is_first(tally, NODE_JOB, index, record->job_id))
         return;
-    size_t *users_jobs = keymap_at(&tally->seen, "nu%zx %" PRIx64, index, record->user_id);
+    unsigned earlier_jobs = 0;
+    while (earlier_jobs < JOBS_COUNTED_PER_USER &&
+           !is_first(tally, NODE_USER + earlier_jobs, index, record->user_id))
+        earlier_jobs++;
     node->jobs++;
-    node->users += is_first(users_jobs);
-    node->weight += *users_jobs <= JOBS_COUNTED_PER_USER;
+    node->users += !earlier_jobs;
+    node->weight += earlier_jobs < JOBS_COUNTED_PER_USER;
+}
+
+static void count_for_bug(struct tally *tally, size_t index, size_t node_index,
+                          const struct record *record)
+{
+    struct bug *bug = &tally->bugs.items[index];
+    bug->crashes += record->count;
+    bug->last_us = record->time_us;
+    bug->last_job_id = record->job_id;
+    bug->jobs += is_first(tally, BUG_JOB, index, record->job_id);
+    bug->users += is_first(tally, BUG_USER, index, record->user_id);
+    if (is_first(tally, BUG_NODE, index, (int64_t)node_index))
+        VECTOR_PUSH(&bug->nodes, xstrdup(record->node));
 }
 
 static void count_record(const struct source *source, struct record *record)
@@ -85,17 +116,10 @@ static void count_record(const struct source *source, struct record *record)
     const size_t node_index = find_node(tally, record->node);
     tally->crashes += record->count;
     tally->crashes_by_cause[record->cause] += record->count;
-    tally->jobs += is_first(keymap_at(&tally->seen, "j%" PRIx64, record->job_id));
-
-    struct bug *bug = &tally->bugs.items[bug_index];
-    bug->crashes += record->count;
-    bug->last_us = record->time_us;
-    bug->last_job_id = record->job_id;
-    bug->jobs += is_first(keymap_at(&tally->seen, "bj%zx %" PRIx64, bug_index, record->job_id));
-    bug->users += is_first(keymap_at(&tally->seen, "bu%zx %" PRIx64, bug_index, record->user_id));
-    if (is_first(keymap_at(&tally->seen, "bn%zx %zx", bug_index, node_index)))
-        VECTOR_PUSH(&bug->nodes, xstrdup(record->node));
-    count_core(tally, bug, record);
+    tally->jobs += is_first(tally, JOB, 0, record->job_id);
+    if (!tally->only_counts_bugs)
+        count_for_bug(tally, bug_index, node_index, record);
+    count_core(tally, tally->only_counts_bugs ? NULL : &tally->bugs.items[bug_index], record);
     count_for_node(tally, node_index, record);
 }
 
@@ -168,7 +192,8 @@ void tally_free(struct tally *tally)
     VECTOR_FREE(&tally->bugs);
     VECTOR_FREE(&tally->nodes);
     VECTOR_FREE(&tally->suspects);
-    keymap_free(&tally->seen);
+    keymap_free(&tally->places);
+    number_set_free(&tally->seen);
 }
 
 char *tally_describe_suspect(const struct node_tally *node)

@@ -4,6 +4,7 @@
 
 #include "spank/cli/options.h"
 #include "spank/cli/query/keymap.h"
+#include "spank/cli/query/number-set.h"
 
 // The crashes that share a signature.
 struct bug {
@@ -28,6 +29,8 @@ struct node_tally {
 };
 
 struct tally {
+    bool only_counts_bugs; // for metrics, which need no more of them
+    size_t bug_count;
     VECTOR(struct bug) bugs; // the most jobs first
     VECTOR(struct node_tally) nodes;
     VECTOR(struct node_tally) suspects; // the worst first; the names belong to `nodes`
@@ -37,7 +40,8 @@ struct tally {
     int64_t core_bytes;
     int64_t remote_core_bytes;
     size_t skipped;
-    struct keymap seen;
+    struct keymap places; // of the bugs and the nodes
+    struct number_set seen;
 };
 
 // Counts the records that the options choose. Free the tally even if this fails.

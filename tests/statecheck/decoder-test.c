@@ -5,6 +5,7 @@
 #include "validator/findings/catalog.h"
 #include "validator/layouts/fields.h"
 #include "validator/layouts/job_layouts.h"
+#include "validator/report/fields.h"
 #include "validator/state/job_names.h"
 #include "validator/state/job_reader.h"
 
@@ -60,6 +61,25 @@ START_TEST(the_quick_and_the_full_walk_agree)
                           reader.job.resources.cpus.count);
     }
     ck_assert_uint_eq(reader.next, file.window.file_size);
+}
+END_TEST
+
+START_TEST(the_quick_json_is_that_of_the_library)
+{
+    AUTO(state_file_close) struct state_file file = STATE_FILE_INIT;
+    AUTO(job_reader_close) struct job_reader reader = {0};
+    AUTO_FREE char *path = xasprintf("%s/tests/data/extras/%s/features/state/job_state",
+                                     getenv("BUILD_DIR"), release_name((enum release)_i));
+    ck_assert_int_eq(state_file_open(&file, AT_FDCWD, path, &kind_job_state, NULL), OPEN_OK);
+    ck_assert_int_eq(job_reader_open(&reader, &file, NULL), 0);
+    while (job_reader_next(&reader, NULL) == JOB_READ_JOB) {
+        for (int redact = 0; redact <= 1; redact++) {
+            AUTO_JSON json_object *object = fields_job_json(&reader, redact);
+            AUTO_STRBUF struct strbuf text = {0};
+            fields_append_job_json(&text, &reader, redact);
+            ck_assert_msg(strcmp(text.data, json_text(object)) == 0, "job %u", reader.job.job_id);
+        }
+    }
 }
 END_TEST
 
@@ -133,6 +153,8 @@ void unit_add_tests(TCase *tests)
     tcase_add_loop_test(tests, every_cut_of_a_real_record_asks_for_more_and_names_a_field,
                         RELEASE_OLDEST, RELEASE_NEWEST + 1);
     tcase_add_loop_test(tests, the_quick_and_the_full_walk_agree, RELEASE_OLDEST,
+                        RELEASE_NEWEST + 1);
+    tcase_add_loop_test(tests, the_quick_json_is_that_of_the_library, RELEASE_OLDEST,
                         RELEASE_NEWEST + 1);
     tcase_add_test(tests, nested_lists_stay_whole_when_their_storage_grows);
     tcase_add_loop_test(tests, waiting_tasks_are_named_as_squeue_names_them, 0, ARRAY_SIZE(arrays));

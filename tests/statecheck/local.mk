@@ -32,10 +32,12 @@ check-busy: all
 
 EXTRA_PROGRAMS += tests/bench/multiply-jobs
 tests_bench_multiply_jobs_LDADD = $(STATECHECK_LIBS)
-EXTRA_DIST += tests/bench/large-state.bash tests/bench/measure.bash tests/bench/statecheck
+EXTRA_DIST += tests/bench/large-state.bash tests/bench/measure.bash tests/bench/partitions \
+	tests/bench/statecheck
 CLEANFILES += tests/bench/multiply-jobs
 
 # As root. It needs about 7 GB in /var/tmp, or 1 GB with GROWTH=no.
 .PHONY: bench-statecheck
 bench-statecheck: slurm-statecheck tests/bench/multiply-jobs
 	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/bench/statecheck
+	$(TEST_ENVIRONMENT) $(top_srcdir)/tests/bench/partitions

@@ -62,6 +62,7 @@ static enum verdict show_jobs(struct job_reader *reader, struct dump_options *op
                               struct json_stream *stream, struct table *table)
 {
     struct error error;
+    AUTO_STRBUF struct strbuf text = {0};
     enum verdict verdict = VERDICT_OK;
     for (enum job_event event; (event = job_reader_next(reader, &error)) != JOB_READ_END;) {
         if (event == JOB_READ_FAILED) {
@@ -76,7 +77,9 @@ static enum verdict show_jobs(struct job_reader *reader, struct dump_options *op
         } else if (options->jobs.count && !job_selection_matches(&options->jobs, &reader->job)) {
             continue;
         } else if (stream) {
-            json_stream_add(stream, fields_job_json(reader, options->redact));
+            strbuf_truncate(&text, 0);
+            fields_append_job_json(&text, reader, options->redact);
+            json_stream_add_text(stream, text.data);
         } else if (table) {
             add_row(table, &reader->job, options->redact);
         } else {
@@ -96,6 +99,8 @@ enum verdict dump_jobs(struct state_file *file, struct dump_options *options)
         return VERDICT_UNKNOWN;
     }
     if (options->as_json) {
+        static char buffer[1 << 18]; // a job takes a whole buffer of the usual size
+        setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
         struct json_stream stream;
         dump_begin_json(&stream, file, options);
         const enum verdict verdict = show_jobs(&reader, options, &stream, NULL);

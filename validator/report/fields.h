@@ -18,5 +18,8 @@ void fields_append_value(struct strbuf *out, const struct tree *tree, const stru
 // The reader's latest job: its fields, and its id, state and steps as Slurm's commands name them.
 json_object *fields_job_json(struct job_reader *reader, bool redact);
 
+// The same as text, several times faster.
+void fields_append_job_json(struct strbuf *out, struct job_reader *reader, bool redact);
+
 // Writes a line for each field: its offset in the file, given the record's, its path and its value.
 void fields_print(FILE *out, const struct tree *tree, uint64_t offset, bool redact);

@@ -6,46 +6,37 @@
 #include "lib/slurm/hostlist.h"
 #include "validator/site/constraint.h"
 
-struct member {
-    const char *name; // always the same pointer for one node
-    struct node_class class;
+// Places in the index.
+struct stretch {
+    size_t first;
+    size_t end;
 };
 
 struct member_walk {
     const struct cluster *cluster;
-    bool is_saved;
+    const node_index *index;
     bool is_in_node_set;
     bool is_unreadable;
-    VECTOR(struct member) members;
+    VECTOR(struct stretch) members;
 };
 
-// `feature` is one that the node must have, or null.
-static void add_node(struct member_walk *walk, const char *name, const char *feature)
+static bool add_span(const char *first, const char *last, size_t count, void *context)
 {
-    const struct cluster *cluster = walk->cluster;
-    const struct conf_node *configured = walk->is_saved ? NULL : conf_node(cluster->conf, name);
-    const struct saved_node *saved = inventory_node(&cluster->saved, name);
-    struct member member;
-    if (configured && !(saved && cluster->keeps_all))
-        member = (struct member){configured->name,
-                                 {configured->hardware->features, configured->hardware->memory, 1}};
-    else if (saved && (walk->is_saved || cluster_node(cluster, name, NULL)))
-        member = (struct member){saved->name, {saved->features, saved->memory, 1}};
-    else
-        return;
-    if (saved && cluster->keeps_cores)
-        member.class.memory = saved->memory;
-    if (!feature || constraint_has_feature(member.class.features, feature, strlen(feature)))
-        VECTOR_PUSH(&walk->members, member);
+    struct member_walk *walk = context;
+    const size_t place = node_index_find(walk->index, first, last, count);
+    if (place != SIZE_MAX)
+        VECTOR_PUSH(&walk->members, (struct stretch){place, place + count});
+    return place != SIZE_MAX;
 }
 
+// `feature` is one that the nodes must have, or null.
 static void add_all(struct member_walk *walk, const char *feature)
 {
-    VECTOR_FOREACH(node, &walk->cluster->saved.nodes)
-        add_node(walk, node->name, feature);
-    VECTOR_FOREACH(node, &walk->cluster->conf->nodes)
-        if (!inventory_node(&walk->cluster->saved, node->name))
-            add_node(walk, node->name, feature);
+    for (size_t i = 0; i < walk->index->count; i = walk->index->items[i].run_end) {
+        const struct indexed_node *node = &walk->index->items[i];
+        if (!feature || constraint_has_feature(node->features, feature, strlen(feature)))
+            VECTOR_PUSH(&walk->members, (struct stretch){i, node->run_end});
+    }
 }
 
 static bool add_named(const char *name, void *context)
@@ -57,46 +48,68 @@ static bool add_named(const char *name, void *context)
     } else if (!strcasecmp(name, "ALL")) {
         add_all(walk, NULL);
     } else if (!set) {
-        add_node(walk, name, NULL);
+        add_span(name, name, 1, walk);
     } else if (!walk->is_in_node_set) {
         if (set->feature)
             add_all(walk, set->feature);
         walk->is_in_node_set = true;
-        hostlist_each(set->nodes, add_named, walk, NULL);
+        hostlist_each_span(set->nodes, add_span, add_named, walk, NULL);
         walk->is_in_node_set = false;
     }
     return true;
 }
 
-static int compare_classes(const struct node_class *one, const struct node_class *other)
+static int compare_classes(const void *left, const void *right)
 {
+    const struct node_class *one = left, *other = right;
     const int order =
         strcmp(one->features ? one->features : "", other->features ? other->features : "");
     return order ? order : COMPARE(other->memory, one->memory);
 }
 
-static int compare_members(const void *left, const void *right)
+static int compare_stretches(const void *left, const void *right)
 {
-    const struct member *one = left, *other = right;
-    const int order = compare_classes(&one->class, &other->class);
-    return order ? order : COMPARE(one->name, other->name);
+    return COMPARE(((const struct stretch *)left)->first, ((const struct stretch *)right)->first);
 }
 
-static void gather(struct capacity *capacity, struct member_walk *walk, const char *nodes)
+// A list may name a node twice.
+static void add_runs(struct capacity *capacity, struct member_walk *walk)
 {
-    capacity->is_known = hostlist_each(nodes, add_named, walk, NULL) == 0 && !walk->is_unreadable;
-    VECTOR_SORT(&walk->members, compare_members);
-    struct strbuf features = {0};
-    VECTOR_FOREACH(member, &walk->members) {
-        if (member == walk->members.items || compare_classes(&member[-1].class, &member->class)) {
-            VECTOR_PUSH(&capacity->classes, member->class);
-            strbuf_printf(&features, "%s,", member->class.features ? member->class.features : "");
-        } else if (member[-1].name != member->name) {
-            capacity->classes.items[capacity->classes.count - 1].count++;
+    VECTOR_SORT(&walk->members, compare_stretches);
+    size_t place = 0;
+    VECTOR_FOREACH(stretch, &walk->members) {
+        for (place = MAX(place, stretch->first); place < stretch->end;) {
+            const struct indexed_node *node = &walk->index->items[place];
+            const size_t end = MIN(node->run_end, stretch->end);
+            VECTOR_PUSH(&capacity->classes,
+                        (struct node_class){node->features, node->memory, end - place});
+            place = end;
         }
     }
+}
+
+static void gather(struct capacity *capacity, const struct cluster *cluster,
+                   const node_index *index, const char *nodes)
+{
+    struct member_walk walk = {cluster, .index = index};
+    capacity->is_known =
+        hostlist_each_span(nodes, add_span, add_named, &walk, NULL) == 0 && !walk.is_unreadable;
+    add_runs(capacity, &walk);
+    VECTOR_FREE(&walk.members);
+
+    VECTOR_SORT(&capacity->classes, compare_classes);
+    struct strbuf features = {0};
+    size_t kept = 0;
+    VECTOR_FOREACH(class, &capacity->classes) {
+        if (kept && !compare_classes(&capacity->classes.items[kept - 1], class)) {
+            capacity->classes.items[kept - 1].count += class->count;
+            continue;
+        }
+        strbuf_printf(&features, "%s,", class->features ? class->features : "");
+        capacity->classes.items[kept++] = *class;
+    }
+    capacity->classes.count = kept;
     capacity->all_features = strbuf_take(&features);
-    VECTOR_FREE(&walk->members);
 }
 
 void capacity_as_saved(struct capacity *capacity, const struct cluster *cluster,
@@ -107,7 +120,7 @@ void capacity_as_saved(struct capacity *capacity, const struct cluster *cluster,
     if (!saved)
         return;
     capacity->max_minutes = saved->max_minutes;
-    gather(capacity, &(struct member_walk){.cluster = cluster, .is_saved = true}, saved->nodes);
+    gather(capacity, cluster, &cluster->saved_nodes, saved->nodes);
 }
 
 void capacity_after_start(struct capacity *capacity, const struct cluster *cluster,
@@ -120,8 +133,7 @@ void capacity_after_start(struct capacity *capacity, const struct cluster *clust
     if (!kept && !configured)
         return;
     capacity->max_minutes = kept ? kept->max_minutes : configured->max_minutes;
-    gather(capacity, &(struct member_walk){.cluster = cluster},
-           kept ? kept->nodes : configured->nodes);
+    gather(capacity, cluster, &cluster->nodes_after_start, kept ? kept->nodes : configured->nodes);
 }
 
 void capacity_free(struct capacity *capacity)

@@ -65,6 +65,29 @@ static bool may_have_down_nodes(const struct cluster *cluster)
     return false;
 }
 
+static void index_nodes(struct cluster *cluster)
+{
+    VECTOR_FOREACH(saved, &cluster->saved.nodes) {
+        const struct indexed_node node = {saved->name, saved->features, .memory = saved->memory};
+        VECTOR_PUSH(&cluster->saved_nodes, node);
+        if (conf_node(cluster->conf, saved->name) ? cluster->keeps_all
+                                                  : cluster_node(cluster, saved->name, NULL))
+            VECTOR_PUSH(&cluster->nodes_after_start, node);
+    }
+    VECTOR_FOREACH(node, &cluster->conf->nodes) {
+        const struct saved_node *saved = cluster->keeps_cores || cluster->keeps_all
+                                             ? inventory_node(&cluster->saved, node->name)
+                                             : NULL;
+        if (!saved || !cluster->keeps_all)
+            VECTOR_PUSH(
+                &cluster->nodes_after_start,
+                (struct indexed_node){node->name, node->hardware->features,
+                                      .memory = saved ? saved->memory : node->hardware->memory});
+    }
+    node_index_finish(&cluster->saved_nodes);
+    node_index_finish(&cluster->nodes_after_start);
+}
+
 void cluster_open(struct cluster *cluster, const struct conf *conf, int directory,
                   const struct target *target, enum startup_recovery recovery)
 {
@@ -88,11 +111,14 @@ void cluster_open(struct cluster *cluster, const struct conf *conf, int director
         inventory_read(&cluster->saved, directory, release);
     cluster->first_without_room = find_first_without_room(cluster);
     cluster->may_have_down_nodes = may_have_down_nodes(cluster);
+    index_nodes(cluster);
 }
 
 void cluster_close(struct cluster *cluster)
 {
     inventory_free(&cluster->saved);
+    VECTOR_FREE(&cluster->saved_nodes);
+    VECTOR_FREE(&cluster->nodes_after_start);
 }
 
 static bool is_restored(const struct cluster *cluster, const struct saved_node *saved)

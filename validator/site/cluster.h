@@ -4,6 +4,7 @@
 #pragma once
 
 #include "validator/site/conf.h"
+#include "validator/site/node_index.h"
 #include "validator/site/startup.h"
 #include "validator/state/inventory.h"
 
@@ -18,6 +19,8 @@ struct cluster {
     bool may_have_down_nodes;
     size_t dynamic_room; // how many nodes MaxNodeCount allows beyond slurm.conf's
     struct inventory saved;
+    node_index saved_nodes;
+    node_index nodes_after_start;
     size_t
         first_without_room; // the position in node_state from which dynamic nodes are not restored
 };

@@ -12,6 +12,7 @@ validator_libstatecheck_a_SOURCES += \
 	validator/site/hardware.c validator/site/hardware.h \
 	validator/site/licenses.c validator/site/licenses.h \
 	validator/site/munge.c validator/site/munge.h \
+	validator/site/node_index.c validator/site/node_index.h \
 	validator/site/plugin_dir.c validator/site/plugin_dir.h \
 	validator/site/slurmdbd.c validator/site/slurmdbd.h validator/site/slurmdbd_answers.c \
 	validator/site/startup.c validator/site/startup.h \

@@ -113,6 +113,12 @@ struct member_search {
     VECTOR(char *) missing;
 };
 
+static bool are_known(const char *first, const char *last, size_t count, void *context)
+{
+    const struct member_search *search = context;
+    return node_index_find(&search->cluster->nodes_after_start, first, last, count) != SIZE_MAX;
+}
+
 static bool note_missing(const char *name, void *context)
 {
     struct member_search *search = context;
@@ -124,7 +130,7 @@ static bool note_missing(const char *name, void *context)
         VECTOR_PUSH(&search->missing, xstrdup(name));
     } else if (!search->is_in_node_set) {
         search->is_in_node_set = true;
-        if (hostlist_each(set->nodes, note_missing, search, NULL) < 0)
+        if (hostlist_each_span(set->nodes, are_known, note_missing, search, NULL) < 0)
             VECTOR_PUSH(&search->missing, xstrdup(set->nodes));
         search->is_in_node_set = false;
     }
@@ -134,7 +140,7 @@ static bool note_missing(const char *name, void *context)
 void config_missing_nodes(const struct cluster *cluster, const char *list, struct strbuf *missing)
 {
     struct member_search search = {.cluster = cluster};
-    hostlist_each(list, note_missing, &search, NULL);
+    hostlist_each_span(list, are_known, note_missing, &search, NULL);
     if (search.missing.count)
         hostlist_compress(missing, (const char *const *)search.missing.items, search.missing.count);
     VECTOR_FOREACH(name, &search.missing)
