@@ -20,11 +20,23 @@ endif
 
 CAPTURE_TESTS = tests/capture/exit-layer.live.bats tests/capture/bpf-layer.live.bats \
 	tests/capture/cgroup.live.bats tests/capture/connector.bats tests/capture/bpf-object.bats \
+	tests/capture/namespaces.live.bats tests/capture/releases.bats \
 	tests/capture/private-tmp.live.bats tests/capture/safety.live.bats
 TESTS += $(CAPTURE_TESTS)
 EXTRA_DIST += $(CAPTURE_TESTS) tests/capture/capture.bash tests/capture/bpf-stack.py \
 	 tests/harness/cgroups.bash \
 	tests/harness/crashlog.bash
+
+# One built plugin under each Slurm: make check-releases SLURM_PREFIXES="/opt/a /opt/b"
+RELEASE_TESTS = capture/exit-layer capture/bpf-layer capture/private-tmp capture/namespaces \
+	crashlog/site endings/stacks
+.PHONY: check-releases
+check-releases: all $(check_PROGRAMS)
+	failed=0; for prefix in $(SLURM_PREFIXES); do for test in $(RELEASE_TESTS); do \
+		echo "# $$prefix: $$test"; \
+		$(TEST_ENVIRONMENT) SLURM_PREFIX=$$prefix $(top_srcdir)/tests/harness/run-bats \
+			$(top_srcdir)/tests/$$test.live.bats || failed=1; \
+	done; done; exit $$failed
 
 .PHONY: bench-plugin
 if HAVE_SLURM

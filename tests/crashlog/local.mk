@@ -1,5 +1,6 @@
 CRASHLOG_BATS = tests/crashlog/cluster.live.bats tests/crashlog/files.bats \
 	tests/crashlog/info.bats tests/crashlog/list.bats tests/crashlog/nhc.live.bats \
+	tests/crashlog/site.live.bats \
 	tests/crashlog/summary.bats tests/crashlog/released.bats tests/crashlog/upkeep.bats
 TESTS += $(CRASHLOG_BATS)
 EXTRA_DIST += $(CRASHLOG_BATS) tests/crashlog/live.bash tests/crashlog/records.bash \

@@ -11,6 +11,8 @@ tests:
         values: "0x100 1x30"
       - series: slurm_crashlog_last_run_timestamp_seconds
         values: "0+300x420 126000x20"
+      - series: slurm_crashlog_node_lesser_layer_steps
+        values: "0x200 1x10 0x10"
     promql_expr_test:
       - &firing
         expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -22,6 +24,9 @@ tests:
       - <<: *firing
         eval_time: 10h
         exp_samples: [{labels: '{alertname="SlurmCrashlogStoreDamaged"}', value: 1}]
+      - <<: *firing
+        eval_time: 17h
+        exp_samples: [{labels: '{alertname="SlurmCrashlogLesserLayer"}', value: 1}]
       - <<: *firing
         eval_time: 34h30m
         exp_samples: [{labels: '{alertname="SlurmCrashlogCrashSurge"}', value: 1}]

@@ -69,8 +69,26 @@ START_TEST(compresses)
 }
 END_TEST
 
+static bool collect_short_span(const char *first, const char *last, size_t count, void *context)
+{
+    if (count > 4)
+        return false;
+    strbuf_printf(context, "%s..%s ", first, last);
+    return true;
+}
+
+START_TEST(offers_ranges_of_one_width_and_then_their_halves)
+{
+    AUTO_STRBUF struct strbuf hosts = {0};
+    ck_assert_int_eq(
+        hostlist_each_span("cn[8-17],io,r[1-2]x", collect_short_span, collect, &hosts, NULL), 0);
+    ck_assert_str_eq(strbuf_text(&hosts), "cn8..cn9 cn10..cn13 cn14..cn17 io r1x r2x ");
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
+    tcase_add_test(tests, offers_ranges_of_one_width_and_then_their_halves);
     tcase_add_loop_test(tests, expands_in_order, 0, ARRAY_SIZE(expansions));
     tcase_add_loop_test(tests, refuses_before_visiting, 0, ARRAY_SIZE(refusals));
     tcase_add_test(tests, finds_whole_names_only);

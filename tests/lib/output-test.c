@@ -43,8 +43,25 @@ START_TEST(a_streamed_document_is_valid_json)
 }
 END_TEST
 
+START_TEST(json_escapes_what_a_terminal_would_obey)
+{
+    // C1's CSI, a right-to-left override and an isolate with their ends, DEL, and a plain letter.
+    static const char name[] = "\u00e9\xc2\x9b\xe2\x80\xae\xe2\x80\xac\xe2\x81\xa6\xe2\x81\xa9\x7f";
+    AUTO_FREE char *text = NULL;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    AUTO_JSON json_object *value = json_new_text(name);
+    json_print(out, value);
+    fclose(out);
+    ck_assert_str_eq(text, "\"\u00e9\\u009b\\u202e\\u202c\\u2066\\u2069\\u007f\"\n");
+    AUTO_JSON json_object *read = json_tokener_parse(text);
+    ck_assert_str_eq(json_object_get_string(read), name);
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
+    tcase_add_test(tests, json_escapes_what_a_terminal_would_obey);
     tcase_add_loop_test(tests, cells_cannot_break_a_table, 0, ARRAY_SIZE(tables));
     tcase_add_test(tests, a_streamed_document_is_valid_json);
 }

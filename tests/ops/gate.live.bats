@@ -161,3 +161,23 @@ mend_state() {
     pre_start
     assert_status 1
 }
+
+@test "a container's entrypoint becomes slurmctld, unless the state would harm it" {
+    render slurm-statecheck-entrypoint "$CLUSTER/bin" | install /dev/stdin "$CLUSTER/bin/entrypoint"
+    cp "$SLURM_CONF" "$CLUSTER/given.conf"
+    local start=(setpriv --reuid=slurm --regid=slurm --init-groups env -u SLURM_CONF entrypoint slurmctld -D -f "$CLUSTER/given.conf")
+    mend_state
+    damage_state
+    run timeout 30 "${start[@]}"
+    assert_status 2
+    assert_output_has STOPPED
+    run entrypoint echo a repair can run
+    assert_equal "$output" "a repair can run"
+
+    mend_state
+    spawn slurmctld "${start[@]}"
+    wait_until 60 sinfo
+    grep "Gate: The start goes on" "$CLUSTER/log/slurmctld.out"
+    assert_equal "$(ps -o comm= -p "$(daemon_pid slurmctld)")" slurmctld
+    controller_stop
+}
