@@ -201,7 +201,7 @@ static const uint8_t *read_group(struct walk *walk, const struct op *op, const u
         return after_lead;
     store(op, target, &(bool){true}, sizeof(bool));
     at = field->framing == FRAME_SENTINEL ? at : after_lead;
-    return run(walk, op + 1, op + 1 + op->nested, at, target);
+    return run(walk, op + 1, op->next, at, target);
 }
 
 static char *new_element(struct walk *walk, struct pool *pool, size_t size)
@@ -219,10 +219,10 @@ static const uint8_t *read_element(struct walk *walk, const struct op *op, const
                                    char *element, uint64_t index)
 {
     if (!walk->tree)
-        return run(walk, op + 1, op + 1 + op->nested, at, element);
+        return run(walk, op + 1, op->next, at, element);
     const bool is_record = !field_has_bare_elements(op->field);
     const size_t node = is_record ? open_node(walk, op->field, at) : 0;
-    at = run(walk, op + 1, op + 1 + op->nested, at, element);
+    at = run(walk, op + 1, op->next, at, element);
     if (!at) {
         char subscript[24];
         snprintf(subscript, sizeof subscript, "[%" PRIu64 "]", index);
@@ -306,7 +306,7 @@ read_field(struct walk *walk, const struct op *op, const uint8_t *at, char *targ
     case OP_IF:
         if (!condition_holds(&op->field->condition, walk->registers[op->reg]))
             return at;
-        return run(walk, op + 1, op + 1 + op->nested, at, target);
+        return run(walk, op + 1, op->next, at, target);
     case OP_GROUP:
         return read_group(walk, op, at, target, number);
     case OP_LIST:
@@ -344,36 +344,41 @@ read_in_general(struct walk *walk, const struct op *op, const uint8_t *at, char 
         return field + sizeof value;                                \
     } while (0)
 
+static inline const uint8_t *skip_strings(const uint8_t *field, const uint8_t *end, uint32_t count)
+{
+    for (; count; count--) {
+        const uint64_t length = wire_integer(field, 4);
+        // The next length must fit too.
+        if (length + 8 > (size_t)(end - field))
+            return NULL;
+        field += 4;
+        // Most are absent, and then the next read need not wait for this one.
+        if (length && (field += length)[-1])
+            return NULL;
+    }
+    return field;
+}
+
 // Returns null where the shortcut does not apply, or near the end of the bytes or a fault, all of
 // which are left to the general way. At least eight bytes lie between `field` and `end`.
 static inline const uint8_t *take_shortcut(struct walk *walk, const struct op *op,
                                            const uint8_t *field, const uint8_t *end, char *target)
 {
-    switch (op->shortcut) {
-    case SHORTCUT_KEEP_8:
-        KEEP(uint8_t);
-    case SHORTCUT_KEEP_16:
-        KEEP(uint16_t);
-    case SHORTCUT_KEEP_32:
-        KEEP(uint32_t);
-    case SHORTCUT_KEEP_64:
-        KEEP(uint64_t);
-    case SHORTCUT_SKIP_STRINGS:
-        for (uint32_t left = op->repeat; left; left--) {
-            // The next length must fit too. An absent string's last byte is that of its zero
-            // length.
-            const uint64_t size = 4 + wire_integer(field, 4);
-            if (size + 4 > (size_t)(end - field) || field[size - 1])
-                return NULL;
-            field += size;
-        }
-        return field;
-    case SHORTCUT_EMPTY:
+    // Not a switch: the processor foresees these branches far better than a jump through a table.
+    const unsigned shortcut = op->shortcut;
+    if (shortcut & SHORTCUT_EMPTY)
         return wire_integer(field, 8) >> (64 - 8 * op->width) == op->empty_value ? field + op->width
                                                                                  : NULL;
-    case SHORTCUT_NONE:
-        break;
-    }
+    if (shortcut & SHORTCUT_SKIP_STRINGS)
+        return skip_strings(field, end, op->repeat);
+    if (shortcut & SHORTCUT_KEEP_32)
+        KEEP(uint32_t);
+    if (shortcut & SHORTCUT_KEEP_16)
+        KEEP(uint16_t);
+    if (shortcut & SHORTCUT_KEEP_64)
+        KEEP(uint64_t);
+    if (shortcut & SHORTCUT_KEEP_8)
+        KEEP(uint8_t);
     return NULL;
 }
 
@@ -381,12 +386,12 @@ static const uint8_t *run(struct walk *walk, const struct op *op, const struct o
                           const uint8_t *at, char *target)
 {
     if (walk->tree) {
-        for (; at && op < end; op += 1 + op->nested)
+        for (; at && op < end; op = op->next)
             at = read_node(walk, op, at);
         return at;
     }
     const uint8_t *const bytes_end = walk->end;
-    for (; op < end; op += 1 + op->nested) {
+    for (; op < end; op = op->next) {
         const bool has_room = op->skip + sizeof(uint64_t) <= (size_t)(bytes_end - at);
         const uint8_t *next =
             has_room ? take_shortcut(walk, op, at + op->skip, bytes_end, target) : NULL;

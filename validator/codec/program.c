@@ -203,10 +203,12 @@ void program_compile(struct program *program, const struct field *layout, releas
     struct compiler compiler = {.program = program, .release = release};
     compile_layout(&compiler, layout, (struct place){view, ""});
     VECTOR_FREE(&compiler.in_scope);
-    if (every_field || !program->ops.count)
-        return;
-    AUTO(program_free) struct program full = TAKE(*program, (struct program){0});
-    merge_unwanted(&compiler, full.ops.items, full.ops.items + full.ops.count);
+    if (!every_field && program->ops.count) {
+        AUTO(program_free) struct program full = TAKE(*program, (struct program){0});
+        merge_unwanted(&compiler, full.ops.items, full.ops.items + full.ops.count);
+    }
+    VECTOR_FOREACH(op, &program->ops)
+        op->next = op + 1 + op->nested;
 }
 
 void program_free(struct program *program)

@@ -21,13 +21,13 @@ enum opcode {
 
 // The commonest cases, which a quick walk handles in line. Most of a pending job's record is these.
 enum shortcut {
-    SHORTCUT_NONE,
-    SHORTCUT_KEEP_8, // an integer that goes into a member of its own size
-    SHORTCUT_KEEP_16,
-    SHORTCUT_KEEP_32,
-    SHORTCUT_KEEP_64,
-    SHORTCUT_SKIP_STRINGS,
-    SHORTCUT_EMPTY, // nothing to do if the first `width` bytes hold `empty_value`
+    SHORTCUT_NONE = 0,
+    SHORTCUT_KEEP_8 = 1 << 0, // an integer that goes into a member of its own size
+    SHORTCUT_KEEP_16 = 1 << 1,
+    SHORTCUT_KEEP_32 = 1 << 2,
+    SHORTCUT_KEEP_64 = 1 << 3,
+    SHORTCUT_SKIP_STRINGS = 1 << 4,
+    SHORTCUT_EMPTY = 1 << 5, // nothing to do if the first `width` bytes hold `empty_value`
 };
 
 enum {
@@ -44,6 +44,7 @@ struct op {
     enum shortcut shortcut;
     uint32_t empty_value;
     uint32_t member_offset; // the binding's
+    const struct op *next;  // the first after the nested ones
     const struct field *field;
     const struct binding *binding;
 };
