@@ -9,7 +9,7 @@
 %global completiondir %{_datadir}/bash-completion/completions
 
 Name:           slurm-triage
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Tools for a Slurm controller that will not start and jobs that crash
 License:        GPL-2.0-or-later
