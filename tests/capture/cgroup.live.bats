@@ -64,7 +64,9 @@ has_a_record() {
 @test "files in tmpfs are shown when they fill most of the limit" {
     needs_bpf
     install -d -m 1777 /run/scratch # /run is a tmpfs of the test's own
-    job srun --mem=100 sh -c 'head -c 70M /dev/zero >/run/scratch/data; victim grow; rm /run/scratch/data'
+    # The file outlives the job, because the watcher measures a moment after the kill.
+    job srun --mem=100 sh -c 'head -c 70M /dev/zero >/run/scratch/data; victim grow; true'
+    rm /run/scratch/data
     assert_output_has "its files in tmpfs, such as /dev/shm, took "
     assert_output_has "Keep less there"
     assert_records 'map(.memory_use.shared / 1048576 | . > 65 and . < 75)' '[true]'

@@ -233,7 +233,7 @@ while True: print(log.recv(9999).decode(errors="replace"))'
 @test "doctor passes a healthy node, and names each fault" {
     needs_bpf
     run slurm-crashlog doctor --json
-    assert_json '[.verdict, (.checks[] | .check)] | join(" ")' "ok listed plugin helpers bpf spool store cores"
+    assert_json '[.verdict, (.checks[] | .check)] | join(" ")' "ok listed plugin helpers steps bpf spool store cores"
 
     mount -o remount,ro "$CLUSTER/shared"
     run slurm-crashlog doctor

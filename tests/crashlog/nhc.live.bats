@@ -99,5 +99,5 @@ restart_node() {
     printf '#!/bin/sh\necho slurm 99.11.0\n' | install /dev/stdin "$BATS_TEST_TMPDIR/slurmd"
     PATH=$BATS_TEST_TMPDIR:$PATH run slurm-crashlog doctor --node-only
     assert_status 1
-    assert_output_has "and the installed slurmd 99.11 will not load it"
+    assert_output_has "and does not know the installed slurmd 99.11"
 }

@@ -81,8 +81,10 @@ put_crashes_on_cn3() {
     promtool check metrics <"$metrics"
     grep -Fx 'slurm_crashlog_crashes{cause="bus-error"} 9' "$metrics"
     grep -Fx 'slurm_crashlog_suspect_node_jobs{node="cn3"} 10' "$metrics"
+    run slurm-crashlog doctor --node-only --prometheus "$metrics.node"
+    promtool check metrics <"$metrics.node"
     used=$(grep -o 'slurm_crashlog_[a-z_]*' "$SOURCE_DIR/contrib/prometheus/slurm-crashlog.rules.yml")
     for name in $used; do
-        grep -q "^${name}[ {]" "$metrics" || fail "no metric $name"
+        grep -q "^${name}[ {]" "$metrics" "$metrics.node" || fail "no metric $name"
     done
 }

@@ -73,7 +73,8 @@ static bool collect_short_span(const char *first, const char *last, size_t count
 {
     if (count > 4)
         return false;
-    strbuf_printf(context, "%s..%s ", first, last);
+    strbuf_separate(context, " ");
+    strbuf_printf(context, "%s..%s", first, last);
     return true;
 }
 
@@ -82,7 +83,7 @@ START_TEST(offers_ranges_of_one_width_and_then_their_halves)
     AUTO_STRBUF struct strbuf hosts = {0};
     ck_assert_int_eq(
         hostlist_each_span("cn[8-17],io,r[1-2]x", collect_short_span, collect, &hosts, NULL), 0);
-    ck_assert_str_eq(strbuf_text(&hosts), "cn8..cn9 cn10..cn13 cn14..cn17 io r1x r2x ");
+    ck_assert_str_eq(strbuf_text(&hosts), "cn8..cn9 cn10..cn13 cn14..cn17 io r1x r2x");
 }
 END_TEST
 
