@@ -31,7 +31,7 @@ static long running_api(void)
         void *symbol;
         long (*call)(void);
     } version = {dlsym(RTLD_DEFAULT, "slurm_api_version")};
-    return version.symbol ? version.call() >> 16 : 0;
+    return version.call ? version.call() >> 16 : 0;
 }
 
 __attribute__((constructor)) static void claim_running_release(void)

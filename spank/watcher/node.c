@@ -72,9 +72,11 @@ void node_note_lesser_layer(const struct capture_options *options, uint32_t job_
 {
     log_info("this step has only capture=%s, which is less than the node has: %s",
              capture_layer_name(layer), reason);
-    AUTO_CLOSE int lock = -1;
-    for (int i = 0; i < LOCK_ATTEMPTS && (lock = quota_take_sole_slot(options, "facts")) < 0; i++)
+    AUTO_CLOSE int lock = quota_take_sole_slot(options, "facts");
+    for (int i = 1; i < LOCK_ATTEMPTS && lock < 0; i++) {
         timestamp_sleep_ms(1);
+        lock = quota_take_sole_slot(options, "facts");
+    }
     struct node_facts facts;
     if (!node_facts_read(&facts, options, slurm_conf()))
         return;

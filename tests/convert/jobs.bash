@@ -19,5 +19,5 @@ finish() {
 
 # assert_runs NAME COUNT
 assert_runs() {
-    assert_equal "$1 ran $(cat "$CLUSTER/work/$1.ran" 2>/dev/null | wc -l)" "$1 ran $2"
+    assert_equal "$1 ran $(wc -l 2>/dev/null <"$CLUSTER/work/$1.ran" || echo 0)" "$1 ran $2"
 }

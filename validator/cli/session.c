@@ -33,7 +33,7 @@ int session_run(struct repair_session *session, const struct session_options *op
         return VERDICT_UNKNOWN;
     }
     if ((options->as_json ? summary_print_json(stdout, session, &error)
-                         : summary_print_text(stdout, session, options->in_full, &error)) < 0) {
+                          : summary_print_text(stdout, session, options->in_full, &error)) < 0) {
         term_message("%s", error.text);
         return VERDICT_UNKNOWN;
     }

@@ -39,7 +39,8 @@ static int drop_foreign_messages(struct repair *repair, const struct passage *pa
     if (state_file_open(&file, repair->subject->directory, kind->name, kind, NULL) != OPEN_OK ||
         !file.window.file_size)
         return 0;
-    if (state_file_header(&file, &(struct view){sizeof version, version_binding}, &version, error) < 0)
+    if (state_file_header(&file, &(struct view){sizeof version, version_binding}, &version, error) <
+        0)
         return -1;
     if (version && text_starts_with(version, "VER"))
         number_parse(version + strlen("VER"), UINT16_MAX, &protocol);
@@ -51,7 +52,8 @@ static int drop_foreign_messages(struct repair *repair, const struct passage *pa
                   "dbd.messages has %zu message%s for slurmdbd that Slurm %s cannot read. The file "
                   "is left out, so accounting will lack them. To keep them, first run slurmctld %s "
                   "with slurmdbd up, until sdiag shows a DBD Agent queue size of 0.",
-                  count, text_plural(count), release_name(passage->to), release_name(passage->from));
+                  count, text_plural(count), release_name(passage->to),
+                  release_name(passage->from));
     plan_change_file(&repair->plan, kind)->is_removed = true;
     return copy_remove(repair->workspace.directory, kind->name, error);
 }
@@ -103,7 +105,8 @@ static void note_nodes(struct repair *repair, const struct passage *passage)
 static int list_if_unknown(int directory, const char *name, void *context, struct error *error)
 {
     (void)directory, (void)error;
-    static const char *const known[] = {"hash.", "core", "crontab", "lost+found", "statecheck", "."};
+    static const char *const known[] = {"hash.",      "core",       "crontab",
+                                        "lost+found", "statecheck", "."};
     for (size_t i = 0; i < ARRAY_SIZE(known); i++)
         if (text_starts_with(name, known[i]))
             return 0;

@@ -142,7 +142,7 @@ static void check_result(struct repair_session *session)
     }
     session->result_subject = session->subject;
     session->result_subject.is_planned = !session->request.output && !session->request.in_place &&
-        !plan_is_empty(&session->repair.plan);
+                                         !plan_is_empty(&session->repair.plan);
     if (session->request.output) {
         session->result_subject.path = session->output.path;
         session->result_subject.is_live = false;

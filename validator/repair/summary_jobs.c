@@ -131,7 +131,8 @@ static struct entry *entry_for(struct listing *listing, const struct job *job,
         .stays_queued = change->actions == ACTION_CLEARED && !job_is_finished(job),
     };
     VECTOR_FOREACH(entry, &listing->entries)
-        if (planned_job_code(entry->first) == planned_job_code(change) && entry->first->actions == change->actions &&
+        if (planned_job_code(entry->first) == planned_job_code(change) &&
+            entry->first->actions == change->actions &&
             summary_source(listing->repair, entry->first) ==
                 summary_source(listing->repair, change) &&
             entry->kills_work == key.kills_work && entry->stays_queued == key.stays_queued)
@@ -167,7 +168,8 @@ static void print_actions(FILE *out, const struct entry *entry)
         strbuf_puts(&text, " The job stays queued.");
     const struct planned_job *change = entry->first;
     const char *code = planned_job_code(change);
-    term_format(out, "  Reason:  ", "%s%s%s", code ? code : "--drop-job", change->other_cause ? ". " : "",
+    term_format(out, "  Reason:  ", "%s%s%s", code ? code : "--drop-job",
+                change->other_cause ? ". " : "",
                 change->other_cause ? change->other_cause->sentence : "");
     term_paragraph(out, "  Repair:  ", strbuf_text(&text));
 }

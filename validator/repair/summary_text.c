@@ -176,8 +176,9 @@ int summary_print_text(FILE *out, struct repair_session *session, bool in_full, 
     const size_t most = in_full ? SIZE_MAX : SUMMARY_MOST_SHOWN;
     if (plan_is_empty(plan)) {
         if (operation == &operation_repair && check_verdict(&repair->check) == VERDICT_CRITICAL)
-            fputs("Repair cannot fix these faults, and changes nothing. Follow the remedies below.\n",
-                  out);
+            fputs(
+                "Repair cannot fix these faults, and changes nothing. Follow the remedies below.\n",
+                out);
         else
             fprintf(out, "There is nothing to %s.\n", operation->verb);
         if (session->request.output)

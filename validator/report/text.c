@@ -60,7 +60,8 @@ void report_prediction(struct strbuf *out, const struct check *check)
         return;
     }
     strbuf_puts(out, "slurmctld ");
-    if (check->findings.count && check->findings.items->hop && check->findings.items->rule->effect == worst)
+    if (check->findings.count && check->findings.items->hop &&
+        check->findings.items->rule->effect == worst)
         strbuf_printf(out, "%s, on the way to %s, ", release_name(check->findings.items->hop),
                       target_name(&check->target).text);
     else if (check_knows_target(check))
@@ -75,7 +76,8 @@ void report_prediction(struct strbuf *out, const struct check *check)
 
 void report_next_step(struct strbuf *out, const struct check *check)
 {
-    if (check->rehearsal || check->subject->lone_kind || check->subject->is_planned || check_verdict(check) > VERDICT_WARNING)
+    if (check->rehearsal || check->subject->lone_kind || check->subject->is_planned ||
+        check_verdict(check) > VERDICT_WARNING)
         return;
     AUTO_FREE char *arguments = subject_arguments(check->subject);
     strbuf_printf(out, ". To prove that it starts: slurm-statecheck rehearse%s", arguments);

@@ -70,7 +70,8 @@ static void check_slurmds(struct check *check)
     AUTO(inventory_free) struct inventory inventory = {0};
     AUTO_STRBUF struct strbuf nodes = {0};
     inventory_read(&inventory, check->subject->directory, check->target.release);
-    const size_t count = inventory_list_slurmds(&nodes, &inventory, RELEASE_FIRST_NAMED, oldest - 1);
+    const size_t count =
+        inventory_list_slurmds(&nodes, &inventory, RELEASE_FIRST_NAMED, oldest - 1);
     if (count)
         check_report(check, FINDING_SLURMD_TOO_OLD, 0, kind_node_state.name, NO_OFFSET,
                      "Slurm %s talks only to a slurmd of %s or later. %zu node%s an older one: %s.",

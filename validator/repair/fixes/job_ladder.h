@@ -9,7 +9,8 @@
 // there. Returns the job_actions.
 unsigned job_ladder_remove_least(struct job_fix *fix);
 
-// Requeues and holds a job that runs, or else ends it. Of any other, it removes what is left of a run.
+// Requeues and holds a job that runs, or else ends it. Of any other, it removes what is left of a
+// run.
 unsigned job_ladder_take_off_nodes(struct job_fix *fix);
 
 // For a fault that no finding describes, each rung is tried on the record as it was.
