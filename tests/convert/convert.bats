@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2030,SC2031 # each test sets its own STATE
 # `slurm-statecheck convert` on real states. What real controllers make of the results is in
-# controllers.live.bats and story.live.bats.
+# controller.live.bats and story.live.bats.
 
 load ../repair/helpers
 
