@@ -41,3 +41,17 @@ include tests/fuzz/local.mk
 include tests/crashlog/local.mk
 include tests/guest/local.mk
 include tests/cross/local.mk
+
+# Without the tests that repeat one path for every state or write, and with one live file for each
+# program that only a cluster runs.
+REPETITIVE_TESTS = %/interrupted.bats %/corpus.bats tests/convert/convert.bats
+SHORT_LIVE_TESTS = capture/bpf-layer capture/exit-layer analyze/causes analyze/python \
+	endings/stacks rehearsal/sites postmortem/postmortem convert/controller
+SHORT_TESTS = $(filter $(SHORT_LIVE_TESTS:%=tests/%.live.bats),$(TESTS)) \
+	$(filter-out %.live.bats $(REPETITIVE_TESTS),$(TESTS))
+.PHONY: check-short check-sanitized
+check-short:
+	$(MAKE) check TESTS='$(SHORT_TESTS)'
+
+check-sanitized:
+	BUILD_DIR=$(abs_builddir)/sanitized $(top_srcdir)/contrib/run-tests --enable-sanitizers CFLAGS='-O1 -g'

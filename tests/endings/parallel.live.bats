@@ -69,7 +69,11 @@ assert_story() {
 
 @test "mpirun: MPI_Abort on another node" {
     needs_exit_stacks
-    ranks mpirun abort 2
+    # On a busy machine the exit may come from Open MPI's event loop, with no MPI_Abort in its stack.
+    for _ in 1 2 3; do
+        ranks mpirun abort 2
+        [[ $report == *"rank 2 on cn2: error-exit, exit status 7 in libevent"* ]] || break
+    done
     assert_story failure mpi-abort 2 ABORT 0-1,3
 }
 
