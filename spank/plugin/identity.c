@@ -6,9 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/cleanup.h"
 #include "lib/macros.h"
 #include "lib/number.h"
 #include "spank/plugin/releases.h"
@@ -92,6 +95,35 @@ static uint64_t task_limit(spank_t spank, const char *name, int resource)
     return limit.rlim_cur;
 }
 
+// slurmstepd listens at SPOOL/NODE_JOB.STEP.
+static bool name_node_from_socket(struct event_step *step, int fd)
+{
+    struct sockaddr_un address = {0};
+    socklen_t size = sizeof address - 1;
+    if (getsockname(fd, (struct sockaddr *)&address, &size) < 0 || address.sun_family != AF_UNIX)
+        return false;
+    char job[16];
+    snprintf(job, sizeof job, "_%u.", step->job_id);
+    const char *name = basename(address.sun_path);
+    const char *end = strrchr(name, '_');
+    if (!end || strncmp(end, job, strlen(job)) != 0)
+        return false;
+    snprintf(step->node, sizeof step->node, "%.*s", (int)(end - name), name);
+    return true;
+}
+
+// The node's name need not be the host's, and slurmstepd has it in a variable only from 22.05 on.
+static void name_node(struct event_step *step)
+{
+    COPY_TEXT(step->node, getenv("SLURMD_NODENAME"));
+    AUTO_CLOSEDIR DIR *descriptors = *step->node ? NULL : opendir("/proc/self/fd");
+    for (const struct dirent *entry; descriptors && (entry = readdir(descriptors));) {
+        uint64_t fd = 0;
+        if (number_parse(entry->d_name, INT32_MAX, &fd) && name_node_from_socket(step, (int)fd))
+            return;
+    }
+}
+
 void identity_describe_step(spank_t spank, struct message_step *description)
 {
     const uint32_t job_start = variable(spank, "SLURM_JOB_START_TIME");
@@ -122,7 +154,7 @@ void identity_describe_step(spank_t spank, struct message_step *description)
         step->restart_count = variable(spank, "SLURM_RESTART_COUNT");
     describe_array(spank, step);
     describe_heterogeneous(spank, step);
-    COPY_TEXT(step->node, getenv("SLURMD_NODENAME"));
+    name_node(step);
     COPY_TEXT(step->job_name, identity_getenv(spank, "SLURM_JOB_NAME"));
 }
 
