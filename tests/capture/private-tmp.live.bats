@@ -2,7 +2,6 @@
 load capture
 
 setup_file() {
-    slurm_at_least 21.08 || skip "this Slurm has no job_container/tmpfs"
     local settings=(JobContainerType=job_container/tmpfs)
     if slurm_at_least 25.11; then
         settings=(NamespaceType=namespace/tmpfs)

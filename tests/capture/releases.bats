@@ -1,7 +1,7 @@
 # Which release crashlog.so claims to be built for. A program with Slurm's one function loads it.
 load ../harness/common
 
-setup_file() {
+setup() {
     skip_unless "crashlog.so was not built" test -e "$BUILD_DIR/crashlog.so"
     cc -rdynamic -x c -o "$BATS_FILE_TMPDIR/load" - -ldl <<'END'
 #include <dlfcn.h>
