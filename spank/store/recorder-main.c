@@ -48,11 +48,13 @@ static struct store_settings read_settings(char **words, bool warns)
     return settings;
 }
 
-// Slurm's commands must be those of the Slurm that the plugin was built for.
-static void prefer_own_slurm(void)
+// A command of another release may not be able to talk to the controller.
+static void prefer_running_slurm(void)
 {
+    const char *running = getenv("CRASHLOG_SLURM_BIN");
     const char *path = getenv("PATH");
-    AUTO_FREE char *longer = xasprintf(SLURM_PREFIX "/bin:%s", path ? path : "/usr/bin:/bin");
+    AUTO_FREE char *longer =
+        xasprintf("%s:%s", running ? running : SLURM_PREFIX "/bin", path ? path : "/usr/bin:/bin");
     setenv("PATH", longer, 1);
 }
 
@@ -222,7 +224,7 @@ int main(int argc, char **argv)
     char **words = argv + 1 + (*mode != '\0');
     const bool start = !strcmp(mode, "--start");
     const struct store_settings settings = read_settings(words, start || !*mode);
-    prefer_own_slurm();
+    prefer_running_slurm();
     if (start)
         return deliver(&settings, USUAL_WAIT_MS, true);
     return strcmp(mode, "--flush") == 0 ? deliver(&settings, 0, false)

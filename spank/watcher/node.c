@@ -2,13 +2,17 @@
 #include "spank/watcher/node.h"
 
 #include <ctype.h>
+#include <libgen.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "lib/slurm/conf_reader.h"
 #include "lib/slurm/conf_syntax.h"
 #include "lib/timestamp.h"
+#include "lib/xalloc.h"
 #include "spank/watcher/log.h"
 #include "spank/watcher/quota.h"
 
@@ -59,6 +63,15 @@ struct node_facts node_facts_for_step(const struct capture_options *options)
 {
     struct node_facts facts;
     return node_facts_read(&facts, options, slurm_conf()) ? facts : own_view(EVENT_LAYER_EXIT);
+}
+
+char *node_find_slurm_commands(pid_t daemon)
+{
+    AUTO_FREE char *link = xasprintf("/proc/%d/exe", daemon);
+    char program[PATH_MAX] = "";
+    if (readlink(link, program, sizeof program - 1) < 0)
+        return NULL;
+    return xasprintf("%s/../bin", dirname(program));
 }
 
 bool node_is_left_behind(const struct node_facts *facts)

@@ -2,7 +2,12 @@
 // A watcher's view of its node.
 #pragma once
 
+#include <sys/types.h>
+
 #include "spank/protocol/node-facts.h"
+
+// The directory of the commands that were installed with this slurmd or slurmstepd, or null.
+char *node_find_slurm_commands(pid_t daemon);
 
 // For slurmd's watcher, once it has chosen the layer.
 void node_begin(const struct capture_options *options, uint32_t layer);

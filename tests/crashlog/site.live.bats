@@ -6,7 +6,8 @@ load live
 setup_file() {
     cat >"$CLUSTER/mailer" <<'END'
 #!/bin/sh
-{ printf '%s\n' "$@" --; cat; } >"/run/cluster/work/mail.tmp.$$" && mv "/run/cluster/work/mail.tmp.$$" "/run/cluster/work/mail.$SLURM_JOB_ID"
+job=${2#*Job_id=}
+{ printf '%s\n' "$@" --; cat; } >"/run/cluster/work/mail.tmp.$$" && mv "/run/cluster/work/mail.tmp.$$" "/run/cluster/work/mail.${job%% *}"
 END
     sed "s|@bindir@|$CLUSTER/bin|" "$SOURCE_DIR/etc/slurm-crashlog-mail.in" >"$CLUSTER/crashlog-mail"
     echo "MAILER=$CLUSTER/mailer STORE=$CRASHLOG_DIR" >"$CLUSTER/crashlog-mail.conf"
@@ -52,6 +53,10 @@ mail_of() {
 
 @test "the mail of a failed job tells of its crash, and its name stays text" {
     mail_of faulty --job-name=$'$(touch run)\n~!touch run\n.\n\e[2J'
+    if ! slurm_at_least 21.08; then # a MailProg is not told the job's owner
+        [[ $output == *$'\n--' ]]
+        return
+    fi
     output=${output#*$'\n--\n'}
     assert_output_has read_cell
     assert_output_has '$(touch run)'

@@ -57,7 +57,7 @@ struct watcher {
     int64_t answer_by; // shared by both questions, so that a step waits only once
 };
 
-static void keep_only_variables(const char *run_dir)
+static void keep_only_variables(const char *run_dir, const char *slurm_commands)
 {
     static const char *const names[] = {"TZ", "SLURM_CONF", "ASAN_OPTIONS", "UBSAN_OPTIONS",
                                         "PATH"};
@@ -71,6 +71,8 @@ static void keep_only_variables(const char *run_dir)
         free(values[i]);
     }
     setenv("CRASHLOG_RUN_DIR", run_dir, 1);
+    if (slurm_commands)
+        setenv("CRASHLOG_SLURM_BIN", slurm_commands, 1);
 }
 
 // Sheds all that came from slurmstepd: above all its descriptors, on which others wait for EOF.
@@ -419,6 +421,7 @@ int main(int argc, char **argv)
         fputs("crashlog-watch: only crashlog.so runs this program\n", stderr);
         return EXIT_FAILURE;
     }
+    AUTO_FREE char *slurm_commands = node_find_slurm_commands(getppid());
     detach();
     static struct watcher watcher = {.layer_fd = -1, .is_connected = true};
     struct step_state *state = &watcher.state;
@@ -426,7 +429,7 @@ int main(int argc, char **argv)
     state->launch.root = -1;
     state->files =
         (struct crash_files){.account = &state->account, .launch = &state->launch, .replies = -1};
-    keep_only_variables(state->options.run_dir);
+    keep_only_variables(state->options.run_dir, slurm_commands);
     watcher.stages = stages_find(argc - 1, argv + 1);
     watcher.stacks = STACKS_INIT;
     watcher.hung_handlers = HUNG_HANDLERS_INIT;
