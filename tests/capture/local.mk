@@ -32,6 +32,8 @@ RELEASE_TESTS = capture/exit-layer capture/bpf-layer capture/private-tmp capture
 	crashlog/site endings/stacks
 .PHONY: check-releases
 check-releases: all $(check_PROGRAMS)
+	for prefix in $(or $(SLURM_PREFIXES),$(error SLURM_PREFIXES names no Slurm)); do \
+		$$prefix/sbin/slurmd -V || exit; done
 	failed=0; for prefix in $(SLURM_PREFIXES); do for test in $(RELEASE_TESTS); do \
 		echo "# $$prefix: $$test"; \
 		$(TEST_ENVIRONMENT) SLURM_PREFIX=$$prefix $(top_srcdir)/tests/harness/run-bats \
