@@ -79,12 +79,14 @@ sees_memory_at_exit() {
 
 @test "a job's kill of its own process is no crash, and does not hide a real one" {
     needs_command /usr/bin/python3
-    batch 'sleep 60 & kill -KILL $!; wait; sleep 60 & kill -ABRT $!; wait; sh -c "kill -KILL \$\$"
+    local script='sleep 60 & kill -KILL $!; wait; sleep 60 & kill -ABRT $!; wait; sh -c "kill -KILL \$\$"
         timeout --signal=SEGV 0.1 sleep 60
         /usr/bin/python3 -c "import subprocess; subprocess.run([\"sleep\", \"60\"], timeout=0.1)"
         srun sh -c "echo \$\$ >pid.new; mv pid.new pid; exec sleep 60" &
         until [ -e pid ]; do sleep 0.1; done; kill -KILL $(cat pid); wait
         victim segfault; true'
+    # Slurm 25.05 starts a script with SIGCHLD blocked, and then dash's wait can hang.
+    SCRIPT=$script batch 'exec env --default-signal=CHLD sh -c "$SCRIPT"'
     assert_records 'map(.cause)' '["null-pointer"]'
     assert_equal "$(grep -c '^crashlog: .* crashed' <<<"$output")" 1
 }
