@@ -95,6 +95,7 @@ class Controller:
             # slurmctld may crash if it gives up on a cloud node while it stops.
             if "CONFIGURING" in shown:
                 trial.await_log("not resumed by ResumeTimeout", CLOUD_PATIENCE)
+                trial.scontrol("show job")  # it is answered when that work has released its locks
             trial.controller.terminate()
             trial.reader.join(judge.PATIENCE)
         except judge.Ended:
