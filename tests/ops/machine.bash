@@ -39,6 +39,8 @@ systemd_start() {
     done
     ln -s /etc/systemd/system/slurmctld.service.d "$units"
     printf '#!/bin/sh\nexec /usr/bin/systemctl --user "$@"\n' | install /dev/stdin /usr/local/bin/systemctl
+    printf '#!/bin/bash\nexec /usr/bin/journalctl "${@/#--unit=/--user-unit=}"\n' |
+        install /dev/stdin /usr/local/bin/journalctl
     [[ -s /etc/machine-id ]] || tr -d - </proc/sys/kernel/random/uuid >/etc/machine-id
     printf '%s\n' '[Journal]' Storage=volatile ReadKMsg=no Audit= >/run/systemd/journald.conf.d/test.conf
     spawn journald /lib/systemd/systemd-journald
