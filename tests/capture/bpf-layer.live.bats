@@ -228,6 +228,6 @@ start_handling() {
 }
 
 @test "256 ranks that crash at once make 256 records, each with its backtrace" {
-    job srun sh -c 'for rank in $(seq 0 255); do PMI_RANK=$rank victim segfault & done; wait'
+    job srun bash -c 'for rank in $(seq 0 255); do PMI_RANK=$rank victim segfault & done; wait'
     assert_records '[(map(.rank) | unique | length), (map(.frames[0].function) | unique)]' '[256,["write_to_null"]]'
 }
