@@ -171,9 +171,7 @@ start_handling() {
 
 @test "a failure with the address space at its limit is out of memory" {
     job srun prlimit --as=$((64 << 20)) victim grow
-    local expected="[[\"out-of-memory\",$((64 << 20))]]"
-    sees_memory_at_exit || expected='[]'
-    assert_records 'map([.cause, .limits.address_space])' "$expected"
+    assert_records 'map([.cause, .limits.address_space])' "[[\"out-of-memory\",$((64 << 20))]]"
 }
 
 @test "nothing is taken from inside a process that is not dumpable" {
@@ -223,7 +221,8 @@ start_handling() {
 @test "256 like crashes of one rank are counted against a few that are described" {
     job srun victim children 256
     assert_output_has "256 processes of rank 0"
-    assert_records '[map(.count), (map([.frames[0].function, .signature]) | unique | length)]' \
+    # The first to end are described, and they need not be the first to have faulted.
+    assert_records '[(map(.count) | sort), (map([.frames[0].function, .signature]) | unique | length)]' \
         '[[1,1,1,1,1,1,1,1,248],1]'
 }
 
