@@ -212,6 +212,15 @@ start_handling() {
     assert_records 'map(.frames[0].function)' '["write_to_null"]'
 }
 
+@test "files of an overlay have the paths that the program saw, and not those within their layer" {
+    mkdir -p "$WORK"/{base,layer/lib,merged}
+    install -m 755 "$BUILD_DIR/tests/capture/victim.so" "$WORK/layer/lib"
+    mount -t overlay -o "lowerdir=$WORK/layer:$WORK/base" none "$WORK/merged"
+    job srun victim library merged/lib/victim.so
+    assert_records 'map(.frames[0] | [.function, .module])' "[[\"write_to_null\",\"$WORK/merged/lib/victim.so\"]]"
+    umount --lazy "$WORK/merged"
+}
+
 @test "a library that the script deletes straight after the crash is still read" {
     install -m 755 -o alice "$BUILD_DIR/tests/capture/victim.so" "$WORK"
     job srun sh -c 'victim library ./victim.so; sleep 0.1; rm victim.so'

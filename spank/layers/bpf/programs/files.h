@@ -84,6 +84,21 @@ INLINE void describe_area(struct probe_file *file, struct vm_area_struct *area)
     file->is_vdso = file->start == (uint64_t)BPF_CORE_READ(area, vm_mm, context.vdso);
 }
 
+INLINE uint64_t path_of(const struct file *file)
+{
+    return file ? (uint64_t)file + FIELD_OFFSET(struct file, f_path) : 0;
+}
+
+// As the kernel's file_user_path(): a mapped file of an overlay has its own path within its layer.
+// FMODE_BACKING has had several values, but only such files are mapped with FMODE_NOACCOUNT.
+INLINE uint64_t user_path_of(const struct vm_area_struct *area)
+{
+    const struct file *file = BPF_CORE_READ(area, vm_file);
+    if (HAS_FIELD(struct backing_file, user_path) && BPF_CORE_READ(file, f_mode) & FMODE_NOACCOUNT)
+        return (uint64_t)file + FIELD_OFFSET(struct backing_file, user_path);
+    return path_of(file);
+}
+
 enum paths_wanted {
     NO_PATH,
     OWN_PATH,
@@ -120,15 +135,11 @@ INLINE int add_file(uint64_t key, uint32_t role, uint64_t path_address, uint64_t
                     uint32_t reason)
 {
     const enum paths_wanted wanted = add_file_item(key, role, path_address, area, reason);
-    const struct path *path = (void *)path_address;
-    const uint64_t dentry = (uint64_t)BPF_CORE_READ(path, dentry);
-    if (wanted != NO_PATH && add_path(key, dentry, (uint64_t)BPF_CORE_READ(path, mnt)) == 0 &&
-        wanted == BOTH_PATHS)
-        add_path(key, dentry, 0);
+    if (wanted == NO_PATH)
+        return 0;
+    const struct path *own = (void *)(area ? user_path_of((void *)area) : path_address);
+    const uint64_t dentry = (uint64_t)BPF_CORE_READ(own, dentry);
+    if (add_path(key, dentry, (uint64_t)BPF_CORE_READ(own, mnt)) == 0 && wanted == BOTH_PATHS)
+        add_path(key, (uint64_t)BPF_CORE_READ((struct path *)path_address, dentry), 0);
     return 0;
-}
-
-INLINE uint64_t path_of(const struct file *file)
-{
-    return file ? (uint64_t)file + FIELD_OFFSET(struct file, f_path) : 0;
 }

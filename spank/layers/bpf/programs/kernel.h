@@ -66,6 +66,9 @@ enum {
     SIG_IGN
 };
 enum {
+    FMODE_NOACCOUNT = 0x20000000
+};
+enum {
     SA_NODEFER = 0x40000000
 };
 enum {
@@ -184,6 +187,11 @@ struct path {
 
 struct file {
     struct path f_path;
+    unsigned int f_mode;
+};
+
+struct backing_file {
+    struct path user_path; // from 6.7
 };
 
 struct fs_struct {

@@ -85,7 +85,7 @@ GLOBAL int note_unload(uint64_t address)
     describe_area(&unload->file, area);
     unload->time_ns = bpf_ktime_get_ns();
     unload->program = current_program();
-    unload->is_path_whole = add_unloaded_path(number, path_of(file));
+    unload->is_path_whole = add_unloaded_path(number, user_path_of(area));
     return 0;
 }
 
