@@ -9,7 +9,7 @@ setup_file() {
     LATE_JOB=$(as_user alice sbatch --parsable --time=5 --output=late --wrap='srun crash linger')
     export LATE_JOB
     wait_until 60 test -s "$CLUSTER/work/late"
-    scontrol update job "$LATE_JOB" EndTime=now+2
+    wait_until 60 scontrol update job "$LATE_JOB" EndTime=now+2
 }
 
 setup() {

@@ -43,8 +43,9 @@ setup_file() {
     wait_until 60 all_are_ready
     sleep 26 # long enough to be called stuck
     local id
+    # slurmctld refuses the time if it has passed when the request arrives.
     for id in "$CLUSTER"/work/*.id; do
-        [[ $id == */step.id ]] || scontrol update JobId="$(<"$id")" EndTime=now+1
+        [[ $id == */step.id ]] || wait_until 60 scontrol update JobId="$(<"$id")" EndTime=now+1
     done
     wait_until 120 grep -q CANCELLED "$CLUSTER/work/off.out"
     wait_until 120 job_is "$(<"$CLUSTER/work/checkpoint.id")" TIMEOUT
