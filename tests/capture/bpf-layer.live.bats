@@ -213,9 +213,10 @@ start_handling() {
 }
 
 @test "files of an overlay have the paths that the program saw, and not those within their layer" {
-    mkdir -p "$WORK"/{base,layer/lib,merged}
-    install -m 755 "$BUILD_DIR/tests/capture/victim.so" "$WORK/layer/lib"
-    mount -t overlay -o "lowerdir=$WORK/layer:$WORK/base" none "$WORK/merged"
+    # The layers are in memory, since $WORK may itself be on an overlay.
+    mkdir -p /run/layers/{base,top/lib} "$WORK/merged"
+    install -m 755 "$BUILD_DIR/tests/capture/victim.so" /run/layers/top/lib
+    mount -t overlay -o lowerdir=/run/layers/top:/run/layers/base none "$WORK/merged"
     job srun victim library merged/lib/victim.so
     assert_records 'map(.frames[0] | [.function, .module])' "[[\"write_to_null\",\"$WORK/merged/lib/victim.so\"]]"
     umount --lazy "$WORK/merged"
